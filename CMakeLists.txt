@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(Pane VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+option(PANE_BUILD_TESTS "Build the tests" ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  # Without these settings ccache skips files that use a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
+    CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+    ${CCACHE})
+endif()
+
+include(cmake/MLIR.cmake)
+add_compile_options(-Wall -Wextra -Wno-unused-parameter
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-designated-field-initializers>
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+add_custom_target(PaneGenerated)
+pane_add_subdirectories(include/*/*)
+pane_declare_passes()
+
+# The compiler is one library. The runtime is another, which needs no LLVM.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^lib/Runtime/")
+add_library(Pane SHARED ${sources})
+add_dependencies(Pane PaneGenerated)
+target_include_directories(Pane PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(Pane SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_link_libraries(Pane PUBLIC MLIR LLVM)
+target_compile_options(Pane PRIVATE -fno-exceptions -fvisibility-inlines-hidden)
+target_precompile_headers(Pane PRIVATE cmake/Precompiled.h)
+
+# Folders whose sources need a library of their own link it in their CMakeLists.txt.
+pane_add_subdirectories(lib/* lib/*/* tools/* python)
+if(PANE_BUILD_TESTS)
+  pane_add_subdirectories(unittests test)
+endif()
+include(cmake/Install.cmake OPTIONAL)

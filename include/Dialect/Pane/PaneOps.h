@@ -1,0 +1,20 @@
+// The pane dialect and its ops.
+
+#ifndef PANE_DIALECT_PANE_PANEOPS_H
+#define PANE_DIALECT_PANE_PANEOPS_H
+
+#include "Dialect/Pane/Types.h"
+#include "Dialect/Pane/Window.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "Dialect/Pane/PaneDialect.h.inc"
+
+#define GET_OP_CLASSES
+#include "Dialect/Pane/PaneOps.h.inc"
+
+#endif // PANE_DIALECT_PANE_PANEOPS_H
