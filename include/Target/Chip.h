@@ -19,7 +19,8 @@ struct Chip {
   std::string features;
   /// The widest load of one thread.
   int64_t vectorBytes = 16;
-  /// The scratch that a tile should fit: cache on a CPU, shared memory on a GPU.
+  /// The scratch that a tile should fit: cache on a CPU, shared memory on a
+  /// GPU.
   int64_t scratchBytes = 0;
   int64_t warpSize = 1;
   /// Whether instructions convert between f32 and these types.

@@ -10,7 +10,8 @@ int main(int argc, char **argv) {
   mlir::registerAllPasses();
   mlir::pane::registerPasses();
   constexpr int badInput = 2;
-  return mlir::failed(mlir::MlirOptMain(argc, argv, "Pane optimizer\n", registry))
+  return mlir::failed(
+             mlir::MlirOptMain(argc, argv, "Pane optimizer\n", registry))
              ? badInput
              : 0;
 }

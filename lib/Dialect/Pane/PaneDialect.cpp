@@ -15,11 +15,10 @@ static ParseResult parsePadding(OpAsmParser &parser,
                                 DenseIntElementsAttr &padding) {
   SmallVector<int64_t> values;
   auto parsePair = [&] {
-    return failure(parser.parseLSquare() ||
-                   parser.parseInteger(values.emplace_back()) ||
-                   parser.parseComma() ||
-                   parser.parseInteger(values.emplace_back()) ||
-                   parser.parseRSquare());
+    return failure(
+        parser.parseLSquare() || parser.parseInteger(values.emplace_back()) ||
+        parser.parseComma() || parser.parseInteger(values.emplace_back()) ||
+        parser.parseRSquare());
   };
   if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parsePair))
     return failure();

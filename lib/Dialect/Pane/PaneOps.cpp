@@ -1,4 +1,5 @@
-// Shape rules and verifiers. Labels such as (S1) are those of docs/semantics.md.
+// Shape rules and verifiers. Labels such as (S1) are those of
+// docs/semantics.md.
 
 #include "Dialect/Pane/PaneOps.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
@@ -24,9 +25,8 @@ static LogicalResult verifyBlock(Operation *op, RankedTensorType whole,
                              << ", but the operand has rank " << rank;
   for (auto [d, size, limit] : llvm::enumerate(sizes, whole.getShape()))
     if (ShapedType::isStatic(limit) && size > limit) // (S3)
-      return op->emitOpError()
-             << block << " size " << size << " in dimension " << d
-             << " exceeds the operand's size " << limit;
+      return op->emitOpError() << block << " size " << size << " in dimension "
+                               << d << " exceeds the operand's size " << limit;
   // (S4): a block would need other scales at each start.
   if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(
           whole.getElementType())) {
@@ -141,8 +141,9 @@ inferWindowShape(Value input, ArrayRef<WindowAxis> axes,
       continue;
     std::optional<int64_t> windows = axes[d].getResultSize(size);
     if (!windows) // (W6)
-      return emitOptionalError(loc, "the window, padding or dilated input in "
-                                    "dimension ",
+      return emitOptionalError(loc,
+                               "the window, padding or dilated input in "
+                               "dimension ",
                                d, " is longer than the limit of 2^60");
     size = *windows;
   }
@@ -206,7 +207,8 @@ LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
   auto shape = inferWindowShape(adaptor.getInputs().front(), *axes, loc);
   if (failed(shape))
     return failure();
-  for (auto [input, init] : llvm::zip(adaptor.getInputs(), adaptor.getInits())) {
+  for (auto [input, init] :
+       llvm::zip(adaptor.getInputs(), adaptor.getInits())) {
     Type element = getElementTypeOrSelf(input);
     Type accumulator = init.getType();
     if (getStorageType(element) == accumulator)

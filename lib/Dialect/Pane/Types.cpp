@@ -65,7 +65,8 @@ static Value castBetween(OpBuilder &builder, Location loc, Value tensor,
   if (tensor.getType() == type)
     return tensor;
   Operation *producer = tensor.getDefiningOp();
-  if (pane::isStorageCast(producer) && producer->getOperand(0).getType() == type)
+  if (pane::isStorageCast(producer) &&
+      producer->getOperand(0).getType() == type)
     return producer->getOperand(0);
   if (isa<quant::QuantizedType>(getElementTypeOrSelf(tensor)) ||
       isa<quant::QuantizedType>(getElementTypeOrSelf(type)))
