@@ -1,0 +1,174 @@
+// Aligned host memory, with a pool of large blocks.
+
+#include "Runtime/Runtime.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace {
+
+constexpr int64_t alignment = 64;
+constexpr int64_t hugePageBytes = 2 << 20;
+/// From this size on, malloc would map and unmap pages for each request.
+constexpr int64_t largeBytes = 128 << 10;
+constexpr size_t maxIdleBlocks = 64;
+
+/// Precedes the memory that is handed out.
+struct alignas(alignment) Block {
+  int64_t bytes;
+};
+
+int64_t roundUp(int64_t value, int64_t step) {
+  return (value + step - 1) / step * step;
+}
+
+/// Maps `bytes`, with huge pages where the system offers them.
+Block *mapBlock(int64_t bytes) {
+  int64_t slack = bytes >= hugePageBytes ? hugePageBytes : 0;
+  void *mapped = mmap(nullptr, bytes + slack, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED)
+    return nullptr;
+  char *start = static_cast<char *>(mapped);
+  if (slack) {
+    auto address = reinterpret_cast<intptr_t>(mapped);
+    int64_t skipped = roundUp(address, hugePageBytes) - address;
+    if (skipped)
+      munmap(start, skipped);
+    start += skipped;
+    munmap(start + bytes, slack - skipped);
+    madvise(start, bytes, MADV_HUGEPAGE);
+  }
+  return new (start) Block{bytes};
+}
+
+class Pool {
+public:
+  /// Never destroyed, because threads may outlive static objects.
+  static Pool &get() {
+    static Pool *pool = [] {
+      auto unlock = [] { get().mutex.unlock(); };
+      pthread_atfork([] { get().mutex.lock(); }, unlock, unlock);
+      return new Pool;
+    }();
+    return *pool;
+  }
+
+  Block *take(int64_t bytes) {
+    std::scoped_lock lock(mutex);
+    auto fit = std::ranges::find_if(idle, [&](Block *block) {
+      return block->bytes >= bytes && block->bytes <= bytes + bytes / 4;
+    });
+    Block *block = nullptr;
+    if (fit != idle.end()) {
+      block = *fit;
+      idleBytes -= block->bytes;
+      idle.erase(fit);
+    } else if (int64_t room = paneMemoryLimit() - usedBytes - bytes;
+               room >= 0) {
+      // The system would grant more than it has, and kill the process later.
+      shrink(room / 2);
+      block = mapBlock(bytes);
+    }
+    usedBytes += block ? block->bytes : 0;
+    return block;
+  }
+
+  void give(Block *block) {
+    std::scoped_lock lock(mutex);
+    usedBytes -= block->bytes;
+    idleBytes += block->bytes;
+    idle.push_front(block);
+    shrink(paneMemoryLimit() / 8);
+  }
+
+  void release() {
+    std::scoped_lock lock(mutex);
+    shrink(0);
+  }
+
+private:
+  void shrink(int64_t limit) {
+    while (idleBytes > limit || idle.size() > maxIdleBlocks) {
+      idleBytes -= idle.back()->bytes;
+      munmap(idle.back(), idle.back()->bytes);
+      idle.pop_back();
+    }
+  }
+
+  std::mutex mutex;
+  /// The most recently used come first.
+  std::list<Block *> idle;
+  int64_t idleBytes = 0;
+  int64_t usedBytes = 0;
+};
+
+} // namespace
+
+int64_t paneMemoryLimit() {
+  static const int64_t limit = [] {
+    int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    for (const char *path : {"/sys/fs/cgroup/memory.max",
+                             "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
+      if (int64_t granted = 0; std::ifstream(path) >> granted)
+        bytes = std::min(bytes, granted);
+    return bytes;
+  }();
+  return limit;
+}
+
+void *paneTryAllocate(int64_t bytes) {
+  if (bytes < 0 || (bytes >= largeBytes && bytes > paneMemoryLimit()))
+    return nullptr;
+  int64_t total = roundUp(bytes, alignment) + alignment;
+  Block *block = nullptr;
+  if (total >= largeBytes)
+    block = Pool::get().take(roundUp(total, sysconf(_SC_PAGESIZE)));
+  else if (void *memory = std::aligned_alloc(alignment, total))
+    block = new (memory) Block{total};
+  return block ? block + 1 : nullptr;
+}
+
+void *paneAllocate(int64_t bytes) {
+  void *memory = paneTryAllocate(bytes);
+  if (!memory) {
+    std::string message = "out of memory: cannot allocate " +
+                          std::to_string(bytes) + " bytes; this machine has " +
+                          std::to_string(paneMemoryLimit());
+    paneFail(PaneBadInput, message.c_str());
+  }
+  return memory;
+}
+
+void paneFree(void *memory) {
+  if (!memory)
+    return;
+  Block *block = static_cast<Block *>(memory) - 1;
+  if (block->bytes >= largeBytes)
+    Pool::get().give(block);
+  else
+    std::free(block);
+}
+
+void *paneThreadScratch(int64_t bytes) {
+  thread_local std::unique_ptr<void, decltype(&paneFree)> scratch(nullptr,
+                                                                  paneFree);
+  thread_local int64_t capacity = 0;
+  if (!scratch || bytes > capacity) {
+    scratch.reset();
+    scratch.reset(paneAllocate(bytes));
+    capacity = bytes;
+  }
+  return scratch.get();
+}
+
+void paneReleaseMemory() { Pool::get().release(); }

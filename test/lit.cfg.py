@@ -1,0 +1,103 @@
+"""Configures lit. Run tests with build/bin/pane-lit, which passes the parameters read here.
+
+Substitutions
+  %python   the Python with the test packages: $PANE_PYTHON, or that of build/venv
+  %runtime  libpane_runtime.so
+  %source, %build, %cc, %cxx, %cmake
+  %cuda_include, %hip_include   the folders that hold cuda.h and hip/
+
+Features
+  cuda, rocm                    a device that works
+  sm_80, gfx942, ...            that device runs code for this chip
+  ptxas, cuda-headers, hip-headers
+  numpy, jax, scipy, torch, pytest
+  avx2, avx512f, f16c, x86_64   the host has it
+
+`expect-exit CODE COMMAND...` asserts an exact exit code.
+"""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+lit_config = globals()["lit_config"]
+if "build" not in lit_config.params:
+    lit_config.fatal("run the tests with build/bin/pane-lit")
+
+tests = Path(__file__).resolve().parent
+build = Path(lit_config.params["build"])
+features = config.available_features
+
+config.name = "Pane"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".hlo", ".test"]
+config.excludes = ["Inputs", "Support"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test")
+
+folders = [build / "bin", tests / "Support", lit_config.params["llvm_tools"], os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(map(str, folders))
+config.environment["PYTHONPATH"] = os.pathsep.join([str(build / "python"), str(tests / "Support")])
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["JAX_PLATFORMS"] = "cpu"
+for name, value in os.environ.items():
+    if re.match("HOME$|(CUDA|ROCM|ROCR|HIP|CCACHE)_", name):
+        config.environment[name] = value
+
+
+def output_of(*command):
+    if not shutil.which(command[0]):
+        return ""
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout
+
+
+venv = build / "venv/bin/python"
+python = os.environ.get("PANE_PYTHON") or (str(venv) if venv.exists() else sys.executable)
+probe = "import importlib.util as u, sys; print(*filter(u.find_spec, sys.argv[1:]))"
+features.update(output_of(python, "-c", probe, "numpy", "jax", "scipy", "torch", "pytest").split())
+
+features.add(platform.machine())
+features.update({"avx2", "avx512f", "f16c"} & set(Path("/proc/cpuinfo").read_text().split()))
+
+targets = output_of(str(build / "bin/pane-runner"), "--list-targets")
+for target, chip in re.findall(r"^(cuda|rocm) +yes +(\w+)", targets, re.MULTILINE):
+    features.update([target, chip])
+    if target == "cuda":
+        capability = int(re.sub(r"\D", "", chip))
+        features.update(f"sm_{n}" for n in (70, 75, 80, 86, 89, 90, 100) if n <= capability)
+
+
+def find_in_toolkit(variables, defaults, file):
+    """The first toolkit folder that holds `file`."""
+    roots = [*filter(None, map(os.environ.get, variables)), *defaults]
+    return next((Path(root) for root in roots if Path(root, file).exists()), None)
+
+
+cuda_roots = (["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"], ["/usr/local/cuda", "/usr"])
+hip_roots = (["ROCM_PATH"], ["/opt/rocm", "/usr"])
+if toolkit := find_in_toolkit(*cuda_roots, "bin/ptxas"):
+    config.environment["PATH"] += os.pathsep + str(toolkit / "bin")
+if shutil.which("ptxas", path=config.environment["PATH"]):
+    features.add("ptxas")
+for vendor, toolkit in [
+    ("cuda", find_in_toolkit(*cuda_roots, "include/cuda.h")),
+    ("hip", find_in_toolkit(*hip_roots, "include/hip/hip_runtime_api.h")),
+]:
+    if toolkit:
+        features.add(f"{vendor}-headers")
+        config.substitutions.append((f"%{vendor}_include", str(toolkit / "include")))
+
+config.substitutions += [
+    ("%python", python),
+    ("%runtime", str(build / "lib/libpane_runtime.so")),
+    ("%source", str(tests.parent)),
+    ("%build", str(build)),
+    *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake")),
+]
