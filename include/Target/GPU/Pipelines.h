@@ -3,9 +3,37 @@
 #ifndef PANE_TARGET_GPU_PIPELINES_H
 #define PANE_TARGET_GPU_PIPELINES_H
 
+#include "Target/Chip.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/Pass/PassManager.h"
 
 namespace mlir::pane {
+
+/// Where a GPU pipeline ends. From `Assembly` on, host code is in the LLVM
+/// dialect and takes device pointers. It calls the runtime, and its global
+/// constructors and destructors must run.
+enum class GpuStage {
+  /// Host code and a `gpu.module` of kernels.
+  Gpu,
+  /// The same with the kernels in the NVVM or ROCDL dialect.
+  Vendor,
+  /// A `gpu.binary` of PTX or AMDGCN text.
+  Assembly,
+  /// A `gpu.binary` of a cubin or hsaco.
+  Binary,
+  /// What a device runs: `Binary`, or PTX where `ptxas` is absent.
+  Executable,
+  /// Host code alone, with the kernels as functions that the simulator runs.
+  Simulator,
+};
+
+/// From the core form to `stage`.
+void buildGpuPipeline(OpPassManager &pm, const Chip &chip, GpuStage stage,
+                      StringRef windowMethod = "");
+
+/// The text or ELF file in the module's `gpu.binary`.
+StringRef getGpuObject(ModuleOp module);
 
 void registerGpu(DialectRegistry &registry);
 void registerGpuPasses();

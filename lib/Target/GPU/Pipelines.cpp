@@ -4,5 +4,10 @@
 
 using namespace mlir;
 
-void pane::registerGpu(DialectRegistry &) {}
+void pane::buildGpuPipeline(OpPassManager &pm, const Chip &chip, GpuStage stage,
+                            StringRef windowMethod) {}
+
+StringRef pane::getGpuObject(ModuleOp module) { return {}; }
+
+void pane::registerGpu(DialectRegistry &registry) {}
 void pane::registerGpuPasses() {}
