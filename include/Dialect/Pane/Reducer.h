@@ -27,6 +27,14 @@ enum class CombinerKind {
   Selection,
 };
 
+/// The usual comparisons make a selection associative only if a flag treats
+/// NaN specially.
+enum class NaNRule {
+  Ordinary,  ///< No flag is needed.
+  Displaces, ///< It replaces all before it, and what follows replaces it.
+  Skipped,   ///< It leaves the accumulator as it is.
+};
+
 /// The part of a reducer that computes the results at `positions`, from the
 /// accumulators and elements at those positions alone.
 struct Combiner {
@@ -35,9 +43,9 @@ struct Combiner {
   SmallVector<unsigned, 2> positions;
   bool commutative = true;
   bool idempotent = false;
-  /// The positions at which a NaN displaces all before it, and is displaced by
-  /// what follows. Such a selection is associative only with a saw-NaN flag.
-  SmallVector<unsigned, 2> resetByNaN = {};
+  /// What an element does that has a NaN at one of `nanPositions`.
+  NaNRule nanRule = NaNRule::Ordinary;
+  SmallVector<unsigned, 2> nanPositions = {};
 };
 
 /// The combiners that make up `reducer`, if it is known to be associative.

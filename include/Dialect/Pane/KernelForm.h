@@ -1,0 +1,20 @@
+// The attributes of the kernel form, which docs/architecture.md describes.
+
+#ifndef PANE_DIALECT_PANE_KERNELFORM_H
+#define PANE_DIALECT_PANE_KERNELFORM_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::pane::marks {
+
+constexpr llvm::StringLiteral tiles = "pane.tiles";
+constexpr llvm::StringLiteral extents = "pane.extents";
+constexpr llvm::StringLiteral repeatable = "pane.repeatable";
+constexpr llvm::StringLiteral fold = "pane.fold";
+constexpr llvm::StringLiteral commutative = "pane.commutative";
+constexpr llvm::StringLiteral parallel = "pane.parallel";
+constexpr llvm::StringLiteral mayAlias = "pane.may_alias";
+
+} // namespace mlir::pane::marks
+
+#endif // PANE_DIALECT_PANE_KERNELFORM_H
