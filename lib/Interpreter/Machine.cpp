@@ -1,0 +1,189 @@
+// Translates blocks into steps, tracks when tensors die, and calls a function.
+
+#include "Machine.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+#include <cstring>
+
+using namespace mlir;
+using namespace mlir::pane;
+using namespace mlir::pane::interpreter;
+
+ArrayRef<int64_t> interpreter::getShape(Value value) {
+  auto tensor = dyn_cast<RankedTensorType>(value.getType());
+  return tensor ? tensor.getShape() : ArrayRef<int64_t>();
+}
+
+ElementLayout interpreter::getLayout(Value value) {
+  return ElementLayout(getElementTypeOrSelf(value));
+}
+
+int64_t interpreter::getBytes(Value value) {
+  if (llvm::is_contained(getShape(value), 0))
+    return 0;
+  int64_t bytes = getLayout(value).bytes;
+  for (int64_t size : getShape(value))
+    bytes = llvm::checkedMul(bytes, size).value_or(INT64_MAX);
+  return bytes;
+}
+
+static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
+
+static bool isSupported(Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor.hasStaticShape() && isSupported(tensor.getElementType());
+  return isElementType(type) || type.isIndex() ||
+         (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
+/// Whether nothing reads the value again before it is next defined.
+static bool isLastUse(OpOperand &use) {
+  Value value = use.get();
+  for (Operation *op = use.getOwner();; op = op->getParentOp()) {
+    for (OpOperand &other : value.getUses()) {
+      Operation *user =
+          op->getBlock()->findAncestorOpInBlock(*other.getOwner());
+      if (user && &other != &use &&
+          (user == use.getOwner() || op->isBeforeInBlock(user)))
+        return false;
+    }
+    if (op->getBlock() == value.getParentBlock())
+      return true;
+    if (!isa<scf::IfOp>(op->getParentOp()))
+      return false;
+  }
+}
+
+/// The tensors of `block`, by the op after which they are dead.
+static DenseMap<Operation *, SmallVector<Value>> findDeaths(Block &block) {
+  DenseMap<Operation *, SmallVector<Value>> deaths;
+  auto record = [&](ValueRange values, Operation *definition) {
+    for (Value value : llvm::make_filter_range(values, isTensor)) {
+      Operation *last = definition;
+      for (Operation *user : value.getUsers()) {
+        user = block.findAncestorOpInBlock(*user);
+        if (user && last->isBeforeInBlock(user))
+          last = user;
+      }
+      deaths[last].push_back(value);
+    }
+  };
+  record(block.getArguments(), &block.front());
+  for (Operation &op : block)
+    record(op.getResults(), &op);
+  return deaths;
+}
+
+Register *Machine::get(Value value) {
+  std::unique_ptr<Register> &entry = registers[value];
+  if (!entry)
+    entry = std::make_unique<Register>();
+  return entry.get();
+}
+
+SmallVector<Register *> Machine::get(ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) { return get(value); });
+}
+
+Source Machine::getSource(OpOperand &operand) {
+  return {get(operand.get()), isTensor(operand.get()) && isLastUse(operand)};
+}
+
+Step Machine::translate(Operation *op) {
+  for (Value result : op->getResults())
+    if (!isSupported(result.getType())) {
+      fail(op->getLoc()) << "the interpreter does not support the type "
+                         << result.getType();
+      return {};
+    }
+  if (auto window = dyn_cast<ReduceWindowOp>(op))
+    return translateWindow(*this, window);
+  for (auto kind : {translateControlFlow, translateTensorOp})
+    if (Step step = kind(*this, op))
+      return step;
+  if (op->getNumResults() > 0 && llvm::none_of(op->getOperands(), isTensor))
+    for (auto kind : {translateRealOp, translateComplexOp})
+      if (Step step = kind(*this, op))
+        return step;
+  fail(op->getLoc()) << "the interpreter does not support this '"
+                     << op->getName() << "'";
+  return {};
+}
+
+const Routine *Machine::translate(Block &block) {
+  Routine &routine = routines.emplace_back();
+  routine.arguments = get(block.getArguments());
+  DenseMap<Operation *, SmallVector<Value>> deaths = findDeaths(block);
+  for (Operation &op : block.without_terminator()) {
+    if (hasFailed())
+      break;
+    routine.steps.push_back(translate(&op));
+    for (Value dead : deaths.lookup(&op))
+      routine.steps.emplace_back([held = get(dead)] { held->tensor.reset(); });
+  }
+  for (OpOperand &operand : block.getTerminator()->getOpOperands())
+    routine.yields.push_back(getSource(operand));
+  return &routine;
+}
+
+Buffer Machine::allocate(Value value) {
+  int64_t bytes = getBytes(value);
+  void *memory = std::calloc(std::max<int64_t>(bytes, 1), 1);
+  if (memory)
+    return {static_cast<char *>(memory), std::free};
+  fail(value.getLoc()) << "there is no memory for a " << value.getType();
+  return nullptr;
+}
+
+Buffer Machine::takeForWriting(Source source, Value result) {
+  Buffer buffer = source.take().tensor;
+  if (buffer.use_count() == 1)
+    return buffer;
+  Buffer copy = allocate(result);
+  if (copy)
+    std::memcpy(copy.get(), buffer.get(), getBytes(result));
+  return copy;
+}
+
+InFlightDiagnostic Machine::fail(Location loc, InterpreterStatus why) {
+  status = why;
+  return emitError(loc);
+}
+
+InterpreterStatus pane::interpret(func::FuncOp function,
+                                  ArrayRef<const void *> arguments,
+                                  ArrayRef<void *> results) {
+  Machine machine;
+  if (!function.getBody().hasOneBlock() ||
+      !llvm::all_of(function.getArgumentTypes(), isSupported)) {
+    machine.fail(function.getLoc())
+        << "the interpreter needs a function of one block, whose arguments are "
+           "scalars or tensors of fixed shape";
+    return machine.status;
+  }
+  const Routine *body = machine.translate(function.front());
+  for (auto [argument, data] :
+       llvm::zip_equal(function.getArguments(), arguments)) {
+    Register *target = machine.get(argument);
+    const auto *bytes = static_cast<const char *>(data);
+    if (!isTensor(argument))
+      target->scalar = getLayout(argument).load(bytes, 0);
+    else if ((target->tensor = machine.allocate(argument)))
+      std::copy_n(bytes, getBytes(argument), target->tensor.get());
+  }
+  if (machine.hasFailed() || !machine.run(body))
+    return machine.status;
+
+  for (auto [result, data] : llvm::zip_equal(
+           function.front().getTerminator()->getOperands(), results)) {
+    Register *source = machine.get(result);
+    auto *bytes = static_cast<char *>(data);
+    if (isTensor(result))
+      std::copy_n(source->tensor.get(), getBytes(result), bytes);
+    else
+      getLayout(result).store(bytes, 0, source->scalar);
+  }
+  return machine.status;
+}

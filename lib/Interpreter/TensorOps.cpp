@@ -1,0 +1,281 @@
+// Interprets constants, views, slices, updates, converts and linalg.generic.
+
+#include "Machine.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cstring>
+
+using namespace mlir;
+using namespace mlir::pane;
+using namespace mlir::pane::interpreter;
+
+/// A step that allocates `result` and lets `fill` write its elements.
+template <typename Fill>
+static Step produce(Machine &machine, Value result, Fill fill) {
+  return [=, &machine, target = machine.get(result)] {
+    if ((target->tensor = machine.allocate(result)))
+      fill(target->tensor.get());
+  };
+}
+
+static Step translateConstant(Machine &machine, Value result, Attribute value) {
+  if (auto dense = dyn_cast<DenseElementsAttr>(value))
+    return produce(machine, result,
+                   [=](char *data) { storeConstant(dense, data); });
+  std::optional<Element> element = Element::of(value);
+  if (!element)
+    return {};
+  return [=, target = machine.get(result)] { target->scalar = *element; };
+}
+
+/// The row-major offset of `position`. Fails the machine if there is none.
+static std::optional<int64_t> locate(Machine &machine, Location loc,
+                                     ArrayRef<int64_t> shape,
+                                     function_ref<int64_t(size_t)> position) {
+  int64_t offset = 0;
+  for (size_t d = 0; d < shape.size(); ++d) {
+    int64_t index = position(d);
+    if (index < 0 || index >= shape[d]) {
+      machine.fail(loc) << "index " << index << " in dimension " << d
+                        << " is outside the tensor's size " << shape[d];
+      return std::nullopt;
+    }
+    offset = offset * shape[d] + index;
+  }
+  return offset;
+}
+
+/// A function that gives the offset of the element that `op` addresses.
+template <typename Op>
+static auto getLocator(Machine &machine, Op op, Value tensor) {
+  return [&machine, loc = op.getLoc(), shape = getShape(tensor),
+          indices = machine.get(op.getIndices())] {
+    return locate(machine, loc, shape, [&](size_t d) {
+      return static_cast<int64_t>(indices[d]->scalar.bits);
+    });
+  };
+}
+
+static Step translate(Machine &machine, tensor::ExtractOp op) {
+  return [locator = getLocator(machine, op, op.getTensor()),
+          layout = getLayout(op), source = machine.get(op.getTensor()),
+          result = machine.get(op.getResult())] {
+    if (std::optional<int64_t> offset = locator())
+      result->scalar = layout.load(source->tensor.get(), *offset);
+  };
+}
+
+static Step translate(Machine &machine, tensor::InsertOp op) {
+  Value updated = op.getResult();
+  return [=, &machine, locator = getLocator(machine, op, updated),
+          layout = getLayout(updated), element = machine.get(op.getScalar()),
+          dest = machine.getSource(op.getDestMutable()),
+          result = machine.get(updated)] {
+    std::optional<int64_t> offset = locator();
+    if (offset && (result->tensor = machine.takeForWriting(dest, updated)))
+      layout.store(result->tensor.get(), *offset, element->scalar);
+  };
+}
+
+static Step translate(Machine &machine, tensor::FromElementsOp op) {
+  return produce(machine, op,
+                 [layout = getLayout(op),
+                  elements = machine.get(op.getElements())](char *data) {
+                   for (auto [index, element] : llvm::enumerate(elements))
+                     layout.store(data, index, element->scalar);
+                 });
+}
+
+/// Calls `copy(offset in the whole, offset in the block, length)`, in bytes,
+/// for each row of `block` at its clamped starts.
+static void copyBlock(Machine &machine, Value whole, Value block,
+                      ValueRange starts,
+                      function_ref<void(int64_t, int64_t, int64_t)> copy) {
+  SmallVector<int64_t> clamped;
+  for (auto [start, limit, size] :
+       llvm::zip_equal(starts, getShape(whole), getShape(block))) {
+    Register *held = machine.get(start);
+    Element element = isa<TensorType>(start.getType())
+                          ? getLayout(start).load(held->tensor.get(), 0)
+                          : held->scalar;
+    clamped.push_back(clampStart(element, start.getType(), limit - size));
+  }
+  int64_t bytes = getLayout(whole).bytes;
+  forEachBlockRow(getShape(whole), getShape(block), clamped,
+                  [&](int64_t inWhole, int64_t inBlock, int64_t length) {
+                    copy(inWhole * bytes, inBlock * bytes, length * bytes);
+                  });
+}
+
+static Step translate(Machine &machine, DynamicSliceOp op) {
+  Value source = op.getSource(), slice = op.getResult();
+  ValueRange starts = op.getStarts();
+  return produce(machine, slice, [=, &machine](char *block) {
+    const char *whole = machine.get(source)->tensor.get();
+    copyBlock(machine, source, slice, starts,
+              [&](int64_t inWhole, int64_t inBlock, int64_t length) {
+                std::memcpy(block + inBlock, whole + inWhole, length);
+              });
+  });
+}
+
+static Step translate(Machine &machine, DynamicUpdateSliceOp op) {
+  Value update = op.getUpdate(), updated = op.getResult();
+  return [=, &machine, starts = ValueRange(op.getStarts()),
+          dest = machine.getSource(op.getDestMutable())] {
+    Buffer whole = machine.takeForWriting(dest, updated);
+    if (!whole)
+      return;
+    const char *block = machine.get(update)->tensor.get();
+    copyBlock(machine, updated, update, starts,
+              [&](int64_t inWhole, int64_t inBlock, int64_t length) {
+                std::memcpy(whole.get() + inWhole, block + inBlock, length);
+              });
+    machine.get(updated)->tensor = std::move(whole);
+  };
+}
+
+static Step translate(Machine &machine, ConvertOp op) {
+  ElementConversion conversion{op.getSource().getType().getElementType(),
+                               op.getType().getElementType(), op.getTruncate(),
+                               op.getSaturate()};
+  return produce(machine, op,
+                 [=, shape = getShape(op),
+                  source = machine.get(op.getSource())](char *data) {
+                   conversion.applyToAll(source->tensor.get(), data, shape);
+                 });
+}
+
+static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> position) {
+  if (auto dimension = dyn_cast<AffineDimExpr>(expr))
+    return position[dimension.getPosition()];
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  int64_t left = evaluate(binary.getLHS(), position);
+  int64_t right = evaluate(binary.getRHS(), position);
+  if (expr.getKind() == AffineExprKind::Add)
+    return left + right;
+  if (expr.getKind() == AffineExprKind::Mul)
+    return left * right;
+  if (right <= 0)
+    return -1; // Reported as an index out of range.
+  if (expr.getKind() == AffineExprKind::Mod)
+    return llvm::mod(left, right);
+  return expr.getKind() == AffineExprKind::FloorDiv
+             ? llvm::divideFloorSigned(left, right)
+             : llvm::divideCeilSigned(left, right);
+}
+
+namespace {
+/// An operand of linalg.generic. For an output, `held` is the op's result.
+struct GenericOperand {
+  Register *held;
+  bool isTensor;
+  ElementLayout layout;
+  ArrayRef<int64_t> shape;
+  ArrayRef<AffineExpr> indices;
+  int64_t offset = 0;
+};
+
+class GenericStep {
+public:
+  GenericStep(Machine &machine, linalg::GenericOp op);
+  void operator()();
+
+private:
+  bool runIteration(ArrayRef<int64_t> position);
+
+  Machine &machine;
+  linalg::GenericOp op;
+  const Routine *body;
+  SmallVector<GenericOperand> operands;
+  SmallVector<std::pair<Register *, size_t>> indexOps;
+};
+} // namespace
+
+GenericStep::GenericStep(Machine &machine, linalg::GenericOp op)
+    : machine(machine), op(op), body(machine.translate(*op.getBody())) {
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value value =
+        op.isDpsInit(&operand) ? op.getTiedOpResult(&operand) : operand.get();
+    operands.push_back({machine.get(value), isa<TensorType>(value.getType()),
+                        getLayout(value), getShape(value),
+                        op.getMatchingIndexingMap(&operand).getResults()});
+  }
+  op.walk([&](linalg::IndexOp index) {
+    if (index->getParentOfType<linalg::LinalgOp>() == op)
+      indexOps.emplace_back(machine.get(index.getResult()), index.getDim());
+  });
+}
+
+bool GenericStep::runIteration(ArrayRef<int64_t> position) {
+  for (auto [target, dimension] : indexOps)
+    target->scalar = {static_cast<uint64_t>(position[dimension])};
+  for (size_t i = 0; i < operands.size(); ++i) {
+    GenericOperand &operand = operands[i];
+    std::optional<int64_t> offset =
+        locate(machine, op.getLoc(), operand.shape, [&](size_t d) {
+          return evaluate(operand.indices[d], position);
+        });
+    if (!offset)
+      return false;
+    operand.offset = *offset;
+    body->arguments[i]->scalar =
+        operand.isTensor
+            ? operand.layout.load(operand.held->tensor.get(), *offset)
+            : operand.held->scalar;
+  }
+  if (!machine.run(body))
+    return false;
+  const GenericOperand *output = operands.end() - body->yields.size();
+  for (const Source &yield : body->yields) {
+    output->layout.store(output->held->tensor.get(), output->offset,
+                         yield.from->scalar);
+    ++output;
+  }
+  return true;
+}
+
+void GenericStep::operator()() {
+  for (auto [init, result] : llvm::zip_equal(op.getOutputs(), op.getResults()))
+    machine.get(result)->tensor =
+        machine.takeForWriting({machine.get(init), false}, result);
+  SmallVector<int64_t> ranges = op.getStaticLoopRanges();
+  if (machine.hasFailed() || llvm::is_contained(ranges, 0))
+    return;
+  SmallVector<int64_t> position(ranges.size(), 0);
+  while (runIteration(position) && advance(position, ranges)) {
+  }
+}
+
+Step interpreter::translateTensorOp(Machine &machine, Operation *op) {
+  return TypeSwitch<Operation *, Step>(op)
+      .Case<arith::ConstantOp, complex::ConstantOp>([&](auto constant) {
+        return translateConstant(machine, constant, constant.getValue());
+      })
+      .Case<tensor::EmptyOp, ub::PoisonOp>([&](auto undefined) {
+        return produce(machine, undefined, [](char *) {});
+      })
+      .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::BitcastOp,
+            quant::StorageCastOp>([&](auto view) {
+        return [source = machine.getSource(view->getOpOperand(0)),
+                result = machine.get(view.getResult())] {
+          *result = source.take();
+        };
+      })
+      .Case<tensor::ExtractOp, tensor::InsertOp, tensor::FromElementsOp,
+            DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp>(
+          [&](auto known) { return translate(machine, known); })
+      .Case([&](linalg::GenericOp generic) {
+        return GenericStep(machine, generic);
+      })
+      .Case([](linalg::IndexOp) { return [] { /* Its generic sets it. */ }; })
+      .Default(Step());
+}
