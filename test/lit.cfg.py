@@ -9,7 +9,7 @@ Substitutions
 Features
   cuda, rocm                    a device that works
   sm_80, gfx942, ...            that device runs code for this chip
-  ptxas, cuda-headers, hip-headers
+  ptxas, libdevice, rocm-device-libs, cuda-headers, hip-headers
   numpy, jax, scipy, torch, pytest
   avx2, avx512f, f16c, x86_64   the host has it
 
@@ -86,6 +86,12 @@ if toolkit := find_in_toolkit(*cuda_roots, "bin/ptxas"):
     config.environment["PATH"] += os.pathsep + str(toolkit / "bin")
 if shutil.which("ptxas", path=config.environment["PATH"]):
     features.add("ptxas")
+if find_in_toolkit(*cuda_roots, "nvvm/libdevice/libdevice.10.bc"):
+    features.add("libdevice")
+if find_in_toolkit(*hip_roots, "amdgcn/bitcode/ocml.bc") or any(
+    Path("/usr/lib").glob("*/amdgcn/bitcode/ocml.bc")
+):
+    features.add("rocm-device-libs")
 for vendor, toolkit in [
     ("cuda", find_in_toolkit(*cuda_roots, "include/cuda.h")),
     ("hip", find_in_toolkit(*hip_roots, "include/hip/hip_runtime_api.h")),

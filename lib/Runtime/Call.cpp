@@ -9,6 +9,10 @@
 #include <string>
 #include <unordered_map>
 
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
 // Declared here because <omp.h> would be the compiler's, which may be GCC's.
 extern "C" {
 int omp_get_default_device();
@@ -18,6 +22,21 @@ void omp_set_num_threads(int count);
 }
 
 namespace {
+
+#ifdef __x86_64__
+/// Round to nearest, keep subnormals, and mask all exceptions.
+constexpr unsigned exactFloatMode = 0x1f80;
+
+unsigned exchangeFloatMode(unsigned mode) {
+  unsigned previous = _mm_getcsr();
+  _mm_setcsr(mode);
+  return previous;
+}
+#else
+constexpr unsigned exactFloatMode = 0;
+
+unsigned exchangeFloatMode(unsigned mode) { return mode; }
+#endif
 
 struct Caller;
 
@@ -52,6 +71,7 @@ struct Caller {
   int threads = 0;
   int savedDevice = 0;
   int savedThreads = 0;
+  unsigned savedFloatMode = 0;
   std::atomic<int32_t> status = PaneSuccess;
   std::string message;
 };
@@ -79,6 +99,8 @@ void paneBeginCall() {
     return;
   caller.status = PaneSuccess;
   caller.message.clear();
+  // XLA's threads flush subnormals, and OpenMP would pass that on to workers.
+  caller.savedFloatMode = exchangeFloatMode(exactFloatMode);
   caller.savedDevice = omp_get_default_device();
   omp_set_default_device(caller.ticket);
   caller.savedThreads = caller.threads > 0 ? omp_get_max_threads() : 0;
@@ -89,6 +111,7 @@ void paneBeginCall() {
 int32_t paneEndCall() {
   Caller &caller = self;
   if (--caller.depth == 0) {
+    exchangeFloatMode(caller.savedFloatMode);
     omp_set_default_device(caller.savedDevice);
     if (caller.savedThreads > 0)
       omp_set_num_threads(caller.savedThreads);

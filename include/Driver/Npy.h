@@ -1,0 +1,18 @@
+// NumPy's .npy files.
+
+#ifndef PANE_DRIVER_NPY_H
+#define PANE_DRIVER_NPY_H
+
+#include "Driver/Array.h"
+
+namespace mlir::pane {
+
+/// Reads any version, byte order and layout. A file of raw 1-byte elements
+/// takes its type from `wanted`, if that is an 8-bit float.
+llvm::Expected<Array> readNpy(llvm::StringRef path, const Element *wanted);
+
+void writeNpy(const Array &array, llvm::raw_ostream &out);
+
+} // namespace mlir::pane
+
+#endif // PANE_DRIVER_NPY_H

@@ -1,0 +1,38 @@
+// Files that appear whole and together, or not at all.
+
+#ifndef PANE_DRIVER_OUTPUTFILES_H
+#define PANE_DRIVER_OUTPUTFILES_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+
+#include <vector>
+
+namespace mlir::pane {
+
+class OutputFiles {
+public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles &) = delete;
+  /// Removes whatever was not committed.
+  ~OutputFiles();
+
+  /// Makes sure that `path` can be written. "-" is standard output.
+  llvm::Error add(llvm::StringRef path);
+  /// Fills the file that was added at `index`.
+  llvm::Error write(size_t index,
+                    llvm::function_ref<void(llvm::raw_ostream &)> fill);
+  llvm::Error commit();
+
+private:
+  struct File {
+    std::string path;
+    /// Empty for a device or a pipe, which is written directly.
+    std::string temporary;
+  };
+  std::vector<File> files;
+};
+
+} // namespace mlir::pane
+
+#endif // PANE_DRIVER_OUTPUTFILES_H

@@ -1,0 +1,89 @@
+// A program that has been read, on its way to the core form.
+
+#ifndef PANE_DRIVER_PROGRAM_H
+#define PANE_DRIVER_PROGRAM_H
+
+#include "Driver/Array.h"
+#include "Driver/Compare.h"
+
+namespace llvm {
+class MemoryBuffer;
+} // namespace llvm
+
+namespace mlir::pane {
+
+class Compilation;
+
+struct LoadOptions {
+  /// Empty for `main`, or the only public function.
+  std::string entry;
+  /// Runs the verifier after every pass.
+  bool verifyEach = false;
+  /// Shows optimisation remarks on standard error, beside warnings.
+  bool remarks = false;
+  /// Turns `check.expect_*` calls into results that the caller compares.
+  /// Otherwise a failed one ends the call, with a shorter report.
+  bool liftChecks = false;
+};
+
+/// A scalar appears here as a rank-0 array.
+struct Signature {
+  std::vector<ArrayType> arguments;
+  std::vector<ArrayType> results;
+  /// For each result, the donated argument that it succeeds.
+  std::vector<std::optional<unsigned>> donors;
+};
+
+/// A check that compares the result at `result` with the one after it.
+struct Check {
+  unsigned result;
+  /// What a diagnostic starts with.
+  std::string location;
+  std::string name;
+  Tolerance tolerance;
+};
+
+class Program {
+public:
+  /// Reads MLIR or HLO text, and keeps the entry function and what it calls.
+  /// The path "-" is standard input.
+  static llvm::Expected<Program> load(llvm::StringRef path,
+                                      const LoadOptions &options);
+  static llvm::Expected<Program> load(std::unique_ptr<llvm::MemoryBuffer> text,
+                                      const LoadOptions &options);
+
+  /// Such as "@main".
+  const std::string &getName() const { return name; }
+  const Signature &getSignature() const { return signature; }
+
+  /// Fails, naming both types, unless `actual` suits the argument at `index`.
+  /// The message continues a sentence about the array.
+  llvm::Error checkArgument(unsigned index, const ArrayType &actual) const;
+
+  /// Fixes `?` dimensions from `arguments`, and converts to the core form.
+  /// Everything below needs this first.
+  llvm::Error import(llvm::ArrayRef<ArrayType> arguments);
+
+  /// The checks' results follow the program's own in the signature.
+  llvm::ArrayRef<Check> getChecks() const { return checks; }
+  size_t getNumOwnResults() const {
+    return signature.results.size() - 2 * checks.size();
+  }
+
+  /// For each result, the relative error by which right answers may differ.
+  std::vector<double> estimateRoundingErrors() const;
+
+  const std::shared_ptr<Compilation> &getCompilation() const {
+    return compilation;
+  }
+
+private:
+  std::shared_ptr<Compilation> compilation;
+  std::string name;
+  Signature signature;
+  std::vector<Check> checks;
+};
+
+} // namespace mlir::pane
+
+#endif // PANE_DRIVER_PROGRAM_H

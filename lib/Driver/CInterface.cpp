@@ -1,0 +1,116 @@
+// How a program compiled ahead of time describes itself to its callers.
+
+#include "CInterface.h"
+#include "Driver/Error.h"
+#include "Target/CPU/Jit.h"
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Regex.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+namespace json = llvm::json;
+
+llvm::Error pane::checkSymbol(StringRef symbol) {
+  static const llvm::Regex identifier("^[A-Za-z_][A-Za-z0-9_]*$");
+  static const llvm::Regex keyword(
+      "^(main|pane_program|and|asm|auto|bool|break|case|catch|char|class|const|"
+      "continue|default|delete|do|double|else|enum|explicit|export|extern|"
+      "false|float|for|friend|goto|if|inline|int|long|namespace|new|not|"
+      "operator|or|private|protected|public|register|restrict|return|short|"
+      "signed|sizeof|static|struct|switch|template|this|throw|true|try|typedef|"
+      "union|unsigned|using|virtual|void|volatile|while|xor)$");
+  auto refuse = [&](StringRef reason) {
+    return badInput("the function cannot be called '" + symbol + "', which " +
+                    reason + "; choose another name with --name");
+  };
+  if (!identifier.match(symbol))
+    return refuse("is not a C identifier");
+  if (keyword.match(symbol))
+    return refuse("is reserved");
+  if (isRuntimeSymbol(symbol))
+    return refuse("is a function of the C library or of the runtime");
+  return llvm::Error::success();
+}
+
+std::string CInterface::formatHeader() const {
+  std::string comments;
+  SmallVector<std::string> parameters;
+  auto declare = [&](const Twine &name, const ArrayType &type, bool isConst,
+                     const Twine &note) {
+    comments += (" *   " + name + ": " + type.str() + note + "\n").str();
+    parameters.push_back(
+        ((isConst ? "const " : "") + type.element->cType + " *" + name).str());
+  };
+  for (auto [index, type] : llvm::enumerate(signature.arguments))
+    declare("arg" + Twine(index), type, true, "");
+  for (auto [index, type] : llvm::enumerate(signature.results)) {
+    std::optional<unsigned> alias = aliases[index];
+    declare("result" + Twine(index), type, false,
+            alias ? "; may be arg" + Twine(*alias) + ", to update it in place"
+                  : Twine());
+  }
+  return llvm::formatv(
+      R"(/* Made by pane-compile for {1} ({2}). Link with -lpane_runtime. */
+
+#ifndef PANE_PROGRAM_{0}_H
+#define PANE_PROGRAM_{0}_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* The buffers are dense, row-major and in {3} memory. Unless it is said here,
+ * a result overlaps no other buffer.
+{4} * Returns 0, or 1 (a check failed), 2 (out of memory) or 3 (no device). */
+int32_t {0}({5});
+
+/* The same, with those pointers in an array. */
+int32_t {0}_packed(void *const *buffers);
+
+/* The target and the buffers, in JSON. */
+extern const char {0}_signature[];
+
+/* The runtime fits this program if paneAbiVersion() gives this number. */
+extern const int32_t {0}_abi_version;
+int32_t paneAbiVersion(void);
+
+/* Why this thread's latest call failed. */
+const char *paneLastError(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+)",
+      symbol, target, chip, onDevice ? "device" : "host", comments,
+      parameters.empty() ? "void" : llvm::join(parameters, ", "));
+}
+
+static json::Object describe(const ArrayType &type) {
+  return json::Object{{"dtype", type.element->dtype},
+                      {"shape", json::Array(type.shape)},
+                      {"bytes", type.getBytes()}};
+}
+
+std::string CInterface::formatJson() const {
+  json::Array arguments, results;
+  for (const ArrayType &type : signature.arguments)
+    arguments.push_back(describe(type));
+  for (auto [type, alias] : llvm::zip(signature.results, aliases)) {
+    json::Object result = describe(type);
+    if (alias)
+      result["may_alias"] = *alias;
+    results.push_back(std::move(result));
+  }
+  return llvm::formatv(
+      "{0}", json::Value(json::Object{{"target", target},
+                                      {"chip", chip},
+                                      {"arguments", std::move(arguments)},
+                                      {"results", std::move(results)}}));
+}

@@ -1,0 +1,108 @@
+// Compares a result with what was expected.
+
+#include "Driver/Compare.h"
+#include "Driver/ArrayText.h"
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <cmath>
+#include <cstring>
+
+using namespace mlir;
+using namespace mlir::pane;
+
+Tolerance Tolerance::forError(double error, const Array &expected) {
+  const Element &element = expected.getElement();
+  if (error == 0 || !element.semantics)
+    return {};
+  double mean = 0;
+  int64_t parts = expected.getType().getBytes() / element.getPartBytes();
+  for (int64_t i = 0; i < parts; ++i)
+    if (double value =
+            element.readFloat(expected.data() + i * element.getPartBytes());
+        std::isfinite(value))
+      mean += std::abs(value) / parts;
+  return {.relative = error, .absolute = error * mean, .zerosAreEqual = true};
+}
+
+/// How many floats one passes on the way from `a` to `b`.
+static uint64_t countSteps(uint64_t a, uint64_t b, int64_t bytes) {
+  uint64_t sign = uint64_t{1} << (8 * bytes - 1);
+  if ((a ^ b) & sign)
+    return (a & ~sign) + (b & ~sign);
+  return std::max(a, b) - std::min(a, b);
+}
+
+/// The error in one part of an element, unless it is tolerated.
+static std::optional<double> findError(const Element &element,
+                                       const char *actual, const char *expected,
+                                       const Tolerance &tolerance) {
+  uint64_t a = element.readBits(actual), b = element.readBits(expected);
+  if (a == b)
+    return std::nullopt;
+  if (!element.semantics) {
+    // Flipping the sign bit orders signed integers as unsigned ones.
+    uint64_t flip = static_cast<uint64_t>(element.kind == Element::Signed)
+                    << (8 * element.bytes - 1);
+    return std::max(a ^ flip, b ^ flip) - std::min(a ^ flip, b ^ flip);
+  }
+  double x = element.readFloat(actual), y = element.readFloat(expected);
+  if (std::isnan(x) && std::isnan(y))
+    return std::nullopt;
+  if (!std::isfinite(x) || !std::isfinite(y))
+    return INFINITY;
+  double error = std::abs(x - y);
+  bool close =
+      error == 0
+          ? tolerance.zerosAreEqual
+          : error <= tolerance.absolute + tolerance.relative * std::abs(y) ||
+                countSteps(a, b, element.getPartBytes()) <= tolerance.maxUlps;
+  return close ? std::nullopt : std::optional(error);
+}
+
+static std::string formatIndex(int64_t linear, ArrayRef<int64_t> shape) {
+  Shape index(shape.size());
+  for (size_t dim = shape.size(); dim-- > 0; linear /= shape[dim])
+    index[dim] = linear % shape[dim];
+  return llvm::formatv("[{0}]", llvm::make_range(index.begin(), index.end()));
+}
+
+std::optional<std::string> pane::findDifference(const Array &actual,
+                                                const Array &expected,
+                                                const Tolerance &tolerance) {
+  const ArrayType &type = actual.getType();
+  if (std::memcmp(actual.data(), expected.data(), type.getBytes()) == 0)
+    return std::nullopt;
+  const Element &element = *type.element;
+  int64_t total = type.getNumElements(), count = 0, first = 0, worst = 0;
+  double largest = -1;
+  for (int64_t i = 0; i < total; ++i) {
+    std::optional<double> error;
+    for (int64_t part = 0; part < element.bytes; part += element.getPartBytes())
+      error = std::max(error, findError(element, actual.at(i) + part,
+                                        expected.at(i) + part, tolerance));
+    if (!error)
+      continue;
+    if (count++ == 0)
+      first = i;
+    if (*error > largest)
+      std::tie(largest, worst) = std::pair(*error, i);
+  }
+  if (count == 0)
+    return std::nullopt;
+
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << count << " of " << total << " elements differ; the first, at "
+      << formatIndex(first, type.shape) << ", is "
+      << formatElement(actual, first) << " but should be "
+      << formatElement(expected, first) << "; the largest error is "
+      << llvm::format("%g", largest) << ", at "
+      << formatIndex(worst, type.shape);
+  if (element.semantics && (tolerance.relative > 0 || tolerance.absolute > 0))
+    out << llvm::format(" (rtol %g, atol %g)", tolerance.relative,
+                        tolerance.absolute);
+  return text;
+}

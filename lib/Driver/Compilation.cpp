@@ -1,0 +1,159 @@
+// A module with its context, and the diagnostics of work on it.
+
+#include "Compilation.h"
+#include "Driver/Error.h"
+#include "Import/Hlo.h"
+#include "Target/CPU/CodeGen.h"
+#include "Target/CPU/Pipeline.h"
+#include "Target/GPU/Pipelines.h"
+#include "Target/Registration.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+
+static const DialectRegistry &getRegistry() {
+  static const DialectRegistry registry = [] {
+    DialectRegistry all;
+    registerDialects(all);
+    return all;
+  }();
+  return registry;
+}
+
+// A pool of threads costs more to start than it saves on one function.
+Compilation::Compilation(std::unique_ptr<llvm::MemoryBuffer> text,
+                         LoadOptions options)
+    : options(std::move(options)),
+      context(getRegistry(), MLIRContext::Threading::DISABLED) {
+  sources.AddNewSourceBuffer(std::move(text), llvm::SMLoc());
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(
+      [this](Diagnostic &diagnostic) { handle(diagnostic); });
+}
+
+std::string pane::formatLocation(Location location) {
+  auto place = location->findInstanceOf<FileLineColLoc>();
+  if (!place)
+    return "";
+  std::string text = place.getFilename().str();
+  if (place.getLine() > 0)
+    text +=
+        (":" + Twine(place.getLine()) + ":" + Twine(place.getColumn())).str();
+  return text + ": ";
+}
+
+void Compilation::handle(Diagnostic &diagnostic) {
+  bool isError = diagnostic.getSeverity() == DiagnosticSeverity::Error;
+  bool isRemark = diagnostic.getSeverity() == DiagnosticSeverity::Remark;
+  if (isRemark && !options.remarks)
+    return;
+  std::string text = formatLocation(diagnostic.getLocation());
+  text += isError ? "error: " : isRemark ? "remark: " : "warning: ";
+  text += diagnostic.str() + "\n";
+  for (Diagnostic &note : diagnostic.getNotes())
+    text += formatLocation(note.getLocation()) + "note: " + note.str() + "\n";
+  if (isError)
+    errors += text;
+  else
+    llvm::errs() << text;
+}
+
+Error Compilation::takeFailure(PaneStatus status) {
+  std::string text = std::exchange(errors, "");
+  if (text.empty())
+    return makeFailure(status, "the compiler failed without a diagnostic");
+  text.pop_back();
+  return llvm::make_error<Failure>(status, text, /*isDiagnostic=*/true);
+}
+
+Error Compilation::run(ModuleOp subject,
+                       function_ref<void(OpPassManager &)> build) {
+  PassManager passes(&context, ModuleOp::getOperationName());
+  passes.enableVerifier(options.verifyEach);
+  build(passes);
+  if (succeeded(passes.run(subject)))
+    return Error::success();
+  // The GPU pipelines say this of a vendor's tool or library.
+  bool lacksToolkit = StringRef(errors).contains("error: cannot find ");
+  return takeFailure(lacksToolkit ? PaneUnavailable : PaneBadInput);
+}
+
+func::FuncOp Compilation::getEntry() {
+  return module->lookupSymbol<func::FuncOp>(entryName);
+}
+
+Error Compilation::chooseEntry() {
+  SmallVector<std::string> defined, exported;
+  for (auto function : module->getOps<func::FuncOp>()) {
+    if (function.isExternal())
+      continue;
+    defined.push_back(function.getName().str());
+    if (function.isPublic())
+      exported.push_back(defined.back());
+  }
+  entryName = StringRef(options.entry).ltrim('@');
+  if (entryName.empty())
+    entryName = exported.size() == 1 && !llvm::is_contained(defined, "main")
+                    ? exported.front()
+                    : "main";
+  if (llvm::is_contained(defined, entryName))
+    return Error::success();
+  StringRef file = sources.getMemoryBuffer(1)->getBufferIdentifier();
+  if (defined.empty())
+    return badInput(file + " defines no function");
+  return badInput(file + " has no function @" + entryName +
+                  "; choose the entry from @" + llvm::join(defined, ", @"));
+}
+
+Error Compilation::parse() {
+  module = parseProgram(sources, &context);
+  if (!module)
+    return takeFailure();
+  if (Error error = chooseEntry())
+    return error;
+  for (auto function : module->getOps<func::FuncOp>())
+    function.setPrivate();
+  getEntry().setPublic();
+  return run(*module,
+             [](OpPassManager &pm) { pm.addPass(createSymbolDCEPass()); });
+}
+
+Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
+                                                   const Chip &chip,
+                                                   const Chip &host) {
+  // The program's own name might be that of a library function.
+  OwningOpRef<ModuleOp> copy = module->clone();
+  copy->lookupSymbol<func::FuncOp>(entryName).setName(NativeProgram::bodyName);
+  Error error = run(*copy, [&](OpPassManager &pm) {
+    if (!chip.isGpu())
+      return buildCpuPipeline(pm, chip, how.windowMethod);
+    buildGpuPipeline(pm, chip,
+                     how.target->isSimulator() ? GpuStage::Simulator
+                                               : GpuStage::Executable,
+                     how.windowMethod);
+  });
+  if (error)
+    return error;
+
+  NativeProgram native;
+  auto body = copy->lookupSymbol<LLVM::LLVMFuncOp>(NativeProgram::bodyName);
+  for (unsigned i = getEntry().getNumArguments(); i < body.getNumArguments();
+       ++i) {
+    std::optional<unsigned> &alias = native.aliases.emplace_back();
+    if (auto index = body.getArgAttrOfType<IntegerAttr>(i, "pane.may_alias"))
+      alias = index.getInt();
+    body.removeArgAttr(i, "pane.may_alias");
+  }
+  if (Error error = CpuModule::translate(*copy, host).moveInto(native.module)) {
+    if (errors.empty())
+      return error;
+    llvm::consumeError(std::move(error));
+    return takeFailure();
+  }
+  return native;
+}

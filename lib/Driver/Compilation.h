@@ -1,0 +1,64 @@
+// A module with its context, and the diagnostics of work on it.
+
+#ifndef PANE_DRIVER_COMPILATION_H
+#define PANE_DRIVER_COMPILATION_H
+
+#include "Driver/Program.h"
+#include "Driver/Target.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::pane {
+
+class CpuModule;
+
+/// "file:line:column: ", or nothing.
+std::string formatLocation(Location location);
+
+/// A program in LLVM IR, whose function `bodyName` takes only buffers.
+struct NativeProgram {
+  static constexpr llvm::StringLiteral bodyName = "pane_program";
+
+  std::unique_ptr<CpuModule> module;
+  /// For each result, the argument whose buffer it may share.
+  std::vector<std::optional<unsigned>> aliases;
+};
+
+class Compilation {
+public:
+  Compilation(std::unique_ptr<llvm::MemoryBuffer> text, LoadOptions options);
+
+  /// Parses the text, and chooses the entry function.
+  llvm::Error parse();
+
+  const LoadOptions &getOptions() const { return options; }
+  ModuleOp getModule() { return *module; }
+  func::FuncOp getEntry();
+
+  /// Runs the passes that `build` adds.
+  llvm::Error run(ModuleOp subject, function_ref<void(OpPassManager &)> build);
+
+  /// Lowers a copy of the core form to code for `host` that runs on `chip`.
+  llvm::Expected<NativeProgram>
+  lowerToNative(const CompileOptions &how, const Chip &chip, const Chip &host);
+
+  /// The error diagnostics since the last call, for work that has failed.
+  llvm::Error takeFailure(PaneStatus status = PaneBadInput);
+
+private:
+  void handle(Diagnostic &diagnostic);
+  llvm::Error chooseEntry();
+
+  LoadOptions options;
+  llvm::SourceMgr sources;
+  MLIRContext context;
+  OwningOpRef<ModuleOp> module;
+  std::string entryName;
+  std::string errors;
+};
+
+} // namespace mlir::pane
+
+#endif // PANE_DRIVER_COMPILATION_H

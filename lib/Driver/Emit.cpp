@@ -1,0 +1,186 @@
+// Writes a program as it is at some stage of compilation.
+
+#include "Driver/Emit.h"
+#include "CInterface.h"
+#include "Compilation.h"
+#include "Driver/Error.h"
+#include "Target/CPU/CodeGen.h"
+#include "Target/CPU/EntryPoint.h"
+#include "Target/CPU/Jit.h"
+#include "Target/GPU/Pipelines.h"
+#include "Target/Pipelines.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+#include <filesystem>
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+
+static Error checkStage(Stage stage, const Target &target) {
+  auto refuse = [&](StringRef name, StringRef needed) {
+    return badInput("--emit=" + name + " needs " + needed + ", not " +
+                    target.name);
+  };
+  if (stage == Stage::Nvvm && target.vendor != Vendor::NVIDIA)
+    return refuse("nvvm", "the target cuda");
+  if (stage == Stage::Rocdl && target.vendor != Vendor::AMD)
+    return refuse("rocdl", "the target rocm");
+  if ((stage == Stage::Gpu || stage == Stage::Binary) && !target.device)
+    return refuse(stage == Stage::Gpu ? "gpu" : "binary",
+                  "the target cuda or rocm");
+  if (stage != Stage::Pane && target.isInterpreter())
+    return badInput("the interpreter runs the stage pane, and has no other");
+  return Error::success();
+}
+
+static std::optional<GpuStage> getGpuStage(Stage stage) {
+  switch (stage) {
+  case Stage::Gpu:
+    return GpuStage::Gpu;
+  case Stage::Nvvm:
+  case Stage::Rocdl:
+    return GpuStage::Vendor;
+  case Stage::Asm:
+    return GpuStage::Assembly;
+  case Stage::Binary:
+    return GpuStage::Binary;
+  default:
+    return std::nullopt;
+  }
+}
+
+/// The stages that end in MLIR, or in a `gpu.binary`.
+static Expected<Artifact> emitFromMlir(Compilation &compilation,
+                                       const CompileOptions &options,
+                                       const Chip &chip, Stage stage) {
+  OwningOpRef<ModuleOp> module = compilation.getModule().clone();
+  Error error = compilation.run(*module, [&](OpPassManager &pm) {
+    if (std::optional<GpuStage> gpuStage = getGpuStage(stage))
+      buildGpuPipeline(pm, chip, *gpuStage, options.windowMethod);
+    else if (stage == Stage::Linalg)
+      buildLinalgPipeline(pm);
+  });
+  if (error)
+    return error;
+  if (stage == Stage::Asm || stage == Stage::Binary)
+    return Artifact{getGpuObject(*module).str()};
+  Artifact artifact;
+  llvm::raw_string_ostream(artifact.contents) << *module << "\n";
+  return artifact;
+}
+
+/// Links with the C compiler, which knows where the system's libraries are.
+static Expected<std::string> linkShared(StringRef object) {
+  std::string name = llvm::sys::Process::GetEnv("CC").value_or("cc");
+  llvm::ErrorOr<std::string> compiler = llvm::sys::findProgramByName(name);
+  if (!compiler)
+    return makeFailure(PaneUnavailable, "--emit=shared links with '" + name +
+                                            "', which is not on the PATH");
+  SmallString<128> folder;
+  if (std::error_code code =
+          llvm::sys::fs::createUniqueDirectory("pane", folder))
+    return llvm::createFileError("a temporary folder", code);
+  llvm::scope_exit removeFolder([&] {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder.c_str(), ignored);
+  });
+  std::string input = (folder + "/program.o").str();
+  std::string output = (folder + "/program.so").str();
+  if (Error error = llvm::writeToOutput(input, [&](raw_ostream &out) {
+        out << object;
+        return Error::success();
+      }))
+    return error;
+
+  std::filesystem::path runtime = std::filesystem::canonical(getRuntimePath());
+  std::string runPath = "-rpath=$ORIGIN:" + runtime.parent_path().string();
+  if (llvm::sys::ExecuteAndWait(*compiler,
+                                {*compiler, "-shared", "-o", output, input,
+                                 runtime.c_str(), "-lm", "-Xlinker", runPath}))
+    return makeFailure(PaneUnavailable, *compiler + " failed to link");
+  auto library = llvm::MemoryBuffer::getFile(output);
+  if (!library)
+    return llvm::createFileError(output, library.getError());
+  return (*library)->getBuffer().str();
+}
+
+static void addConstant(llvm::Module &module, const Twine &name,
+                        llvm::Constant *value) {
+  module.insertGlobalVariable(new llvm::GlobalVariable(
+      value->getType(), /*isConstant=*/true, llvm::GlobalValue::ExternalLinkage,
+      value, name));
+}
+
+static void exportInterface(llvm::Module &module, const CInterface &interface) {
+  hideDefinitions(module);
+  StringRef symbol = interface.symbol;
+  addPackedEntry(
+      *addEntry(*module.getFunction(NativeProgram::bodyName), symbol),
+      symbol + "_packed");
+  llvm::LLVMContext &context = module.getContext();
+  addConstant(
+      module, symbol + "_signature",
+      llvm::ConstantDataArray::getString(context, interface.formatJson()));
+  addConstant(module, symbol + "_abi_version",
+              llvm::ConstantInt::get(context, APInt(32, PANE_ABI_VERSION)));
+}
+
+static Expected<Artifact> emitFromLlvm(const Program &program,
+                                       const CompileOptions &options,
+                                       const Chip &chip, Stage stage,
+                                       StringRef symbol) {
+  // The host code of a GPU program does little, so it suits any machine.
+  Expected<NativeProgram> native = program.getCompilation()->lowerToNative(
+      options, chip, chip.isGpu() ? Chip() : chip);
+  if (!native)
+    return native.takeError();
+  CpuModule &module = *native->module;
+  Artifact artifact;
+  if (stage == Stage::Object || stage == Stage::Shared) {
+    CInterface interface{symbol,       options.target->name,   chip.name,
+                         chip.isGpu(), program.getSignature(), native->aliases};
+    exportInterface(module.getIR(), interface);
+    artifact.header = interface.formatHeader();
+  }
+  module.optimize();
+  if (stage == Stage::Llvm) {
+    llvm::raw_string_ostream(artifact.contents) << module.getIR();
+    return artifact;
+  }
+  Expected<std::string> code =
+      module.emit(stage == Stage::Asm ? llvm::CodeGenFileType::AssemblyFile
+                                      : llvm::CodeGenFileType::ObjectFile);
+  if (code && stage == Stage::Shared)
+    code = linkShared(*code);
+  if (Error error = std::move(code).moveInto(artifact.contents))
+    return error;
+  return artifact;
+}
+
+bool pane::isUsableSymbol(StringRef symbol) {
+  return !llvm::errorToBool(checkSymbol(symbol));
+}
+
+Expected<Artifact> pane::emit(const Program &program,
+                              const CompileOptions &options, Stage stage,
+                              StringRef symbol) {
+  if (Error error = checkStage(stage, *options.target))
+    return error;
+  bool isLinkable = stage == Stage::Object || stage == Stage::Shared;
+  if (Error error = isLinkable ? checkSymbol(symbol) : Error::success())
+    return error;
+  Expected<Chip> chip = lookupChip(options.target->vendor, options.chip);
+  if (!chip)
+    return chip.takeError();
+  if (isLinkable || stage == Stage::Llvm ||
+      (stage == Stage::Asm && !chip->isGpu()))
+    return emitFromLlvm(program, options, *chip, stage, symbol);
+  return emitFromMlir(*program.getCompilation(), options, *chip, stage);
+}

@@ -1,0 +1,203 @@
+// A program that has been read, on its way to the core form.
+
+#include "Driver/Program.h"
+#include "Compilation.h"
+#include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Types.h"
+#include "Driver/Error.h"
+#include "Import/Entry.h"
+#include "Import/Pipeline.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+
+static_assert(ArrayType::dynamic == ShapedType::kDynamic);
+
+static std::optional<ArrayType> getArrayType(Type type) {
+  ArrayType array;
+  if (auto tensor = dyn_cast<RankedTensorType>(type)) {
+    array.shape.assign(tensor.getShape().begin(), tensor.getShape().end());
+    type = tensor.getElementType();
+  }
+  if (type.isIndex())
+    type = IntegerType::get(type.getContext(), 64);
+  if (!isElementType(type))
+    return std::nullopt;
+  std::string name = isUnsigned(type) && !type.isInteger(1) ? "u" : "";
+  llvm::raw_string_ostream(name) << getStorageType(type);
+  array.element = Element::find(&Element::name, name);
+  return array;
+}
+
+/// The result that takes over the donated `argument`: the one that it names,
+/// or else the first of its type that is still free.
+static void assignDonor(func::FuncOp entry, unsigned argument,
+                        Signature &signature) {
+  auto named =
+      entry.getArgAttrOfType<IntegerAttr>(argument, "tf.aliasing_output");
+  if (!named && !entry.getArgAttr(argument, "jax.buffer_donor"))
+    return;
+  for (auto [index, donor] : llvm::enumerate(signature.donors)) {
+    if (!donor && signature.results[index] == signature.arguments[argument] &&
+        (!named || named.getValue() == index)) {
+      donor = argument;
+      return;
+    }
+  }
+}
+
+static FailureOr<Signature> readSignature(func::FuncOp entry) {
+  auto convert = [&](TypeRange types, StringRef role,
+                     std::vector<ArrayType> &arrays) -> LogicalResult {
+    for (auto [index, type] : llvm::enumerate(types)) {
+      std::optional<ArrayType> array = getArrayType(type);
+      if (!array)
+        return emitError(entry.getLoc())
+               << role << " " << index << " of @" << entry.getName()
+               << " has the type " << type
+               << ", but only scalars and ranked tensors of the element types "
+                  "in docs/semantics.md can be passed";
+      arrays.push_back(*array);
+    }
+    return success();
+  };
+  Signature signature;
+  if (failed(
+          convert(entry.getArgumentTypes(), "argument", signature.arguments)) ||
+      failed(convert(entry.getResultTypes(), "result", signature.results)))
+    return failure();
+  signature.donors.resize(signature.results.size());
+  for (unsigned i = 0; i < entry.getNumArguments(); ++i)
+    assignDonor(entry, i, signature);
+  return signature;
+}
+
+static RankedTensorType getBoxType(Type scalar) {
+  return RankedTensorType::get(
+      {},
+      scalar.isIndex() ? IntegerType::get(scalar.getContext(), 64) : scalar);
+}
+
+static void boxArgument(OpBuilder &builder, BlockArgument argument) {
+  Location loc = argument.getLoc();
+  Type scalar = argument.getType();
+  SmallVector<OpOperand *> uses(llvm::make_pointer_range(argument.getUses()));
+  argument.setType(getBoxType(scalar));
+  // The core form has no unsigned scalars, but a start may be a tensor.
+  if (scalar.isUnsignedInteger())
+    llvm::erase_if(uses, [](OpOperand *use) {
+      return isa<DynamicSliceOp, DynamicUpdateSliceOp>(use->getOwner());
+    });
+  if (uses.empty())
+    return;
+  Value value = tensor::ExtractOp::create(builder, loc, argument, ValueRange());
+  if (scalar.isIndex())
+    value = arith::IndexCastOp::create(builder, loc, scalar, value);
+  for (OpOperand *use : uses)
+    use->set(value);
+}
+
+static Value boxResult(OpBuilder &builder, Location loc, Value value) {
+  RankedTensorType box = getBoxType(value.getType());
+  if (auto extract = value.getDefiningOp<tensor::ExtractOp>())
+    if (extract.getTensor().getType() == box)
+      return extract.getTensor();
+  if (value.getType().isIndex())
+    value =
+        arith::IndexCastOp::create(builder, loc, box.getElementType(), value);
+  return tensor::FromElementsOp::create(builder, loc, box, value);
+}
+
+/// Makes each scalar argument and result a rank-0 tensor, so that every target
+/// is called with buffers alone.
+static void boxScalars(func::FuncOp entry) {
+  auto builder = OpBuilder::atBlockBegin(&entry.front());
+  builder.getContext()
+      ->loadDialect<arith::ArithDialect, tensor::TensorDialect>();
+  for (BlockArgument argument : entry.getArguments())
+    if (!isa<TensorType>(argument.getType()))
+      boxArgument(builder, argument);
+  SmallVector<Type> results(entry.getResultTypes());
+  for (auto [index, type] : llvm::enumerate(results)) {
+    if (isa<TensorType>(type))
+      continue;
+    type = getBoxType(type);
+    for (auto exit : entry.getOps<func::ReturnOp>()) {
+      builder.setInsertionPoint(exit);
+      exit.setOperand(
+          index, boxResult(builder, exit.getLoc(), exit.getOperand(index)));
+    }
+  }
+  entry.setType(
+      builder.getFunctionType(entry.front().getArgumentTypes(), results));
+}
+
+Expected<Program> Program::load(StringRef path, const LoadOptions &options) {
+  auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!text)
+    return badInput("cannot read " + path + ": " + text.getError().message());
+  return load(std::move(*text), options);
+}
+
+Expected<Program> Program::load(std::unique_ptr<llvm::MemoryBuffer> text,
+                                const LoadOptions &options) {
+  Program program;
+  program.compilation = std::make_shared<Compilation>(std::move(text), options);
+  if (Error error = program.compilation->parse())
+    return error;
+  func::FuncOp entry = program.compilation->getEntry();
+  FailureOr<Signature> signature = readSignature(entry);
+  if (failed(signature))
+    return program.compilation->takeFailure();
+  program.signature = std::move(*signature);
+  program.name = ("@" + entry.getName()).str();
+  return program;
+}
+
+Error Program::checkArgument(unsigned index, const ArrayType &actual) const {
+  if (signature.arguments[index].accepts(actual))
+    return Error::success();
+  return badInput("is " + actual.str() + ", but " + name + " takes " +
+                  signature.arguments[index].str());
+}
+
+Error Program::import(ArrayRef<ArrayType> arguments) {
+  func::FuncOp entry = compilation->getEntry();
+  if (!llvm::all_of(
+          llvm::concat<ArrayType>(signature.arguments, signature.results),
+          std::mem_fn(&ArrayType::isStatic))) {
+    auto shapes = llvm::map_to_vector(
+        arguments, [](const ArrayType &type) { return ArrayRef(type.shape); });
+    if (failed(refineArguments(entry, shapes)))
+      return compilation->takeFailure();
+  }
+  boxScalars(entry);
+  if (compilation->getOptions().liftChecks)
+    liftChecks(entry);
+  if (Error error =
+          compilation->run(compilation->getModule(), buildImportPipeline))
+    return error;
+
+  entry = compilation->getEntry();
+  FailureOr<Signature> imported = readSignature(entry);
+  if (failed(imported))
+    return compilation->takeFailure();
+  signature = std::move(*imported);
+  for (auto [index, type] : llvm::enumerate(signature.results))
+    if (!type.isStatic())
+      return badInput("result " + Twine(index) + " of " + name + " is " +
+                      type.str() + ", whose shape the arguments do not fix");
+  for (const LiftedCheck &check : getLiftedChecks(entry))
+    checks.push_back({check.result,
+                      formatLocation(check.location),
+                      check.name.str(),
+                      {.absolute = check.tolerance,
+                       .maxUlps = check.maxUlps,
+                       .zerosAreEqual = true}});
+  return Error::success();
+}

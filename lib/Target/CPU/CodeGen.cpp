@@ -1,0 +1,119 @@
+// From the LLVM dialect to machine code for a CPU.
+
+#include "Target/CPU/CodeGen.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Expected;
+
+static Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachine(const Chip &chip) {
+  [[maybe_unused]] static const bool initialized =
+      !llvm::InitializeNativeTarget() &&
+      !llvm::InitializeNativeTargetAsmPrinter() &&
+      !llvm::InitializeNativeTargetAsmParser();
+  llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string problem;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target)
+    return llvm::createStringError(problem);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.UseInitArray = true;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, chip.name, chip.features, options, llvm::Reloc::PIC_));
+}
+
+CpuModule::CpuModule() = default;
+CpuModule::~CpuModule() = default;
+
+Expected<std::unique_ptr<CpuModule>> CpuModule::translate(ModuleOp source,
+                                                          const Chip &chip) {
+  std::unique_ptr<CpuModule> result(new CpuModule);
+  if (llvm::Error error = createMachine(chip).moveInto(result->machine))
+    return error;
+  llvm::DataLayout layout = result->machine->createDataLayout();
+  Builder builder(source);
+  source->setAttr("llvm.data_layout",
+                  builder.getStringAttr(layout.getStringRepresentation()));
+  source->setAttr("llvm.target_triple",
+                  builder.getStringAttr(llvm::sys::getProcessTriple()));
+  result->module = translateModuleToLLVMIR(source, result->context, "pane");
+  if (!result->module)
+    return llvm::createStringError("cannot translate the program to LLVM IR");
+  for (llvm::Function &function : *result->module) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("prefer-vector-width",
+                       std::to_string(8 * chip.vectorBytes));
+    function.setDoesNotThrow();
+  }
+  return result;
+}
+
+std::optional<std::string> CpuModule::findMissingFeature() const {
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  for (const llvm::SubtargetFeatureKV &feature :
+       machine->getMCSubtargetInfo()->getEnabledProcessorFeatures()) {
+    // Virtual machines hide system instructions, which kernels never use.
+    StringRef name = feature.Key;
+    bool matters = llvm::any_of(
+        ArrayRef<StringRef>{"avx", "sse", "bmi", "fma", "f16c", "gfni", "xop"},
+        [&](StringRef family) { return name.contains(family); });
+    if (matters && host.contains(name) && !host.lookup(name))
+      return name.str();
+  }
+  return std::nullopt;
+}
+
+void CpuModule::optimize() {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(machine.get());
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(
+      passes, "always-inline,function(sroa,early-cse,simplifycfg,"
+              "instcombine<no-verify-fixpoint>,"
+              "loop-mssa(loop-rotate,licm),simplifycfg),globaldce"));
+  passes.run(*module, modules);
+}
+
+Expected<std::string> CpuModule::emit(llvm::CodeGenFileType type) {
+  // Without a handler, LLVM ends the process at an error.
+  std::string problems;
+  context.setDiagnosticHandlerCallBack(
+      [](const llvm::DiagnosticInfo *info, void *text) {
+        llvm::raw_string_ostream out(*static_cast<std::string *>(text));
+        llvm::DiagnosticPrinterRawOStream printer(out);
+        if (info->getSeverity() == llvm::DS_Error)
+          info->print(printer);
+      },
+      &problems);
+  SmallString<0> code;
+  llvm::raw_svector_ostream out(code);
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, out, nullptr, type))
+    return llvm::createStringError("LLVM cannot emit code for this CPU");
+  passes.run(*module);
+  if (!problems.empty())
+    return llvm::createStringError("LLVM failed: " + problems);
+  return std::string(code);
+}

@@ -1,0 +1,47 @@
+// The flags that pane-runner and pane-compile share.
+
+#ifndef PANE_TOOLS_COMMON_FLAGS_H
+#define PANE_TOOLS_COMMON_FLAGS_H
+
+#include "Driver/Program.h"
+#include "Driver/Target.h"
+#include "llvm/Support/CommandLine.h"
+
+namespace mlir::pane {
+
+namespace cl = llvm::cl;
+
+/// Removes LLVM's own flags, whose names clash with ours. As a first base, it
+/// acts before any flag of a tool is made.
+struct WithoutLlvmFlags {
+  WithoutLlvmFlags();
+};
+
+struct CommonFlags : WithoutLlvmFlags {
+  cl::opt<std::string> program{cl::Positional, cl::desc("PROGRAM")};
+  cl::opt<std::string> target{
+      "target", cl::init("auto"), cl::value_desc("name"),
+      cl::desc("auto, cpu, cuda, rocm, cuda-sim, rocm-sim or interpreter")};
+  cl::opt<std::string> chip{"chip", cl::value_desc("name"),
+                            cl::desc("Such as x86-64-v3, sm_90 or gfx942")};
+  cl::opt<std::string> entry{
+      "entry", cl::value_desc("name"),
+      cl::desc("The function (default: main, or the only public one)")};
+  cl::opt<std::string> windowMethod{
+      "window-method", cl::value_desc("method"),
+      cl::desc("Overrides the cost model's method for windows")};
+  cl::opt<bool> remarks{"remarks", cl::desc("Shows what the optimiser chose")};
+  cl::opt<bool> verifyEach{"verify-each",
+                           cl::desc("Verifies the IR after every pass")};
+
+  /// Gives false after a message. --help and --version exit.
+  bool parse(int argc, char **argv, llvm::StringRef overview);
+
+  llvm::Expected<Program> loadProgram(bool liftChecks) const;
+  llvm::Expected<CompileOptions>
+  getCompileOptions(llvm::StringRef targetName) const;
+};
+
+} // namespace mlir::pane
+
+#endif // PANE_TOOLS_COMMON_FLAGS_H

@@ -1,0 +1,127 @@
+// Writes a program at any stage of compilation.
+
+#include "Driver/Emit.h"
+#include "Driver/Error.h"
+#include "Driver/OutputFiles.h"
+#include "Flags.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+using llvm::StringRef;
+
+namespace {
+struct Flags : CommonFlags {
+  cl::opt<Stage> stage{
+      "emit", cl::Required, cl::desc("The stage to write"),
+      cl::values(
+          clEnumValN(Stage::Pane, "pane", "the pane dialect, after import"),
+          clEnumValN(Stage::Linalg, "linalg", "linalg on tensors"),
+          clEnumValN(Stage::Gpu, "gpu", "host code and gpu.module kernels"),
+          clEnumValN(Stage::Nvvm, "nvvm", "kernels in the NVVM dialect"),
+          clEnumValN(Stage::Rocdl, "rocdl", "kernels in the ROCDL dialect"),
+          clEnumValN(Stage::Llvm, "llvm", "LLVM IR for the host"),
+          clEnumValN(Stage::Asm, "asm", "x86, PTX or AMDGCN text"),
+          clEnumValN(Stage::Binary, "binary", "a cubin or an hsaco"),
+          clEnumValN(Stage::Object, "object", "an object file and a C header"),
+          clEnumValN(Stage::Shared, "shared",
+                     "a shared library and a C header"))};
+  cl::opt<std::string> output{
+      "o", cl::init("-"), cl::value_desc("file"),
+      cl::desc("The output (default: standard output)")};
+  cl::opt<std::string> name{
+      "name", cl::value_desc("symbol"),
+      cl::desc("The C function's name (default: that of the output file)")};
+  cl::list<std::string> inputTypes{
+      "input-type", cl::value_desc("2x3xf32"),
+      cl::desc("One for each argument, to fix ? dimensions")};
+};
+} // namespace
+
+/// Here "auto" follows the stage or the chip, and never looks for a device.
+static StringRef chooseTarget(const Flags &flags) {
+  if (flags.target != "auto" || !flags.chip.empty())
+    return flags.target;
+  if (flags.stage == Stage::Rocdl)
+    return "rocm";
+  return llvm::is_contained({Stage::Gpu, Stage::Nvvm, Stage::Binary},
+                            flags.stage)
+             ? "cuda"
+             : "cpu";
+}
+
+static std::string chooseSymbol(const Flags &flags) {
+  if (!flags.name.empty())
+    return flags.name;
+  StringRef stem = llvm::sys::path::stem(flags.output);
+  if (flags.stage == Stage::Shared && stem != "lib")
+    stem.consume_front("lib");
+  std::string symbol = stem.str();
+  std::ranges::replace_if(symbol, std::not_fn(llvm::isAlnum), '_');
+  return isUsableSymbol(symbol) ? symbol : "pane_" + symbol + "_run";
+}
+
+static Error importProgram(Program &program, const Flags &flags) {
+  std::vector<ArrayType> types = program.getSignature().arguments;
+  if (!flags.inputTypes.empty() && flags.inputTypes.size() != types.size())
+    return badInput(program.getName() + " takes " +
+                    countOf(types.size(), "argument") + ", but got " +
+                    countOf(flags.inputTypes.size(), "--input-type flag"));
+  for (auto [index, type] : llvm::enumerate(types)) {
+    std::string subject = "input " + std::to_string(index);
+    if (!flags.inputTypes.empty()) {
+      Error error = ArrayType::parse(flags.inputTypes[index]).moveInto(type);
+      if (error || (error = program.checkArgument(index, type)))
+        return about(subject, std::move(error));
+    }
+    if (!type.isStatic())
+      return badInput(subject + " is " + type.str() +
+                      "; give each argument's shape with --input-type");
+  }
+  return program.import(types);
+}
+
+static Error compile(const Flags &flags) {
+  Expected<CompileOptions> options =
+      flags.getCompileOptions(chooseTarget(flags));
+  if (!options)
+    return options.takeError();
+  bool hasHeader = flags.stage == Stage::Object || flags.stage == Stage::Shared;
+  if (hasHeader && flags.output == "-")
+    return badInput("this stage writes a header beside its output, so name a "
+                    "file with -o");
+  Expected<Program> program = flags.loadProgram(/*liftChecks=*/false);
+  if (!program)
+    return program.takeError();
+  if (Error error = importProgram(*program, flags))
+    return error;
+  Expected<Artifact> artifact =
+      emit(*program, *options, flags.stage, chooseSymbol(flags));
+  if (!artifact)
+    return artifact.takeError();
+
+  llvm::SmallString<128> headerPath(flags.output);
+  llvm::sys::path::replace_extension(headerPath, "h");
+  OutputFiles files;
+  for (size_t index = 0; index < (hasHeader ? 2U : 1U); ++index) {
+    if (Error error = files.add(index ? headerPath.str() : flags.output))
+      return error;
+    if (Error error = files.write(index, [&](llvm::raw_ostream &out) {
+          out << (index ? artifact->header : artifact->contents);
+        }))
+      return error;
+  }
+  return files.commit();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  if (!flags.parse(argc, argv, "Compiles a Pane, StableHLO or HLO program\n"))
+    return PaneBadInput;
+  return report(compile(flags));
+}

@@ -1,0 +1,348 @@
+// The steps of a run: read, compile, call, check and report.
+
+#include "Run.h"
+#include "Driver/ArrayText.h"
+#include "Driver/Error.h"
+#include "Driver/Invocation.h"
+#include "Driver/Npy.h"
+#include "Driver/OutputFiles.h"
+#include "Driver/RandomArray.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <chrono>
+
+using namespace mlir::pane;
+using llvm::ArrayRef;
+using llvm::Error;
+using llvm::Expected;
+using llvm::StringRef;
+using llvm::Twine;
+
+namespace {
+
+class Run {
+public:
+  explicit Run(const RunnerFlags &flags) : flags(flags) {}
+
+  Error perform() {
+    for (auto step :
+         {&Run::checkFlags, &Run::load, &Run::checkCounts, &Run::checkMemory,
+          &Run::readInputs, &Run::import, &Run::checkMemory, &Run::readExpected,
+          &Run::openOutputs, &Run::compile, &Run::interpret, &Run::call,
+          &Run::checkResults, &Run::writeResults, &Run::benchmark,
+          &Run::finish})
+      if (Error error = (this->*step)())
+        return error;
+    return Error::success();
+  }
+
+private:
+  Error checkFlags();
+  Error load();
+  Error checkCounts();
+  Error checkMemory();
+  Error readInputs();
+  Error import();
+  Error readExpected();
+  Error openOutputs();
+  Error compile();
+  Error interpret();
+  Error call();
+  Error checkResults();
+  Error writeResults();
+  Error benchmark();
+  Error finish();
+
+  Expected<Array> readInput(unsigned index);
+  Error callInto(Invocation &call, std::vector<Array> &arrays);
+  void compareWith(ArrayRef<Array> arrays, StringRef source);
+  /// Adds the time that `work` takes to the compile time.
+  Error timeCompiling(llvm::function_ref<Error()> work);
+  const Signature &getSignature() const { return program.getSignature(); }
+
+  const RunnerFlags &flags;
+  CompileOptions options;
+  uint64_t seed = 0;
+  Program program;
+  Executable executable;
+  std::vector<Array> inputs, expected, reference, results;
+  Invocation invocation{executable};
+  OutputFiles files;
+  double compileMs = 0;
+  /// Names and numbers, for --json.
+  std::vector<std::pair<StringRef, std::string>> figures;
+  std::vector<std::string> failedChecks;
+};
+
+} // namespace
+
+/// Such as "input 0 (frames.npy)".
+static std::string describe(StringRef role, size_t index, StringRef text) {
+  constexpr size_t longest = 40;
+  bool abridged = !text.consume_front("@") && text.size() > longest;
+  return llvm::formatv("{0} {1} ({2}{3})", role, index,
+                       abridged ? text.take_front(longest) : text,
+                       abridged ? "..." : "");
+}
+
+Error Run::timeCompiling(llvm::function_ref<Error()> work) {
+  auto start = std::chrono::steady_clock::now();
+  Error error = work();
+  compileMs += std::chrono::duration<double, std::milli>(
+                   std::chrono::steady_clock::now() - start)
+                   .count();
+  return error;
+}
+
+Error Run::checkFlags() {
+  constexpr int mostThreads = 1024;
+  if (flags.threads < 0 || flags.threads > mostThreads)
+    return badInput("--threads is " + Twine(flags.threads) +
+                    ", but must be from 1 to " + Twine(mostThreads) +
+                    ", or 0 for all cores");
+  if (!(flags.rtol >= 0 && flags.atol >= 0))
+    return badInput("--rtol and --atol must be 0 or more");
+  if (!flags.randomInputs.empty() &&
+      StringRef(flags.randomInputs).getAsInteger(10, seed))
+    return badInput("the seed '" + flags.randomInputs +
+                    "' of --random-inputs is not a whole number");
+  if (Error error = flags.getCompileOptions(flags.target).moveInto(options))
+    return error;
+  if (flags.stats && !options.target->isSimulator())
+    return badInput("--stats needs the target cuda-sim or rocm-sim, not " +
+                    options.target->name);
+  paneSetThreads(flags.threads);
+  return options.target->findChip(options.chip).takeError();
+}
+
+Error Run::load() {
+  return timeCompiling(
+      [&] { return flags.loadProgram(/*liftChecks=*/true).moveInto(program); });
+}
+
+Error Run::checkCounts() {
+  ArrayRef<ArrayType> arguments = getSignature().arguments;
+  size_t given = flags.inputs.size();
+  if (given > arguments.size() ||
+      (given < arguments.size() && !flags.randomInputs.getNumOccurrences())) {
+    auto types = llvm::map_range(arguments, std::mem_fn(&ArrayType::str));
+    return badInput(
+        program.getName() + " takes " + countOf(arguments.size(), "input") +
+        " (" + llvm::join(types, ", ") + "), but got " + Twine(given) +
+        (given < arguments.size() ? "; add --input or --random-inputs" : ""));
+  }
+  size_t count = getSignature().results.size();
+  for (const auto *list :
+       {std::addressof(flags.outputs), std::addressof(flags.expected)})
+    if (!list->empty() && list->size() != count)
+      return badInput(
+          program.getName() + " has " + countOf(count, "result") +
+          ", but got " +
+          countOf(list->size(), "--" + list->ArgStr.str() + " flag"));
+  return Error::success();
+}
+
+Error Run::checkMemory() {
+  std::vector<ArrayType> types = getSignature().arguments;
+  llvm::append_range(types, getSignature().results);
+  std::erase_if(types, std::not_fn(&ArrayType::isStatic));
+  if (Error error = checkFitsInMemory(types))
+    return about(program.getName(), std::move(error));
+  return Error::success();
+}
+
+Expected<Array> Run::readInput(unsigned index) {
+  const ArrayType &type = getSignature().arguments[index];
+  if (index < flags.inputs.size())
+    return readArray(flags.inputs[index], type.element);
+  if (!type.isStatic())
+    return badInput("needs a shape, since it is " + type.str() +
+                    "; give it with --input");
+  return makeRandomArray(type, seed << 16 ^ index);
+}
+
+Error Run::readInputs() {
+  for (size_t i = 0; i < getSignature().arguments.size(); ++i) {
+    Expected<Array> array = readInput(i);
+    if (Error error = array ? program.checkArgument(i, array->getType())
+                            : array.takeError())
+      return about(
+          describe("input", i,
+                   i < flags.inputs.size() ? flags.inputs[i] : "random"),
+          std::move(error));
+    inputs.push_back(std::move(*array));
+  }
+  return Error::success();
+}
+
+Error Run::import() {
+  std::vector<ArrayType> types;
+  for (const Array &input : inputs)
+    types.push_back(input.getType());
+  return timeCompiling([&] { return program.import(types); });
+}
+
+Error Run::readExpected() {
+  for (auto [index, text] : llvm::enumerate(flags.expected)) {
+    const ArrayType &type = getSignature().results[index];
+    std::string subject = describe("expected output", index, text);
+    Expected<Array> array = readArray(text, type.element);
+    if (!array)
+      return about(subject, array.takeError());
+    if (array->getType() != type)
+      return badInput(subject + " is " + array->getType().str() + ", but " +
+                      program.getName() + " gives " + type.str());
+    expected.push_back(std::move(*array));
+  }
+  return Error::success();
+}
+
+Error Run::openOutputs() {
+  for (StringRef path : flags.outputs) {
+    if (!path.consume_front("@"))
+      return badInput("--output=" + path + " must have the form @FILE.npy");
+    if (Error error = files.add(path))
+      return error;
+  }
+  return Error::success();
+}
+
+Error Run::compile() {
+  return timeCompiling([&] {
+    return Executable::compile(program, options).moveInto(executable);
+  });
+}
+
+Error Run::callInto(Invocation &call, std::vector<Array> &arrays) {
+  for (auto [index, type] : llvm::enumerate(getSignature().results)) {
+    Expected<Array> array = Array::allocate(type);
+    if (!array)
+      return about("result " + Twine(index), array.takeError());
+    arrays.push_back(std::move(*array));
+  }
+  std::vector<void *> memory;
+  for (const Array &array : llvm::concat<Array>(inputs, arrays))
+    memory.push_back(array.data());
+  if (Error error = call.bind(memory))
+    return error;
+  if (Error error = call.run())
+    return error;
+  return call.fetch();
+}
+
+/// This comes first, because a compiled call may overwrite a donated input.
+Error Run::interpret() {
+  if (!flags.compare)
+    return Error::success();
+  Expected<Executable> interpreter = Executable::compile(
+      program, {.target = llvm::cantFail(Target::find("interpreter"))});
+  if (!interpreter)
+    return interpreter.takeError();
+  Invocation call(*interpreter);
+  return callInto(call, reference);
+}
+
+Error Run::call() {
+  paneSimulatorConfigure(flags.threadOrder, flags.stats);
+  if (Error error = callInto(invocation, results))
+    return error;
+  if (!flags.stats)
+    return Error::success();
+  PaneSimulatorStatistics counts = paneSimulatorTakeStatistics();
+  double used = counts.globalLoadBytes + counts.globalStoreBytes;
+  figures = {
+      {"launches", std::to_string(counts.launches)},
+      {"global_load_bytes", std::to_string(counts.globalLoadBytes)},
+      {"global_store_bytes", std::to_string(counts.globalStoreBytes)},
+      {"sector_use",
+       llvm::formatv("{0:F4}",
+                     counts.sectorBytes ? used / counts.sectorBytes : 1.0)},
+      {"shared_requests", std::to_string(counts.sharedRequests)},
+      {"bank_conflicts", std::to_string(counts.bankConflicts)}};
+  return Error::success();
+}
+
+void Run::compareWith(ArrayRef<Array> arrays, StringRef source) {
+  if (arrays.empty())
+    return;
+  std::vector<double> errors = program.estimateRoundingErrors();
+  for (size_t i = 0; i < program.getNumOwnResults(); ++i) {
+    Tolerance tolerance =
+        flags.rtol.getNumOccurrences() || flags.atol.getNumOccurrences()
+            ? Tolerance{.relative = flags.rtol,
+                        .absolute = flags.atol,
+                        .zerosAreEqual = flags.rtol > 0 || flags.atol > 0}
+            : Tolerance::forError(errors[i], arrays[i]);
+    if (auto difference = findDifference(results[i], arrays[i], tolerance))
+      failedChecks.push_back(llvm::formatv(
+          "error: result {0} does not match {1}: {2}", i, source, *difference));
+  }
+}
+
+Error Run::checkResults() {
+  for (const Check &check : program.getChecks())
+    if (auto difference = findDifference(
+            results[check.result], results[check.result + 1], check.tolerance))
+      failedChecks.push_back(check.location + "error: " + check.name +
+                             " failed: " + *difference);
+  compareWith(expected, "the expected output");
+  compareWith(reference, "the interpreter");
+  return Error::success();
+}
+
+Error Run::writeResults() {
+  bool prints = flags.outputs.empty() && !flags.json && !flags.benchmark;
+  for (size_t i = 0; i < program.getNumOwnResults(); ++i) {
+    if (prints) {
+      llvm::outs() << "result " << i << ": ";
+      printArray(results[i], llvm::outs());
+      llvm::outs() << "\n";
+    } else if (!flags.outputs.empty()) {
+      if (Error error = files.write(
+              i, [&](llvm::raw_ostream &out) { writeNpy(results[i], out); }))
+        return error;
+    }
+  }
+  return Error::success();
+}
+
+Error Run::benchmark() {
+  if (flags.json || flags.benchmark)
+    figures.emplace_back("compile_ms", llvm::formatv("{0:F3}", compileMs));
+  if (!flags.benchmark || !failedChecks.empty())
+    return Error::success();
+  paneSimulatorConfigure(flags.threadOrder, /*countTraffic=*/false);
+  Expected<double> median = invocation.benchmark();
+  if (!median)
+    return median.takeError();
+  figures.emplace_back("median_ms", llvm::formatv("{0:F6}", *median));
+  return Error::success();
+}
+
+Error Run::finish() {
+  if (Error error = files.commit())
+    return error;
+  llvm::ListSeparator comma;
+  llvm::outs() << (flags.json ? "{" : "");
+  for (const auto &[name, value] : figures) {
+    if (flags.json)
+      llvm::outs() << comma << '"' << name << "\": " << value;
+    else
+      llvm::outs() << name << ": " << value << "\n";
+  }
+  llvm::outs() << (flags.json ? "}\n" : "");
+  llvm::outs().flush();
+  if (std::error_code code = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    return badInput("cannot write to standard output: " + code.message());
+  }
+  if (failedChecks.empty())
+    return Error::success();
+  return llvm::make_error<Failure>(
+      PaneCheckFailed, llvm::join(failedChecks, "\n"), /*isDiagnostic=*/true);
+}
+
+Error mlir::pane::runProgram(const RunnerFlags &flags) {
+  return Run(flags).perform();
+}
