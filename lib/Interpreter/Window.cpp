@@ -112,11 +112,7 @@ WindowStep::WindowStep(Machine &machine, ReduceWindowOp op)
     commutative &=
         combiner.commutative && combiner.kind != CombinerKind::Selection;
     Lane &lane = lanes[combiner.positions.front()];
-    // The other kinds pick one operand, which is the same in any precision.
-    bool rounds = llvm::is_contained(
-        {CombinerKind::Add, CombinerKind::Mul, CombinerKind::LogAddExp},
-        combiner.kind);
-    if (!rounds || !accumulatesInF32(combiner.kind, lane.start.from))
+    if (!accumulatesInF32(combiner.kind, lane.start.from))
       continue;
     lane.kindInF32 = combiner.kind;
     lane.start.to = lane.finish.from = Float32Type::get(op.getContext());
