@@ -49,6 +49,12 @@ void paneSimBarrier(int32_t site);
 /// PTX's shfl.sync for a whole warp. `clamp` bounds the source lane.
 int32_t paneSimShuffle(int32_t site, pane::SimShuffle mode, int32_t value,
                        int32_t operand, int32_t clamp);
+
+/// PTX's cvt.rn.bf16.f32, cvt.rn.satfinite to an 8-bit float with 2 or 3
+/// mantissa bits, and the exact way back from one.
+uint32_t paneSimToBF16(float value);
+uint32_t paneSimToF8(float value, int32_t mantissaBits);
+float paneSimFromF8(uint32_t bits, int32_t mantissaBits);
 }
 
 #endif // PANE_RUNTIME_SIMULATOR_H

@@ -44,9 +44,9 @@ Hardware *currentHardware() {
 
 extern "C" {
 
-/// Begins a compiled function. `addresses` is the bitwise or of its buffers.
-PANE_EXPORT bool paneDeviceEnter(PaneDeviceKind kind, uint64_t addresses) {
-  if (addresses % 16 != 0)
+/// Begins a compiled function. `misalignment` is 0 if its buffers are aligned.
+PANE_EXPORT bool paneDeviceEnter(PaneDeviceKind kind, uint64_t misalignment) {
+  if (misalignment != 0)
     return fail(PaneBadInput, "device buffers must be aligned to 16 bytes");
   return paneDeviceSelect(kind);
 }

@@ -1,0 +1,28 @@
+// The passes from the kernel form to the gpu dialect.
+
+include "mlir/Pass/PassBase.td"
+
+def KernelsToGpu : Pass<"pane-kernels-to-gpu", "ModuleOp"> {
+  let summary = "Map kernels to blocks, warps and threads";
+  let description = [{
+    Moves each kernel into one `gpu.module` and leaves a launch in its place.
+    A thread takes as many neighbouring iterations as fill 16 bytes, a tile
+    becomes a block with shared memory, and a fold becomes warp shuffles.
+  }];
+  let options = [
+    Option<"warpSize", "warp-size", "int64_t", "32", "The lanes of a warp">
+  ];
+  let dependentDialects = ["arith::ArithDialect", "gpu::GPUDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
+}
+
+def AlignGpuAccesses : Pass<"pane-align-gpu-accesses", "gpu::GPUModuleOp"> {
+  let summary = "Leave only vector accesses that are aligned to their size";
+  let description = [{
+    A GPU moves up to 16 bytes at once, from a multiple of that size. A load
+    that may be misaligned becomes two aligned loads and a shift. Other such
+    accesses test their address, and fall back on single elements.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect",
+                           "vector::VectorDialect"];
+}

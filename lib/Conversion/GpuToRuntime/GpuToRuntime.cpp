@@ -1,0 +1,237 @@
+// Puts the host code's buffers on the device, through calls to the runtime.
+
+#include "Conversion/GpuToRuntime/Passes.h"
+#include "Conversion/GpuToRuntime/RuntimeCall.h"
+#include "Runtime/Device.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_GPUTORUNTIME
+#include "Conversion/GpuToRuntime/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+int64_t getElementBytes(Value buffer) {
+  return DataLayout().getTypeSize(
+      cast<MemRefType>(buffer.getType()).getElementType());
+}
+
+int64_t getBytes(Value buffer) {
+  return cast<MemRefType>(buffer.getType()).getNumElements() *
+         getElementBytes(buffer);
+}
+
+class HostLowering {
+public:
+  HostLowering(ModuleOp module, PaneDeviceKind kind)
+      : module(module), kind(kind), b(module.getLoc(), module.getContext()),
+        converter(module.getContext()),
+        pointerType(b.getType<LLVM::LLVMPointerType>()) {}
+
+  void lower(func::FuncOp function) {
+    SmallVector<Operation *> ops;
+    function.walk([&](Operation *op) {
+      // The host reads its own copy of a constant.
+      auto load = dyn_cast<memref::LoadOp>(op);
+      if (!load || !load.getMemRef().getDefiningOp<memref::GetGlobalOp>())
+        ops.push_back(op);
+    });
+    lowered = DenseSet<Operation *>(ops.begin(), ops.end());
+    enter(function);
+    for (Operation *op : ops) {
+      b.setInsertionPoint(op);
+      b.setLoc(op->getLoc());
+      TypeSwitch<Operation *>(op)
+          .Case<memref::AllocOp, memref::DeallocOp, memref::CopyOp,
+                memref::LoadOp, memref::GetGlobalOp, gpu::LaunchFuncOp>(
+              [&](auto op) { lower(op); });
+    }
+  }
+
+  /// Frees the device's copies of constants when the program is unloaded.
+  void addDestructor() {
+    if (slots.empty())
+      return;
+    b.setInsertionPointToEnd(module.getBody());
+    auto destructor = LLVM::LLVMFuncOp::create(
+        b, "pane.release_constants",
+        LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(), {}),
+        LLVM::Linkage::Internal);
+    LLVM::GlobalDtorsOp::create(
+        b, b.getArrayAttr(FlatSymbolRefAttr::get(destructor)),
+        b.getI32ArrayAttr(65535), b.getArrayAttr(b.getAttr<LLVM::ZeroAttr>()));
+    b.setInsertionPointToStart(destructor.addEntryBlock(b));
+    for (LLVM::GlobalOp slot : llvm::make_second_range(slots))
+      call("paneDeviceReleaseConstant", {},
+           {LLVM::AddressOfOp::create(b, slot)});
+    LLVM::ReturnOp::create(b, ValueRange());
+  }
+
+private:
+  Value call(StringRef name, Type result, ValueRange arguments) {
+    return callRuntime(b, module, name, result, arguments);
+  }
+
+  /// The runtime has recorded the cause, which outranks this message.
+  void returnUnless(Value succeeded) {
+    cf::AssertOp::create(b, succeeded, "the device failed");
+  }
+
+  Value toI64(Value index) {
+    return arith::IndexCastOp::create(b, b.getI64Type(), index);
+  }
+
+  Value getAddress(Value buffer) {
+    return toI64(memref::ExtractAlignedPointerAsIndexOp::create(b, buffer));
+  }
+
+  Value getPointer(Value buffer) {
+    return LLVM::IntToPtrOp::create(b, pointerType, getAddress(buffer));
+  }
+
+  Value asBuffer(Value pointer, MemRefType type) {
+    Value descriptor = MemRefDescriptor::fromStaticShape(
+        b, b.getLoc(), converter, type, pointer);
+    return UnrealizedConversionCastOp::create(b, type, descriptor).getResult(0);
+  }
+
+  Value copy(Value to, Value from, int64_t bytes, PaneCopyKind direction) {
+    return call("paneDeviceCopy", b.getI1Type(),
+                {to, from, createI64(b, bytes), createI32(b, direction)});
+  }
+
+  /// Selects the device, and checks the alignment that kernels rely on.
+  void enter(func::FuncOp function) {
+    b.setInsertionPointToStart(&function.front());
+    b.setLoc(function.getLoc());
+    staging = LLVM::AllocaOp::create(b, pointerType, b.getI64Type(),
+                                     createI32(b, 1), /*alignment=*/8);
+    Value misalignment = createI64(b, 0);
+    for (Value argument : function.getArguments()) {
+      if (!isa<MemRefType>(argument.getType()) || getBytes(argument) == 0)
+        continue;
+      // No access is wider than 16 bytes, or than its buffer.
+      int64_t widest =
+          llvm::bit_floor<uint64_t>(std::min<int64_t>(getBytes(argument), 16));
+      Value excess = arith::AndIOp::create(b, getAddress(argument),
+                                           createI64(b, widest - 1));
+      misalignment = arith::OrIOp::create(b, misalignment, excess);
+    }
+    returnUnless(call("paneDeviceEnter", b.getI1Type(),
+                      {createI32(b, kind), misalignment}));
+    stream = call("paneDeviceStream", pointerType, {});
+  }
+
+  void lower(memref::AllocOp op) {
+    Value pointer =
+        call("paneDeviceAllocate", pointerType, createI64(b, getBytes(op)));
+    op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
+    op.erase();
+  }
+
+  void lower(memref::DeallocOp op) {
+    call("paneDeviceFree", {}, getPointer(op.getMemref()));
+    op.erase();
+  }
+
+  void lower(memref::CopyOp op) {
+    Value to = getPointer(op.getTarget());
+    copy(to, getPointer(op.getSource()), getBytes(op.getSource()),
+         PaneCopyOnDevice);
+    op.erase();
+  }
+
+  void lower(memref::LoadOp op) {
+    Value from = getPointer(op.getMemRef());
+    for (Value index : op.getIndices())
+      from = LLVM::GEPOp::create(b, pointerType, op.getType(), from,
+                                 ValueRange(toI64(index)));
+    // Without the value, a loop that waits for it might never end.
+    returnUnless(
+        copy(staging, from, getElementBytes(op.getMemRef()), PaneCopyToHost));
+    op.replaceAllUsesWith(
+        LLVM::LoadOp::create(b, op.getType(), staging).getResult());
+    op.erase();
+  }
+
+  void lower(memref::GetGlobalOp op) {
+    auto needsDevice = [&](OpOperand &use) {
+      return lowered.contains(use.getOwner());
+    };
+    if (llvm::none_of(op->getUses(), needsDevice))
+      return;
+    SmallVector<OpOperand *> uses = llvm::to_vector(llvm::make_pointer_range(
+        llvm::make_filter_range(op->getUses(), needsDevice)));
+
+    LLVM::GlobalOp &slot = slots[op.getNameAttr()];
+    if (!slot) {
+      auto top = OpBuilder::atBlockBegin(module.getBody());
+      slot = LLVM::GlobalOp::create(
+          top, op.getLoc(), pointerType, /*isConstant=*/false,
+          LLVM::Linkage::Internal, (op.getName() + ".on_device").str(),
+          b.getAttr<LLVM::ZeroAttr>());
+    }
+    b.setInsertionPointAfter(op);
+    Value pointer = call("paneDeviceConstant", pointerType,
+                         {LLVM::AddressOfOp::create(b, slot), getPointer(op),
+                          createI64(b, getBytes(op))});
+    Value buffer = asBuffer(pointer, op.getType());
+    for (OpOperand *use : uses)
+      use->set(buffer);
+  }
+
+  void lower(gpu::LaunchFuncOp op) {
+    for (OpOperand &operand : op->getOpOperands()) {
+      Type type = operand.get().getType();
+      if (isa<MemRefType>(type))
+        operand.set(getPointer(operand.get()));
+      else if (type.isIndex())
+        operand.set(toI64(operand.get()));
+    }
+    op.getAsyncObjectMutable().assign(stream);
+    // A launch puts its arguments on the stack, which a loop would use up.
+    Value stack = LLVM::StackSaveOp::create(b, pointerType);
+    b.setInsertionPointAfter(op);
+    LLVM::StackRestoreOp::create(b, stack);
+  }
+
+  ModuleOp module;
+  PaneDeviceKind kind;
+  ImplicitLocOpBuilder b;
+  LLVMTypeConverter converter;
+  Type pointerType;
+  llvm::MapVector<Attribute, LLVM::GlobalOp> slots;
+  /// The current function's ops that work on device memory.
+  DenseSet<Operation *> lowered;
+  /// Where a loaded scalar arrives on the host.
+  Value staging;
+  Value stream;
+};
+
+struct GpuToRuntimePass : pane::impl::GpuToRuntimeBase<GpuToRuntimePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    HostLowering lowering(getOperation(),
+                          simulated
+                              ? (amd ? PaneDeviceRocmSim : PaneDeviceCudaSim)
+                              : (amd ? PaneDeviceRocm : PaneDeviceCuda));
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (!function.isExternal())
+        lowering.lower(function);
+    lowering.addDestructor();
+  }
+};
+
+} // namespace

@@ -1,0 +1,137 @@
+// Lowers the ops that the vendors' libraries and instructions get inexact.
+
+#include "Conversion/GpuToVendor/Passes.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_LOWEREXACTGPUOPS
+#include "Conversion/GpuToVendor/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+
+namespace {
+
+bool isF8(Value value) {
+  return isa<Float8E4M3FNType, Float8E5M2Type>(getElementTypeOrSelf(value));
+}
+
+Type withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
+/// Applies `convert`, from two scalars to a vector of two, to a scalar or a
+/// vector of any length.
+Value convertInPairs(ImplicitLocOpBuilder &b, Value source, Type element,
+                     function_ref<Value(Value, Value)> convert) {
+  SmallVector<Value> inputs = {source}, outputs;
+  if (isa<VectorType>(source.getType()))
+    inputs = vector::ToElementsOp::create(b, source).getElements();
+  for (size_t low = 0; low < inputs.size(); low += 2) {
+    Value pair =
+        convert(inputs[low], inputs[std::min(low + 1, inputs.size() - 1)]);
+    llvm::append_range(outputs,
+                       vector::ToElementsOp::create(b, pair).getElements());
+  }
+  outputs.resize(inputs.size());
+  if (!isa<VectorType>(source.getType()))
+    return outputs.front();
+  return vector::FromElementsOp::create(
+      b, withElement(source.getType(), element), outputs);
+}
+
+/// truncf(x) to f8 -> cvt.satfinite(x) + (x overflows). After the largest
+/// finite number comes infinity, or NaN in the format that has none.
+LogicalResult truncateToF8(arith::TruncFOp op, PatternRewriter &rewriter) {
+  if (!isF8(op))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type f8 = getElementTypeOrSelf(op.getType());
+  Value saturated =
+      convertInPairs(b, op.getIn(), b.getI8Type(), [&](Value low, Value high) {
+        return NVVM::ConvertF32x2ToF8x2Op::create(
+            b, VectorType::get(2, b.getI8Type()), high, low,
+            NVVM::FPRoundingMode::RN, NVVM::SaturationMode::SATFINITE,
+            /*relu=*/false, f8);
+      });
+  // The tie above the largest number goes to even: down from 464, up from
+  // 61440.
+  bool isE4M3 = isa<Float8E4M3FNType>(f8);
+  Value tie = createScalarOrSplatConstant(b, op.getLoc(), op.getIn().getType(),
+                                          APFloat(isE4M3 ? 464.0F : 61440.0F));
+  Value overflows = arith::CmpFOp::create(
+      b, isE4M3 ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OGE,
+      math::AbsFOp::create(b, op.getIn()), tie);
+  Value bits = arith::AddIOp::create(
+      b, saturated, arith::ExtUIOp::create(b, saturated.getType(), overflows));
+  rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, op.getType(), bits);
+  return success();
+}
+
+/// extf(x) from f8 -> extf(cvt(x) to f16), which holds both formats exactly.
+LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
+  if (!isF8(op.getIn()))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Value bits = arith::BitcastOp::create(
+      b, withElement(op.getType(), b.getI8Type()), op.getIn());
+  Value halves =
+      convertInPairs(b, bits, b.getF16Type(), [&](Value low, Value high) {
+        Value pair = vector::FromElementsOp::create(
+            b, VectorType::get(2, b.getI8Type()), ValueRange{low, high});
+        return NVVM::ConvertF8x2ToF16x2Op::create(
+            b, VectorType::get(2, b.getF16Type()), pair, /*relu=*/false,
+            getElementTypeOrSelf(op.getIn()));
+      });
+  rewriter.replaceOpWithNewOp<arith::ExtFOp>(op, op.getType(), halves);
+  return success();
+}
+
+struct LowerExactGpuOpsPass
+    : pane::impl::LowerExactGpuOpsBase<LowerExactGpuOpsPass> {
+  void runOnOperation() override {
+    MLIRContext *context = &getContext();
+    RewritePatternSet rewrites(context);
+    rewrites.add(truncateToF8);
+    rewrites.add(extendFromF8);
+    arith::populateCeilFloorDivExpandOpsPatterns(rewrites);
+    vector::populateVectorInterleaveToShufflePatterns(rewrites);
+    vector::populateVectorInsertExtractStridedSliceTransforms(rewrites);
+    vector::populateVectorMaskMaterializationPatterns(
+        rewrites, /*force32BitVectorIndices=*/false);
+    vector::populateVectorStepLoweringPatterns(rewrites);
+    (void)applyPatternsGreedily(getOperation(), std::move(rewrites));
+
+    LLVMTypeConverter converter(context);
+    RewritePatternSet conversions(context);
+    arith::populateArithToLLVMConversionPatterns(converter, conversions);
+    populateMathToLLVMConversionPatterns(converter, conversions);
+    ConversionTarget target(*context);
+    target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addIllegalOp<arith::MaxNumFOp, arith::MinNumFOp, math::AbsFOp,
+                        math::AbsIOp, math::CeilOp, math::CopySignOp,
+                        math::FloorOp, math::FmaOp, math::IsFiniteOp,
+                        math::IsNaNOp, math::RoundEvenOp, math::RoundOp,
+                        math::RsqrtOp, math::SqrtOp, math::TruncOp>();
+    if (failed(applyPartialConversion(getOperation(), target,
+                                      std::move(conversions))))
+      signalPassFailure();
+  }
+};
+
+} // namespace

@@ -1,0 +1,231 @@
+// Compiles NVVM and ROCDL modules with LLVM.
+
+#include "Binary.h"
+#include "Toolkit.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+
+namespace {
+
+/// ROCm loads this version from release 5.2 on.
+constexpr int codeObjectVersion = 500;
+
+Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Chip &chip) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+  });
+  llvm::Triple triple(chip.vendor == Vendor::AMD ? "amdgcn-amd-amdhsa"
+                                                 : "nvptx64-nvidia-cuda");
+  std::string reason;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, reason);
+  if (!target)
+    return llvm::createStringError("cannot find LLVM's back end: " + reason);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  options.MCOptions.AsmVerbose = true;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, chip.name, chip.features, options, llvm::Reloc::PIC_,
+      std::nullopt, llvm::CodeGenOptLevel::Default));
+}
+
+/// Defines the switches that OCML reads: every shortcut is off.
+void configureOcml(llvm::Module &module, const Chip &chip) {
+  llvm::AMDGPU::IsaVersion isa = llvm::AMDGPU::getIsaVersion(chip.name);
+  llvm::StringMap<int64_t> values = {
+      {"__oclc_ISA_version", isa.Major * 1000 + isa.Minor * 100 + isa.Stepping},
+      {"__oclc_ABI_version", codeObjectVersion},
+      {"__oclc_correctly_rounded_sqrt32", 1},
+      {"__oclc_wavefrontsize64", chip.warpSize == 64}};
+  for (llvm::GlobalVariable &global : module.globals())
+    if (global.isDeclaration() && global.getName().starts_with("__oclc_"))
+      global.setInitializer(llvm::ConstantInt::get(
+          global.getValueType(), values.lookup(global.getName())));
+}
+
+/// Links the vendor's math library, if `module` calls it.
+Error linkMathLibrary(llvm::Module &module, const Chip &chip) {
+  auto needed = llvm::find_if(module, [](llvm::Function &function) {
+    return function.isDeclaration() && !function.isIntrinsic();
+  });
+  if (needed == module.end())
+    return Error::success();
+  Expected<std::string> path = findMathLibrary(chip.vendor);
+  if (!path)
+    return llvm::createStringError("a kernel calls " + needed->getName() +
+                                   ", but Pane " +
+                                   llvm::toString(path.takeError()));
+
+  llvm::SMDiagnostic diagnostic;
+  std::unique_ptr<llvm::Module> library =
+      llvm::getLazyIRFileModule(*path, diagnostic, module.getContext());
+  if (!library)
+    return llvm::createStringError("cannot read " + *path + ": " +
+                                   diagnostic.getMessage());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  if (llvm::Linker::linkModules(module, std::move(library),
+                                llvm::Linker::LinkOnlyNeeded))
+    return llvm::createStringError("cannot link " + *path);
+  if (chip.vendor == Vendor::AMD)
+    configureOcml(module, chip);
+
+  for (llvm::GlobalObject &object : module.global_objects()) {
+    auto *function = dyn_cast<llvm::Function>(&object);
+    if (!object.isDeclaration() &&
+        !(function && function->hasKernelCallingConv()))
+      object.setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  return Error::success();
+}
+
+/// A call would need a stack, which is slow memory on a GPU.
+void inlineEverything(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration() || function.hasKernelCallingConv())
+      continue;
+    function.removeFnAttr(llvm::Attribute::NoInline);
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+    function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
+void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
+                              bool asText) {
+  auto machine = createMachine(chip);
+  if (!machine)
+    return machine.takeError();
+  // Accesses get their alignment from the layout, while they are translated.
+  source->setAttr(
+      LLVM::LLVMDialect::getDataLayoutAttrName(),
+      StringAttr::get(
+          source.getContext(),
+          (*machine)->createDataLayout().getStringRepresentation()));
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module =
+      translateModuleToLLVMIR(source, context, source.getName());
+  if (!module)
+    return llvm::createStringError("cannot translate the kernels to LLVM IR");
+  module->setTargetTriple((*machine)->getTargetTriple());
+  if (Error error = linkMathLibrary(*module, chip))
+    return error;
+  if (chip.vendor == Vendor::AMD)
+    module->setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
+                          codeObjectVersion);
+  inlineEverything(*module);
+  optimize(*module, **machine);
+
+  SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
+                                      asText || chip.vendor == Vendor::NVIDIA
+                                          ? llvm::CodeGenFileType::AssemblyFile
+                                          : llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM cannot emit code for " + chip.name);
+  passes.run(*module);
+  return asText ? code.str().str() : runBinaryTool(chip, code);
+}
+
+struct GpuBinaryPass : PassWrapper<GpuBinaryPass, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(GpuBinaryPass)
+
+  GpuBinaryPass(Chip chip, GpuStage stage)
+      : chip(std::move(chip)), stage(stage) {}
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
+  }
+
+  Attribute getTarget() {
+    if (chip.vendor == Vendor::AMD)
+      return ROCDL::ROCDLTargetAttr::get(&getContext(), 2, "amdgcn-amd-amdhsa",
+                                         chip.name, chip.features,
+                                         std::to_string(codeObjectVersion));
+    return NVVM::NVVMTargetAttr::get(&getContext(), 2, "nvptx64-nvidia-cuda",
+                                     chip.name, chip.features);
+  }
+
+  void runOnOperation() override {
+    // NVIDIA's driver can compile PTX itself.
+    bool asText =
+        stage == GpuStage::Assembly ||
+        (stage == GpuStage::Executable && chip.vendor == Vendor::NVIDIA &&
+         !llvm::expectedToOptional(findBinaryTool(chip.vendor)));
+    for (auto source : llvm::make_early_inc_range(
+             getOperation().getOps<gpu::GPUModuleOp>())) {
+      Expected<std::string> code = compile(source, chip, asText);
+      if (!code) {
+        emitError(source.getLoc(), llvm::toString(code.takeError()));
+        return signalPassFailure();
+      }
+      OpBuilder builder(source);
+      Attribute object =
+          gpu::ObjectAttr::get(getTarget(),
+                               asText ? gpu::CompilationTarget::Assembly
+                                      : gpu::CompilationTarget::Binary,
+                               builder.getStringAttr(*code));
+      gpu::BinaryOp::create(builder, source.getLoc(), source.getName(),
+                            /*offloadingHandler=*/nullptr,
+                            builder.getArrayAttr(object));
+      source.erase();
+    }
+  }
+
+  Chip chip;
+  GpuStage stage;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> mlir::pane::createGpuBinaryPass(const Chip &chip,
+                                                      GpuStage stage) {
+  return std::make_unique<GpuBinaryPass>(chip, stage);
+}
+
+StringRef mlir::pane::getGpuObject(ModuleOp module) {
+  for (auto binary : module.getOps<gpu::BinaryOp>())
+    return cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
+  return {};
+}
