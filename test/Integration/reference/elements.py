@@ -1,0 +1,173 @@
+"""Element types, and pane.convert on arrays. It shares nothing with the interpreter."""
+
+from dataclasses import dataclass
+
+import ml_dtypes
+import numpy as np
+
+SIGNED = {f"i{n}": f"int{n}" for n in (8, 16, 32, 64)}
+UNSIGNED = {f"ui{n}": f"uint{n}" for n in (8, 16, 32, 64)}
+INTEGERS = SIGNED | UNSIGNED
+FLOATS = {
+    "f16": np.float16,
+    "bf16": ml_dtypes.bfloat16,
+    "f32": np.float32,
+    "f64": np.float64,
+    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
+    "f8E5M2": ml_dtypes.float8_e5m2,
+}
+COMPLEX = {"complex<f32>": np.complex64, "complex<f64>": np.complex128}
+STORED = {
+    f"!quant.any<{name.replace('ui', 'u')}>": INTEGERS[name]
+    for name in ("i8", "ui8", "i16", "ui16", "i32")
+}
+PLAIN = {"i1": bool} | INTEGERS | FLOATS | COMPLEX | STORED
+
+# It holds every 64-bit integer and every float exactly.
+EXACT = np.longdouble
+assert np.finfo(EXACT).nmant >= 63
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """!quant.uniform; per axis if it has one."""
+
+    stored: str
+    expressed: str
+    scales: tuple
+    zero_points: tuple
+    axis: int | None = None
+    limits: tuple | None = None
+
+    def __str__(self):
+        stored = self.stored.replace("ui", "u")
+        if self.limits:
+            stored += f"<{self.limits[0]}:{self.limits[1]}>"
+        pairs = ", ".join(f"{s:.17e}:{z}" for s, z in zip(self.scales, self.zero_points))
+        if self.axis is None:
+            return f"!quant.uniform<{stored}:{self.expressed}, {pairs}>"
+        return f"!quant.uniform<{stored}:{self.expressed}:{self.axis}, {{{pairs}}}>"
+
+    def parameters(self, rank):
+        shape = [-1 if d == self.axis else 1 for d in range(rank)]
+        scales = round_to_float(np.reshape(self.scales, shape).astype(EXACT), self.expressed)
+        return scales, np.reshape(self.zero_points, shape)
+
+
+def dtype_of(element):
+    return np.dtype(PLAIN[element.stored if isinstance(element, Uniform) else element])
+
+
+def storage_of(element):
+    """The type that scalar code and constants use."""
+    dtype = dtype_of(element)
+    return f"i{8 * dtype.itemsize}" if dtype.kind in "iu" else element
+
+
+def bits_of(array):
+    return array.view(f"u{array.itemsize}")
+
+
+def widen(array):
+    return (array if array.dtype.kind in "biu" else array.astype(np.float64)).astype(EXACT)
+
+
+def round_to_float(exact, element, saturate=False):
+    info = ml_dtypes.finfo(dtype_of(element))
+    exponent = np.maximum(np.frexp(exact)[1] - 1, info.minexp)
+    spacing = np.ldexp(EXACT(1), exponent - info.nmant)
+    rounded = np.rint(exact / spacing) * spacing
+    limit = EXACT(float(info.max))
+    overflow = limit if saturate else np.nan if element == "f8E4M3FN" else np.inf
+    rounded = np.where(abs(rounded) > limit, np.copysign(overflow, rounded), rounded)
+    return rounded.astype(np.float64).astype(dtype_of(element))
+
+
+def clamp_to_integer(exact, dtype, limits=None):
+    low, high = limits or (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    whole = np.where(np.isnan(exact), 0, np.trunc(exact))
+    return np.clip(whole, EXACT(low), EXACT(high)).astype(dtype)
+
+
+def clear_surplus_bits(array, element):
+    surplus = ml_dtypes.finfo(array.dtype).nmant - ml_dtypes.finfo(dtype_of(element)).nmant
+    if surplus <= 0:
+        return array
+    shift = bits_of(array).dtype.type(surplus)
+    cleared = np.asarray(bits_of(array) >> shift << shift).view(array.dtype)
+    return np.where(array != array, array, cleared)
+
+
+def convert(array, source, to, truncate=False, saturate=False):
+    array = np.asarray(array)
+    if source == to and (not saturate or isinstance(to, Uniform)):
+        return array
+    if isinstance(to, Uniform):
+        scales, zero_points = to.parameters(array.ndim)
+        real = convert(array, source, to.expressed) / scales
+        real = real + convert(zero_points, "i64", to.expressed)
+        return clamp_to_integer(np.rint(widen(real)), dtype_of(to), to.limits)
+    if isinstance(source, Uniform):
+        scales, zero_points = source.parameters(array.ndim)
+        real = convert(array.astype(np.int64) - zero_points, "i64", source.expressed) * scales
+        return convert(real, source.expressed, to, saturate=saturate)
+    if to == "i1":
+        return array != 0
+    if to in COMPLEX:
+        result = np.zeros(array.shape, dtype_of(to))
+        result.real = round_to_float(widen(array.real), to[8:-1], saturate)
+        if source in COMPLEX:
+            result.imag = round_to_float(widen(array.imag), to[8:-1], saturate)
+        return result
+    if to in FLOATS:
+        if truncate and source in FLOATS:
+            array = clear_surplus_bits(array, to)
+        return round_to_float(widen(array.real), to, saturate)
+    if saturate or array.dtype.kind not in "biu":
+        return clamp_to_integer(widen(array.real), dtype_of(to))
+    return array.astype(dtype_of(to))
+
+
+def every_value(element):
+    """All bit patterns of a type of 8 or 16 bits."""
+    size = dtype_of(element).itemsize
+    return np.arange(256**size, dtype=f"u{size}").view(dtype_of(element))
+
+
+def edge_values(element):
+    """The values on and beside each limit, and ties for each precision."""
+    dtype = dtype_of(element)
+    if element == "i1":
+        return np.array([False, True])
+    if element in COMPLEX:
+        parts = edge_values(element[8:-1])
+        return np.stack([parts, np.roll(parts, 7)], axis=1).view(dtype).ravel()
+    if dtype.itemsize == 1:
+        return every_value(element)
+    exponents = [-150, -149, -134, -133, -127, -126, -25, -24, -17, -15, -14, -10, -7, -1, 0]
+    exponents += [1, 7, 8, 14, 15, 16, 23, 24, 25, 30, 31, 32, 52, 53, 54, 62, 63, 64, 127, 128]
+    halves = [0, 0.5, *(2.0**-bits for bits in (3, 4, 8, 11, 24, 53))]
+    fractions = [EXACT(1) + odd * EXACT(half) for half in halves for odd in (1, 3)]
+    fractions += [EXACT(2) - EXACT(half) for half in halves] + [EXACT(464 / 256)]
+    exact = np.ldexp(np.array(fractions)[:, None], exponents).ravel()
+    exact = np.concatenate([exact, -exact, [0, -0.0, np.inf, -np.inf, np.nan]])
+    centres = round_to_float(exact, element) if element in FLOATS else clamp_to_integer(exact, dtype)
+    bits = bits_of(centres)
+    return np.unique(np.concatenate([bits - 1, bits, bits + 1])).view(dtype)
+
+
+def small_values(rng, shape, element, limit=8):
+    """Whole numbers, whose sums are exact in any order."""
+    kind = dtype_of(element).kind
+    values = rng.integers(-limit * (kind not in "bu"), 2 if kind == "b" else limit + 1, shape)
+    if kind == "c":
+        values = values + 1j * rng.integers(-limit, limit + 1, shape)
+    return np.asarray(values).astype(dtype_of(element))
+
+
+def any_values(rng, shape, element):
+    """Random bits, so NaN payloads and subnormals too."""
+    if element == "i1":
+        return small_values(rng, shape, element)
+    dtype = dtype_of(element)
+    return np.frombuffer(rng.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
