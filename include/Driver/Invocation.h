@@ -1,4 +1,4 @@
-// Calls of an executable on arrays that come from host memory.
+// Calls of an executable on arrays that may have to be copied to a device.
 
 #ifndef PANE_DRIVER_INVOCATION_H
 #define PANE_DRIVER_INVOCATION_H
@@ -7,6 +7,15 @@
 
 namespace mlir::pane {
 
+/// The caller's memory for an argument or a result.
+struct Buffer {
+  void *data;
+  /// Whether it is on the target's device already.
+  bool onDevice = false;
+  /// Whether a call may overwrite it, if the program donates this argument.
+  bool writable = true;
+};
+
 /// Holds the buffers of a call in the target's memory.
 class Invocation {
 public:
@@ -14,13 +23,12 @@ public:
   Invocation(const Invocation &) = delete;
   ~Invocation();
 
-  /// Takes the host memory of the arguments and then of the results, and copies
-  /// the arguments to the device if there is one. On the host, a call may
-  /// overwrite a donated argument.
-  llvm::Error bind(llvm::ArrayRef<void *> memory);
+  /// Takes the arguments and then the results, and copies to the device what is
+  /// not there yet.
+  llvm::Error bind(llvm::ArrayRef<Buffer> memory);
 
-  /// Calls, and waits for the device.
-  llvm::Error run();
+  /// Calls, and waits for the device unless told not to.
+  llvm::Error run(bool wait = true);
 
   /// Brings the results of `run` to the memory that was bound.
   llvm::Error fetch();
@@ -35,9 +43,9 @@ private:
   void passOnDonations();
 
   const Executable &executable;
-  std::vector<void *> host;
-  std::vector<void *> buffers;
-  std::vector<void *> deviceBuffers;
+  llvm::SmallVector<Buffer, 8> bound;
+  llvm::SmallVector<void *, 8> buffers;
+  llvm::SmallVector<void *> deviceBuffers;
 };
 
 } // namespace mlir::pane

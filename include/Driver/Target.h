@@ -38,9 +38,9 @@ struct Target {
 struct CompileOptions {
   const Target *target = nullptr;
   /// Empty for the default.
-  std::string chip;
+  std::string chip = "";
   /// Overrides the cost model's choice, unless it is empty.
-  std::string windowMethod;
+  std::string windowMethod = "";
 };
 
 } // namespace mlir::pane

@@ -1,4 +1,4 @@
-// Calls of an executable on arrays that come from host memory.
+// Calls of an executable on arrays that may have to be copied to a device.
 
 #include "Driver/Invocation.h"
 #include "Driver/Error.h"
@@ -35,32 +35,34 @@ void *Invocation::allocate(const ArrayType &type) {
   return memory;
 }
 
-Error Invocation::bind(ArrayRef<void *> memory) {
+Error Invocation::bind(ArrayRef<Buffer> memory) {
   const Signature &signature = executable.getSignature();
-  bool hasDevice = executable.getTarget().device.has_value();
-  buffers = host = memory;
+  bound.assign(memory);
+  auto needsCopy = [&](const Buffer &buffer) {
+    return executable.getTarget().device && !buffer.onDevice;
+  };
   return onTarget([&] {
-    if (hasDevice) {
-      for (auto [index, type] : llvm::enumerate(signature.arguments)) {
-        buffers[index] = allocate(type);
-        paneDeviceCopy(buffers[index], host[index], type.getBytes(),
+    for (auto [buffer, type] : llvm::zip(memory, signature.arguments)) {
+      buffers.push_back(needsCopy(buffer) ? allocate(type) : buffer.data);
+      if (needsCopy(buffer))
+        paneDeviceCopy(buffers.back(), buffer.data, type.getBytes(),
                        PaneCopyToDevice);
-      }
     }
-    void **results = buffers.data() + signature.arguments.size();
     for (auto [index, type] : llvm::enumerate(signature.results)) {
-      if (std::optional<unsigned> alias = executable.getAlias(index))
-        results[index] = buffers[*alias];
-      else if (hasDevice)
-        results[index] = allocate(type);
+      const Buffer &buffer = memory[buffers.size()];
+      std::optional<unsigned> alias = executable.getAlias(index);
+      if (alias && memory[*alias].writable)
+        buffers.push_back(buffers[*alias]);
+      else
+        buffers.push_back(needsCopy(buffer) ? allocate(type) : buffer.data);
     }
   });
 }
 
-Error Invocation::run() {
+Error Invocation::run(bool wait) {
   if (Error error = executable.call(buffers.data()))
     return error;
-  if (!executable.getTarget().device)
+  if (!wait || !executable.getTarget().device)
     return Error::success();
   return onTarget(paneDeviceSynchronize);
 }
@@ -68,14 +70,14 @@ Error Invocation::run() {
 Error Invocation::fetch() {
   const Signature &signature = executable.getSignature();
   return onTarget([&] {
-    size_t index = signature.arguments.size();
-    for (const ArrayType &type : signature.results) {
+    for (auto [result, type] : llvm::enumerate(signature.results)) {
+      size_t index = signature.arguments.size() + result;
+      const Buffer &target = bound[index];
       if (executable.getTarget().device)
-        paneDeviceCopy(host[index], buffers[index], type.getBytes(),
-                       PaneCopyToHost);
-      else if (host[index] != buffers[index])
-        std::memcpy(host[index], buffers[index], type.getBytes());
-      ++index;
+        paneDeviceCopy(target.data, buffers[index], type.getBytes(),
+                       target.onDevice ? PaneCopyOnDevice : PaneCopyToHost);
+      else if (target.data != buffers[index])
+        std::memcpy(target.data, buffers[index], type.getBytes());
     }
   });
 }

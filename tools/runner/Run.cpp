@@ -221,9 +221,9 @@ Error Run::callInto(Invocation &call, std::vector<Array> &arrays) {
       return about("result " + Twine(index), array.takeError());
     arrays.push_back(std::move(*array));
   }
-  std::vector<void *> memory;
+  std::vector<Buffer> memory;
   for (const Array &array : llvm::concat<Array>(inputs, arrays))
-    memory.push_back(array.data());
+    memory.push_back({array.data()});
   if (Error error = call.bind(memory))
     return error;
   if (Error error = call.run())

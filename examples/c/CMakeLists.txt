@@ -1,0 +1,10 @@
+# cmake -S examples/c -B build-example -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build-example
+
+cmake_minimum_required(VERSION 3.25)
+project(PaneExample C)
+
+find_package(Pane REQUIRED)
+pane_add_program(max_pool ../max_pool.mlir)
+
+add_executable(pool pool.c)
+target_link_libraries(pool PRIVATE max_pool)

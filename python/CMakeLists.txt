@@ -1,0 +1,42 @@
+# The package `pane`. In a build tree it is importable with PYTHONPATH=build/python.
+
+set(venv_python ${PROJECT_BINARY_DIR}/venv/bin/python)
+if(EXISTS ${venv_python} AND NOT SKBUILD)
+  set(Python_EXECUTABLE ${venv_python} CACHE FILEPATH "The Python to build the package for")
+endif()
+if(NOT Python_EXECUTABLE)
+  message(STATUS "Not building the Python package: Python_EXECUTABLE is not set")
+  return()
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+
+function(pane_find_python_package package variable)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c
+    "import importlib.util as u; print(u.find_spec('${package}').submodule_search_locations[0])"
+    OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  if(NOT folder)
+    message(FATAL_ERROR "The Python package needs ${package} in ${Python_EXECUTABLE}")
+  endif()
+  set(${variable} ${folder} PARENT_SCOPE)
+endfunction()
+
+pane_find_python_package(nanobind nanobind_folder)
+pane_find_python_package(jaxlib jaxlib_folder)
+find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN pane
+  src/Arrays.cpp src/Programs.cpp src/Xla.cpp)
+target_compile_definitions(_core PRIVATE PANE_VERSION="${PROJECT_VERSION}")
+target_include_directories(_core SYSTEM PRIVATE ${jaxlib_folder}/include)
+target_link_libraries(_core PRIVATE Pane)
+
+set(package ${PROJECT_BINARY_DIR}/python/pane)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH $ORIGIN/lib INSTALL_RPATH_USE_LINK_PATH ON)
+file(MAKE_DIRECTORY ${package})
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pane pane/*.py* pane/py.typed)
+foreach(file ${files})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pane/${file} ${package}/${file} SYMBOLIC)
+endforeach()
+
+install(TARGETS _core DESTINATION . COMPONENT Python EXCLUDE_FROM_ALL)

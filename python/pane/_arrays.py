@@ -1,0 +1,117 @@
+"""Takes arrays from any library, and gives results back in the same kind."""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import ml_dtypes  # noqa: F401  (registers bfloat16 and the 8-bit floats with NumPy)
+import numpy as np
+
+from pane import _core
+from pane._core import View
+from pane._errors import BadInputError
+
+# An element type is its index in these lists.
+NAMES = [name for name, _ in _core.ELEMENTS]
+DTYPES = [np.dtype(dtype) for _, dtype in _core.ELEMENTS]
+_ELEMENTS = {dtype: index for index, dtype in enumerate(DTYPES)}
+
+_DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
+_DLPACK_DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
+
+
+def element_of(dtype: Any) -> int:
+    """The element type for a dtype of NumPy, JAX, CuPy or PyTorch, or for its name."""
+    if type(dtype).__module__ == "torch":
+        dtype = str(dtype).removeprefix("torch.")
+    try:
+        return _ELEMENTS[np.dtype(dtype).newbyteorder("=")]
+    except (KeyError, TypeError):
+        names = ", ".join(map(str, DTYPES))
+        raise BadInputError(f"the dtype {dtype} is not supported; these are: {names}") from None
+
+
+def _to_numpy(view: View) -> Any:
+    return np.ndarray(view.shape, DTYPES[view.element], view)
+
+
+class Place(NamedTuple):
+    """Where a call's arrays are, and how results become arrays of that kind."""
+
+    wrap: Callable[[View], Any] = _to_numpy
+    target: str = "cpu"
+    ordinal: int = 0
+    # None makes the call use the default stream, and wait for it.
+    stream: int | None = None
+
+
+HOST = Place()
+
+
+def _library_of(array: Any) -> Any:
+    for name, kind in (("torch", "Tensor"), ("jax", "Array"), ("cupy", "ndarray")):
+        module = sys.modules.get(name)
+        if module and isinstance(array, getattr(module, kind)):
+            return module
+    return None
+
+
+def _view_foreign(array: Any) -> tuple[View, Place]:
+    library = _library_of(array)
+    name = library.__name__ if library else ""
+    if name == "jax" and isinstance(array, library.core.Tracer):
+        raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
+    if name == "torch":
+        array = array.resolve_conj().resolve_neg()
+    kind, ordinal = array.__dlpack_device__()
+    target = _DLPACK_TARGETS.get(kind, "cpu")
+    writable = name in ("torch", "cupy")
+
+    def wrap(view: View) -> Any:
+        importer = library.dlpack if name == "jax" else library
+        return importer.from_dlpack(view.export()) if library else view.export()
+
+    if target == "cpu":
+        return _core.view_dlpack(array, writable), Place(wrap) if library else HOST
+    stream = None
+    if name == "torch":
+        array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
+    elif name == "cupy":
+        array, stream = library.asarray(array, order="C"), library.cuda.get_current_stream().ptr
+    capsule = array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAMS[target])
+    return _core.view_dlpack(capsule, writable), Place(wrap, target, ordinal, stream)
+
+
+def _view_numpy(array: Any) -> View:
+    array = np.asarray(array)
+    element = element_of(array.dtype)
+    return _core.view_buffer(array.astype(DTYPES[element], copy=False), element)
+
+
+def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
+    """The place is that of the first array on a GPU, or else the first that is not NumPy's."""
+    views = []
+    place = HOST
+    for array in arrays:
+        if type(array) is np.ndarray and (element := _ELEMENTS.get(array.dtype)) is not None:
+            views.append(_core.view_buffer(array, element))
+        elif isinstance(array, np.ndarray) or not hasattr(type(array), "__dlpack__"):
+            views.append(_view_numpy(array))
+        else:
+            view, own = _view_foreign(array)
+            views.append(view)
+            if place is HOST or (place.target == "cpu" and own.target != "cpu"):
+                place = own
+    return views, place
+
+
+def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, Any]:
+    """`value` as a rank-0 array. It may be rounded to a float, but no integer may change."""
+    try:
+        with np.errstate(all="ignore"):
+            scalar = np.asarray(value, dtype)
+        if scalar.ndim == 0 and (dtype.kind not in "biu" or scalar.item() == value):
+            return scalar
+    except (OverflowError, TypeError, ValueError):
+        pass
+    raise BadInputError(f"{role} is {value!r}, which is not a value of {dtype}")

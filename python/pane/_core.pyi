@@ -1,0 +1,42 @@
+from collections.abc import Sequence
+from typing import Any, final
+
+VERSION: str
+ELEMENTS: list[tuple[str, str]]
+XLA_HANDLERS: dict[str, Any]
+
+@final
+class View:
+    @property
+    def type(self) -> str: ...
+    @property
+    def element(self) -> int: ...
+    @property
+    def shape(self) -> list[int]: ...
+    def export(self) -> Any: ...
+    def __buffer__(self, flags: int, /) -> memoryview: ...
+
+@final
+class Executable:
+    def call(
+        self, arguments: Sequence[View], threads: int, stream: int | None, /
+    ) -> list[View]: ...
+
+@final
+class Program:
+    @staticmethod
+    def load(text: bytes, file: str, entry: str, /) -> Program: ...
+    @property
+    def arguments(self) -> list[str]: ...
+    def compile(
+        self, arguments: Sequence[str], target: str, ordinal: int, chip: str, /
+    ) -> Executable: ...
+
+def view_buffer(array: object, element: int, /) -> View: ...
+def view_dlpack(capsule: object, writable: bool, /) -> View: ...
+def prepare_kernel(digest: str, text: str, target: str, /) -> None: ...
+def available_targets() -> list[str]:
+    """The targets that can run on this machine."""
+
+def release_memory() -> None:
+    """Gives the pooled host memory of freed results back to the system."""

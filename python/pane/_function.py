@@ -1,0 +1,124 @@
+"""Programs that are compiled once for each signature."""
+
+import functools
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from pane import _arrays, _core
+from pane._arrays import Place
+from pane._core import View
+from pane._errors import BadInputError
+
+CACHE_SIZE = 128
+_NUMBERS = frozenset([bool, int, float, complex])
+
+
+class Lowered(Protocol):
+    """What `jax.jit(f).lower(...)` gives."""
+
+    def as_text(self) -> str: ...
+
+
+class Function:
+    """A compiled program. Call it with arrays; see `pane.compile`."""
+
+    def __init__(
+        self,
+        text: bytes,
+        file: str = "<program>",
+        *,
+        target: str = "auto",
+        chip: str = "",
+        entry: str = "",
+        threads: int = 0,
+        kept: Sequence[int] | None = None,
+    ) -> None:
+        if not 0 <= threads <= 1024:
+            raise BadInputError(f"threads is {threads}, but must be from 0 (all cores) to 1024")
+        unused = [_core.Program.load(text, file, entry)]
+        #: The type of each argument, such as "8x?xf32".
+        self.arguments = unused[0].arguments
+        self._kept = kept
+        self._threads = threads
+
+        @functools.lru_cache(CACHE_SIZE)
+        def specialize(place: str, ordinal: int, *types: str) -> _core.Executable:
+            try:
+                program = unused.pop()
+            except IndexError:
+                program = _core.Program.load(text, file, entry)
+            return program.compile(types, place if target == "auto" else target, ordinal, chip)
+
+        self._specialize = specialize
+
+    def prepare(self) -> None:
+        """Compiles now for arrays on the host, unless shapes are yet to be seen."""
+        if not any("?" in argument for argument in self.arguments):
+            self._specialize("cpu", 0, *self.arguments)
+
+    def run(self, views: Sequence[View], place: Place) -> list[Any]:
+        """Calls the program on arguments that have been viewed already."""
+        executable = self._specialize(place.target, place.ordinal, *[v.type for v in views])
+        return list(map(place.wrap, executable.call(views, self._threads, place.stream)))
+
+    def _adopt(self, index: int, value: Any) -> Any:
+        """Gives a Python number the type of its argument."""
+        if type(value) not in _NUMBERS or self.arguments[index] not in _arrays.NAMES:
+            return value
+        dtype = _arrays.DTYPES[_arrays.NAMES.index(self.arguments[index])]
+        return _arrays.scalar_of(value, dtype, f"argument {index}")
+
+    def __call__(self, *arrays: Any) -> Any:
+        if len(arrays) != len(self.arguments) and self._kept and len(arrays) > self._kept[-1]:
+            arrays = tuple(arrays[index] for index in self._kept)
+        if not _NUMBERS.isdisjoint(map(type, arrays)) and len(arrays) == len(self.arguments):
+            arrays = tuple(self._adopt(index, value) for index, value in enumerate(arrays))
+        results = self.run(*_arrays.view_all(arrays))
+        return results[0] if len(results) == 1 else tuple(results)
+
+
+def _is_path(text: str) -> bool:
+    return not re.search(r"[\n{]|^\s*$", text)
+
+
+def _kept_arguments(lowered: Lowered) -> list[int] | None:
+    """JAX leaves unused arguments out of a program, and says which only in private."""
+    details = getattr(getattr(lowered, "_lowering", None), "compile_args", {})
+    return sorted(details["kept_var_idx"]) if "kept_var_idx" in details else None
+
+
+def compile(
+    program: str | bytes | os.PathLike[str] | Lowered,
+    target: str = "auto",
+    *,
+    chip: str = "",
+    entry: str = "",
+    threads: int = 0,
+) -> Function:
+    """Compiles Pane, StableHLO or HLO text, a file of it, or JAX's `Lowered`.
+
+    The target "auto" runs each call where its arrays are. `entry` defaults to `main` or the only
+    public function, and `threads` to all cores. One result comes back as an array, and several
+    as a tuple.
+    """
+    file, kept = "<program>", None
+    if isinstance(program, os.PathLike) or (isinstance(program, str) and _is_path(program)):
+        file = os.fsencode(program).decode(errors="replace")
+        text = Path(program).read_bytes()
+    elif isinstance(program, bytes):
+        text = program
+    elif isinstance(program, str):
+        text = program.encode()
+    elif hasattr(program, "as_text"):
+        text, kept = program.as_text().encode(), _kept_arguments(program)
+    else:
+        kind = type(program).__name__
+        raise TypeError(f"expected program text, a path or JAX's Lowered, but got a {kind}")
+    function = Function(
+        text, file, target=target, chip=chip, entry=entry, threads=threads, kept=kept
+    )
+    function.prepare()
+    return function

@@ -1,0 +1,105 @@
+"""Traces a function with JAX and runs it with Pane."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast, overload
+
+import numpy as np
+
+from pane import _arrays
+from pane._function import CACHE_SIZE, Function
+
+F = TypeVar("F", bound=Callable[..., Any])
+_WEAK = (int, float, complex)
+
+
+def export(jitted: Any, *args: Any, **kwargs: Any) -> Any:
+    """Lowers for the CPU, whose form of each op keeps windows whole, whatever JAX runs on."""
+    return jitted.trace(*args, **kwargs).lower(lowering_platforms=("cpu",))
+
+
+def _as_tuple(numbers: int | Sequence[int]) -> tuple[int, ...]:
+    return (numbers,) if isinstance(numbers, int) else tuple(numbers)
+
+
+def _wrap(
+    function: Callable[..., Any], static: tuple[int, ...], donated: tuple[int, ...], **options: Any
+) -> Callable[..., Any]:
+    import jax
+
+    jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
+
+    def adopt(leaf: Any) -> Any:
+        """Narrows 64-bit NumPy arrays and Python numbers, where JAX would."""
+        if hasattr(type(leaf), "__dlpack__") and not isinstance(leaf, np.ndarray):
+            return leaf
+        leaf = np.asarray(leaf)
+        dtype = _arrays.DTYPES[_arrays.element_of(leaf.dtype)]
+        return leaf.astype(jax.dtypes.canonicalize_dtype(dtype), copy=False)
+
+    @functools.lru_cache(CACHE_SIZE)
+    def specialize(tree: Any, constants: Any, x64: bool, *types: Any) -> tuple[Function, Any]:
+        args, kwargs = tree.unflatten(
+            jax.ShapeDtypeStruct(shape, _arrays.DTYPES[element], weak_type=weak)
+            for shape, element, weak in types
+        )
+        for index, _, value in constants:
+            args[index] = value
+        lowered = export(jitted, *args, **kwargs)
+        name = f"<{getattr(function, '__name__', 'function')}>"
+        return Function(lowered.as_text().encode(), name, **options), lowered.out_tree
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        dynamic = list(args)
+        constants = tuple((i, type(args[i]), args[i]) for i in static if -len(args) <= i < len(args))
+        for index, _, _ in constants:
+            dynamic[index] = None
+        leaves, tree = jax.tree.flatten((dynamic, kwargs))
+        views, place = _arrays.view_all(list(map(adopt, leaves)))
+        types = (
+            (tuple(view.shape), view.element, getattr(leaf, "weak_type", type(leaf) in _WEAK))
+            for view, leaf in zip(views, leaves, strict=True)
+        )
+        x64 = jax.dtypes.canonicalize_dtype(float) == np.float64
+        compiled, results = specialize(tree, constants, x64, *types)
+        return results.unflatten(compiled.run(views, place))
+
+    return call
+
+
+@overload
+def jit(
+    function: F,
+    *,
+    static_argnums: int | Sequence[int] = (),
+    donate_argnums: int | Sequence[int] = (),
+    target: str = "auto",
+    threads: int = 0,
+) -> F: ...
+@overload
+def jit(
+    *,
+    static_argnums: int | Sequence[int] = (),
+    donate_argnums: int | Sequence[int] = (),
+    target: str = "auto",
+    threads: int = 0,
+) -> Callable[[F], F]: ...
+def jit(
+    function: F | None = None,
+    *,
+    static_argnums: int | Sequence[int] = (),
+    donate_argnums: int | Sequence[int] = (),
+    target: str = "auto",
+    threads: int = 0,
+) -> Any:
+    """Like `jax.jit`, but Pane compiles the function, once for each signature.
+
+    Arguments and results are pytrees of NumPy, PyTorch, JAX or CuPy arrays.
+    """
+
+    def decorate(function: F) -> F:
+        static, donated = _as_tuple(static_argnums), _as_tuple(donate_argnums)
+        return cast(F, _wrap(function, static, donated, target=target, threads=threads))
+
+    return decorate(function) if function is not None else decorate

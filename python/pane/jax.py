@@ -1,0 +1,82 @@
+"""Pane kernels inside `jax.jit`, through XLA's foreign function interface."""
+
+import functools
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
+
+import jax
+import jax.numpy as jnp
+
+from pane import _core
+from pane._jit import export
+
+__all__ = ["kernel"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+Flat = Callable[..., Sequence[Any]]
+
+_FFI_TARGET = "pane_kernel"
+for _platform, _handler in _core.XLA_HANDLERS.items():
+    jax.ffi.register_ffi_target(_FFI_TARGET, _handler, platform=_platform)
+
+
+def _call(function: Flat, *args: Any) -> Sequence[Any]:
+    """One custom call, which carries the program."""
+    types = [jax.ShapeDtypeStruct(a.shape, a.dtype, weak_type=a.weak_type) for a in map(jax.typeof, args)]
+    lowered = export(jax.jit(function, keep_unused=True), *types)
+    text = lowered.as_text()
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    if jax.default_backend() == "cpu":
+        # An error is clearer now than from within XLA.
+        _core.prepare_kernel(digest, text, "cpu")
+    results = [jax.ShapeDtypeStruct(info.shape, info.dtype) for info in lowered.out_info]
+    return jax.ffi.ffi_call(_FFI_TARGET, results)(*args, program=text, digest=digest)
+
+
+def _with_rules(function: Flat) -> Flat:
+    """`function` as a kernel, with rules for `vmap` and for derivatives."""
+    batchable = jax.custom_batching.custom_vmap(functools.partial(_call, function))
+
+    @batchable.def_vmap
+    def batch(size: int, batched: list[bool], *args: Any) -> tuple[Sequence[Any], list[bool]]:
+        axes = tuple(0 if has_axis else None for has_axis in batched)
+        results = _with_rules(jax.vmap(function, axes, axis_size=size))(*args)
+        return results, [True] * len(results)
+
+    differentiable: Any = jax.custom_jvp(batchable)
+
+    @differentiable.defjvp
+    def derive(args: Any, tangents: Any) -> tuple[Any, Any]:
+        return differentiable(*args), jax.jvp(function, args, tangents)[1]
+
+    return cast(Flat, differentiable)
+
+
+def kernel(function: F) -> F:
+    """Makes `function` a Pane kernel that can be called inside `jax.jit`.
+
+    It works under `vmap`, `shard_map` and `grad`. Derivatives are JAX's own, and run in XLA.
+    Arguments and results are pytrees of arrays.
+    """
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        leaves, tree = jax.tree.flatten((args, kwargs))
+
+        def on_leaves(*leaves: Any) -> Any:
+            args, kwargs = tree.unflatten(leaves)
+            return function(*args, **kwargs)
+
+        traced, shapes = jax.make_jaxpr(on_leaves, return_shape=True)(*leaves)
+
+        # What the function closes over may be traced too, so it becomes arguments.
+        def flat(*operands: Any) -> Sequence[Any]:
+            count = len(traced.consts)
+            return jax.core.eval_jaxpr(traced.jaxpr, operands[:count], *operands[count:])
+
+        results = _with_rules(flat)(*map(jnp.asarray, (*traced.consts, *leaves)))
+        return jax.tree.structure(shapes).unflatten(results)
+
+    # Without this, each call outside jax.jit would trace again.
+    return cast(F, jax.jit(call))

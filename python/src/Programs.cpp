@@ -1,0 +1,158 @@
+// Loading, compiling and calling, for Python.
+
+#include "Arrays.h"
+#include "Driver/Error.h"
+#include "Driver/Invocation.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+using namespace mlir::pane;
+using namespace mlir::pane::python;
+using llvm::Error;
+using llvm::Expected;
+using llvm::Twine;
+
+template <typename Work> static auto withoutGil(Work work) {
+  nb::gil_scoped_release unlocked;
+  return work();
+}
+
+static std::vector<std::string> format(llvm::ArrayRef<ArrayType> types) {
+  std::vector<std::string> texts;
+  for (const ArrayType &type : types)
+    texts.push_back(type.str());
+  return texts;
+}
+
+static Program load(const nb::bytes &text, std::string_view file,
+                    const std::string &entry) {
+  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(
+      {text.c_str(), text.size()}, llvm::StringRef(file));
+  return take(withoutGil(
+      [&] { return Program::load(std::move(buffer), {.entry = entry}); }));
+}
+
+static Expected<Executable> compile(Program &program,
+                                    const std::vector<std::string> &arguments,
+                                    const CompileOptions &options) {
+  size_t count = program.getSignature().arguments.size();
+  if (arguments.size() != count)
+    return badInput(program.getName() + " takes " + countOf(count, "argument") +
+                    ", but got " + Twine(arguments.size()));
+  std::vector<ArrayType> types(count);
+  for (size_t i = 0; i < count; ++i) {
+    Error error = ArrayType::parse(arguments[i]).moveInto(types[i]);
+    if (error || (error = program.checkArgument(i, types[i])))
+      return about("argument " + Twine(i), std::move(error));
+  }
+  if (Error error = program.import(types))
+    return error;
+  return Executable::compile(program, options);
+}
+
+/// The GPU that holds some of the arguments, if any does.
+static std::optional<Device> findDevice(const Target &target,
+                                        llvm::ArrayRef<View *> arguments) {
+  std::optional<Device> device;
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    if (!argument->device)
+      continue;
+    if (argument->device->kind != target.device)
+      check(badInput("argument " + Twine(index) +
+                     " is on a GPU that the target " + target.name +
+                     " cannot reach"));
+    if (device && device != argument->device)
+      check(badInput("the arguments are on different GPUs"));
+    device = argument->device;
+  }
+  return device;
+}
+
+/// Whether the argument at `index` can become a result without harm to others.
+static bool canDonate(llvm::ArrayRef<View *> arguments, unsigned index,
+                      std::optional<Device> device) {
+  const View &donor = *arguments[index];
+  return donor.writable && donor.device == device &&
+         llvm::count_if(arguments, [&](const View *argument) {
+           return argument->overlaps(donor);
+         }) <= 1;
+}
+
+/// Without a stream, this uses the default one and waits for it.
+static std::vector<View> call(const Executable &executable,
+                              const std::vector<View *> &arguments, int threads,
+                              std::optional<uintptr_t> stream) {
+  const Signature &signature = executable.getSignature();
+  if (!std::ranges::equal(arguments, signature.arguments, {}, &View::type))
+    throw nb::value_error("the arguments do not fit the executable");
+  std::optional<Device> device = findDevice(executable.getTarget(), arguments);
+  void *handle = reinterpret_cast<void *>(stream.value_or(0));
+  paneDeviceSetOrdinal(device ? device->ordinal : 0);
+  paneDeviceSetStream(handle);
+  paneSetThreads(threads);
+
+  llvm::SmallVector<Buffer, 8> buffers;
+  for (const View *argument : arguments)
+    buffers.push_back({argument->data, argument->device.has_value(), false});
+  std::vector<View> results;
+  for (auto [index, type] : llvm::enumerate(signature.results)) {
+    std::optional<unsigned> alias = executable.getAlias(index);
+    if (alias && canDonate(arguments, *alias, device)) {
+      buffers[*alias].writable = true;
+      results.push_back(*arguments[*alias]);
+    } else {
+      results.push_back(View::allocate(type, device, handle));
+    }
+    buffers.push_back({results.back().data, device.has_value()});
+  }
+  check(withoutGil([&]() -> Error {
+    Invocation invocation(executable);
+    if (Error error = invocation.bind(buffers))
+      return error;
+    if (Error error = invocation.run(/*wait=*/!stream))
+      return error;
+    return invocation.fetch();
+  }));
+  return results;
+}
+
+void python::bindPrograms(nb::module_ &module) {
+  nb::class_<Executable>(module, "Executable").def("call", call);
+  nb::class_<Program>(module, "Program")
+      .def_static("load", load)
+      .def_prop_ro("arguments",
+                   [](const Program &program) {
+                     return format(program.getSignature().arguments);
+                   })
+      .def("compile", [](Program &program,
+                         const std::vector<std::string> &arguments,
+                         std::string_view target, int32_t ordinal,
+                         const std::string &chip) {
+        CompileOptions options{take(Target::find(target, chip)), chip};
+        paneDeviceSetOrdinal(ordinal);
+        return take(
+            withoutGil([&] { return compile(program, arguments, options); }));
+      });
+  module.def("available_targets", [] {
+    std::vector<std::string> names;
+    for (const Target &target : Target::getAll())
+      if (!llvm::errorToBool(target.probe()))
+        names.push_back(target.name.str());
+    return names;
+  });
+  module.def("release_memory", paneReleaseMemory);
+}
+
+NB_MODULE(_core, module) {
+  // Caches of compiled programs last until the process ends.
+  nb::set_leak_warnings(false);
+  module.attr("VERSION") = PANE_VERSION;
+  bindArrays(module);
+  bindPrograms(module);
+  bindXla(module);
+}

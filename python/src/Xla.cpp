@@ -1,0 +1,175 @@
+// The handler by which XLA calls a Pane kernel.
+//
+// A call carries its program as text, so a compiled JAX function stays valid
+// after the kernel has left the cache, or in another process.
+
+#include "Arrays.h"
+#include "Driver/Error.h"
+#include "Driver/Invocation.h"
+#include "xla/ffi/api/c_api.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <nanobind/stl/string_view.h>
+
+#include <list>
+#include <mutex>
+
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+using llvm::StringRef;
+
+namespace {
+
+class KernelCache {
+public:
+  using Kernel = std::shared_ptr<const Executable>;
+
+  /// Never destroyed, because XLA's threads may outlive static objects.
+  static KernelCache &get() {
+    static auto *cache = new KernelCache;
+    return *cache;
+  }
+
+  /// `digest` stands for `text`.
+  Expected<Kernel> find(StringRef digest, StringRef text,
+                        const Target &target) {
+    std::scoped_lock lock(mutex);
+    auto found = std::ranges::find_if(entries, [&](const Entry &entry) {
+      return entry.digest == digest && &entry.kernel->getTarget() == &target;
+    });
+    if (found != entries.end()) {
+      entries.splice(entries.begin(), entries, found);
+      return found->kernel;
+    }
+    Expected<Executable> compiled = compile(text, target);
+    if (!compiled)
+      return compiled.takeError();
+    if (entries.size() == capacity)
+      entries.pop_back();
+    entries.push_front(
+        {digest.str(), std::make_shared<Executable>(std::move(*compiled))});
+    return entries.front().kernel;
+  }
+
+private:
+  static constexpr size_t capacity = 512;
+
+  struct Entry {
+    std::string digest;
+    Kernel kernel;
+  };
+
+  static Expected<Executable> compile(StringRef text, const Target &target) {
+    Expected<Program> program = Program::load(
+        llvm::MemoryBuffer::getMemBufferCopy(text, "<kernel>"), {});
+    if (!program)
+      return program.takeError();
+    if (Error error = program->import(program->getSignature().arguments))
+      return error;
+    return Executable::compile(*program, {.target = &target});
+  }
+
+  std::mutex mutex;
+  /// The most recently used come first.
+  std::list<Entry> entries;
+};
+
+} // namespace
+
+static StringRef getAttribute(const XLA_FFI_Attrs &attributes, StringRef name) {
+  auto toText = [](const void *span) {
+    const auto &bytes = *static_cast<const XLA_FFI_ByteSpan *>(span);
+    return StringRef(bytes.ptr, bytes.len);
+  };
+  for (int64_t i = 0; i < attributes.size; ++i)
+    if (attributes.types[i] == XLA_FFI_AttrType_STRING &&
+        toText(attributes.names[i]) == name)
+      return toText(attributes.attrs[i]);
+  return "";
+}
+
+/// Makes XLA's device and stream this thread's own.
+static XLA_FFI_Error *adoptStream(const XLA_FFI_CallFrame &frame) {
+  XLA_FFI_Stream_Get_Args stream{XLA_FFI_Stream_Get_Args_STRUCT_SIZE, nullptr,
+                                 frame.ctx, nullptr};
+  XLA_FFI_DeviceOrdinal_Get_Args device{
+      XLA_FFI_DeviceOrdinal_Get_Args_STRUCT_SIZE, nullptr, frame.ctx, 0};
+  if (XLA_FFI_Error *error = frame.api->XLA_FFI_Stream_Get(&stream))
+    return error;
+  if (XLA_FFI_Error *error = frame.api->XLA_FFI_DeviceOrdinal_Get(&device))
+    return error;
+  paneDeviceSetStream(stream.stream);
+  paneDeviceSetOrdinal(device.device_ordinal);
+  return nullptr;
+}
+
+static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
+  Expected<KernelCache::Kernel> kernel =
+      KernelCache::get().find(getAttribute(frame.attrs, "digest"),
+                              getAttribute(frame.attrs, "program"), target);
+  if (!kernel)
+    return kernel.takeError();
+  llvm::SmallVector<void *, 8> buffers;
+  auto add = [&](llvm::ArrayRef<void *> given,
+                 llvm::ArrayRef<ArrayType> types) {
+    return std::ranges::equal(given, types, [&](void *item, auto &type) {
+      const auto &buffer = *static_cast<const XLA_FFI_Buffer *>(item);
+      buffers.push_back(buffer.data);
+      return llvm::ArrayRef(buffer.dims, buffer.rank).equals(type.shape);
+    });
+  };
+  const Signature &signature = (*kernel)->getSignature();
+  if (!add(llvm::ArrayRef(frame.args.args, frame.args.size),
+           signature.arguments) ||
+      !add(llvm::ArrayRef(frame.rets.rets, frame.rets.size), signature.results))
+    return badInput("XLA passed other shapes than the kernel was made for");
+  paneSetThreads(0);
+  return (*kernel)->call(buffers.data());
+}
+
+static XLA_FFI_Error *handle(XLA_FFI_CallFrame &frame, StringRef targetName) {
+  if (frame.extension_start &&
+      frame.extension_start->type == XLA_FFI_Extension_Metadata) {
+    XLA_FFI_Metadata &metadata =
+        *reinterpret_cast<XLA_FFI_Metadata_Extension *>(frame.extension_start)
+             ->metadata;
+    // Nothing newer is used, so JAX may be older than the one that built this.
+    metadata.api_version.major_version = 0;
+    metadata.api_version.minor_version = 1;
+    metadata.traits = 0;
+    return nullptr;
+  }
+  const Target &target = *llvm::cantFail(Target::find(targetName));
+  if (XLA_FFI_Error *error = target.device ? adoptStream(frame) : nullptr)
+    return error;
+  Error error = callKernel(frame, target);
+  if (!error)
+    return nullptr;
+  std::string message = "Pane: " + toString(std::move(error));
+  XLA_FFI_Error_Create_Args failure{XLA_FFI_Error_Create_Args_STRUCT_SIZE,
+                                    nullptr, message.c_str(),
+                                    XLA_FFI_Error_Code_INTERNAL};
+  return frame.api->XLA_FFI_Error_Create(&failure);
+}
+
+void python::bindXla(nb::module_ &module) {
+  auto wrap = [](XLA_FFI_Handler *handler) {
+    return nb::capsule(reinterpret_cast<void *>(handler));
+  };
+  nb::dict handlers;
+  handlers["cpu"] = wrap([](auto *frame) { return handle(*frame, "cpu"); });
+  handlers["CUDA"] = wrap([](auto *frame) { return handle(*frame, "cuda"); });
+  handlers["ROCM"] = wrap([](auto *frame) { return handle(*frame, "rocm"); });
+  module.attr("XLA_HANDLERS") = handlers;
+
+  module.def("prepare_kernel",
+             [](std::string_view digest, std::string_view text,
+                std::string_view targetName) {
+               const Target &target = *take(Target::find(targetName));
+               take([&] {
+                 nb::gil_scoped_release unlocked;
+                 return KernelCache::get().find(digest, text, target);
+               }());
+             });
+}
