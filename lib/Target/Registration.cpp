@@ -1,11 +1,21 @@
 // Makes Pane's dialects and passes known to MLIR.
 
 #include "Target/Registration.h"
+#include "Conversion/Bufferize/Passes.h"
+#include "Conversion/HostToLLVM/Passes.h"
+#include "Conversion/KernelsToOpenMP/Passes.h"
+#include "Conversion/LegalizeScalars/Passes.h"
+#include "Conversion/PaneToLinalg/Passes.h"
+#include "Conversion/Vectorize/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Transforms/Passes.h"
 #include "Import/Pipeline.h"
+#include "Target/CPU/Pipeline.h"
 #include "Target/GPU/Pipelines.h"
+#include "Target/Pipelines.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
@@ -23,7 +33,44 @@ void pane::registerDialects(DialectRegistry &registry) {
   registerGpu(registry);
 }
 
+namespace {
+struct CpuOptions : PassPipelineOptions<CpuOptions> {
+  Option<std::string> chip{
+      *this, "chip",
+      llvm::cl::desc("LLVM's name of the CPU; by default the host")};
+  Option<std::string> windowMethod{
+      *this, "window-method",
+      llvm::cl::desc("direct, doubling, van-herk or general")};
+};
+} // namespace
+
+static void buildWholeCpuPipeline(OpPassManager &pm,
+                                  const CpuOptions &options) {
+  llvm::Expected<pane::Chip> chip =
+      pane::lookupChip(pane::Vendor::CPU, options.chip);
+  if (!chip)
+    return pm.addPass(pane::createFailurePass(toString(chip.takeError())));
+  pane::buildImportPipeline(pm);
+  pane::buildCpuPipeline(pm, *chip, options.windowMethod);
+}
+
 void pane::registerPasses() {
   registerImportPasses();
+  pane::registerTransformsPasses();
+  registerPaneToLinalgPasses();
+  registerBufferizePasses();
+  registerLegalizeScalarsPasses();
+  registerVectorizePasses();
+  registerKernelsToOpenMPPasses();
+  registerHostToLLVMPasses();
   registerGpuPasses();
+  PassPipelineRegistration<>("pane-linalg-pipeline",
+                             "From any program to linalg on tensors",
+                             [](OpPassManager &pm) {
+                               buildImportPipeline(pm);
+                               buildLinalgPipeline(pm);
+                             });
+  PassPipelineRegistration<CpuOptions>(
+      "pane-cpu-pipeline", "From any program to the LLVM dialect for a CPU",
+      buildWholeCpuPipeline);
 }

@@ -78,6 +78,9 @@ Operation *buildParallel(ImplicitLocOpBuilder &b, ValueRange begins,
 Operation *buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
                          function_ref<void(ValueRange)> body);
 
+/// A kernel that copies `source` to `target`.
+void buildCopy(ImplicitLocOpBuilder &b, Value source, Value target);
+
 /// The row-major offset of `indices` in `shape`, and its inverse.
 Index linearize(ImplicitLocOpBuilder &b, ValueRange indices,
                 ArrayRef<int64_t> shape);

@@ -42,7 +42,7 @@ def Pane_DynamicSliceOp : Pane_Op<"dynamic_slice", [Pure, InferTypeOpAdaptor]> {
   let results = (outs Pane_Tensor:$result);
   let assemblyFormat = [{
     $source `[` $starts `]` `sizes` $sizes attr-dict
-    `:` type($source) `` `[` type($starts) `]` `->` type($result)
+    `:` type($source) (`` `[` type($starts)^ `]`)? `->` type($result)
   }];
   let hasVerifier = 1;
   let hasCanonicalizer = 1;
@@ -65,7 +65,7 @@ def Pane_DynamicUpdateSliceOp : Pane_Op<"dynamic_update_slice",
   let results = (outs Pane_Tensor:$result);
   let assemblyFormat = [{
     $update `into` $dest `[` $starts `]` attr-dict
-    `:` type($update) `into` type($dest) `` `[` type($starts) `]`
+    `:` type($update) `into` type($dest) (`` `[` type($starts)^ `]`)?
   }];
   let hasVerifier = 1;
   let hasCanonicalizer = 1;

@@ -1,9 +1,11 @@
 // Short ways to build index arithmetic, loops and linalg maps.
 
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/KernelForm.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
@@ -122,6 +124,16 @@ Operation *pane::buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
   for (int64_t size : shape)
     ends.push_back(Index(b, size));
   return buildParallel(b, begins, ends, body);
+}
+
+void pane::buildCopy(ImplicitLocOpBuilder &b, Value source, Value target) {
+  auto type = cast<MemRefType>(source.getType());
+  if (type.getNumElements() == 0)
+    return;
+  buildParallel(b, type.getShape(), [&](ValueRange at) {
+    memref::StoreOp::create(b, memref::LoadOp::create(b, source, at), target,
+                            at);
+  })->setAttr(marks::repeatable, b.getUnitAttr());
 }
 
 /// `t`, if `high` is t / size and `low` is t % size.

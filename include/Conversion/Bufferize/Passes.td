@@ -1,0 +1,28 @@
+// Passes from tensors to the kernel form.
+
+include "mlir/Pass/PassBase.td"
+
+def Bufferize : Pass<"pane-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Turns maps into kernels and tensors into flat buffers";
+  let description = [{
+    Updates and loops work in place on tensors that are dead, and results are
+    computed in the caller's buffers. Each temporary gets a `memref.alloc`.
+  }];
+  let dependentDialects = ["::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::linalg::LinalgDialect"];
+}
+
+def SinkScalars : Pass<"pane-sink-scalars"> {
+  let summary = "Recomputes in each kernel the scalars that come from buffers";
+  let description = [{
+    A start that is on a GPU is then read there, and the host does not wait.
+  }];
+}
+
+def PlanMemory : Pass<"pane-plan-memory"> {
+  let summary = "Places all temporaries of a function in one allocation";
+  let description = [{
+    Temporaries share bytes where their lifetimes do not overlap.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}

@@ -1,0 +1,17 @@
+// The pass that spreads kernels over a CPU's cores.
+
+include "mlir/Pass/PassBase.td"
+
+def KernelsToOpenMP : Pass<"convert-kernels-to-openmp", "::mlir::ModuleOp"> {
+  let summary = "Turns kernels into loops, and shares large ones among threads";
+  let description = [{
+    A small kernel runs on the calling thread. The scratch of a tiled kernel
+    becomes one allocation for each thread.
+  }];
+  let options = [
+    Option<"streamingBytes", "streaming-bytes", "int64_t", "24 << 20",
+           "Write results of this size past the cache">
+  ];
+  let dependentDialects = ["::mlir::omp::OpenMPDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect"];
+}

@@ -1,0 +1,61 @@
+// The ways to compute a window, and the geometry that they share.
+
+#ifndef PANE_DIALECT_PANE_TRANSFORMS_METHODS_H
+#define PANE_DIALECT_PANE_TRANSFORMS_METHODS_H
+
+#include "Dialect/Pane/PaneOps.h"
+
+namespace mlir::pane {
+
+enum class Method {
+  /// Combines each window's elements, unrolled.
+  Direct,
+  /// Builds a long window from a ladder of shorter ones.
+  Doubling,
+  /// Combines a suffix of one block with a prefix of the next.
+  VanHerk,
+  /// Folds windows that hardly overlap, with the lanes inside a window.
+  Tree,
+  /// Each window extends the one before it, or the one after.
+  Scan,
+};
+
+StringRef getName(Method method);
+std::optional<Method> parseMethod(StringRef name);
+
+/// The `pane.method` of a window. Other ops have none.
+std::optional<Method> getMethod(Operation *op);
+void setMethod(ReduceWindowOp window, Method method);
+
+/// The axes along which `window` does anything.
+SmallVector<size_t> getActiveAxes(ReduceWindowOp window);
+
+/// Whether some window reaches before the first position, or after the last.
+struct Padding {
+  bool before, after;
+  bool any() const { return before || after; }
+};
+Padding getPadding(const WindowAxis &axis, int64_t length, int64_t windows);
+
+/// The elements between two neighbours along axis `d`.
+int64_t getPitch(ArrayRef<int64_t> shape, size_t d);
+
+/// Whether one vector would hold several positions along axis `d`.
+bool isLaneAxis(ArrayRef<int64_t> shape, size_t d);
+
+/// One step of doubling: the fold of `length` elements, from the previous rung
+/// at `longTaps` and then single elements at `shortTaps`.
+struct Rung {
+  int64_t length;
+  SmallVector<int64_t> longTaps, shortTaps;
+};
+
+/// The cheapest steps from single elements to folds of `size`.
+SmallVector<Rung> planLadder(int64_t size, bool idempotent);
+
+/// What a rung costs for each element, in loads.
+double getCost(const Rung &rung);
+
+} // namespace mlir::pane
+
+#endif // PANE_DIALECT_PANE_TRANSFORMS_METHODS_H

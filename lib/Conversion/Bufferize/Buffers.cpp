@@ -1,0 +1,122 @@
+// Creating and placing the buffers of the kernel form.
+
+#include "Buffers.h"
+#include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/Types.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+MemRefType pane::getBufferType(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  return MemRefType::get(shaped.getNumElements(),
+                         getStorageType(shaped.getElementType()));
+}
+
+std::pair<Operation *, Operation *> pane::getLifetime(Value buffer,
+                                                      Block *block) {
+  Operation *first = nullptr, *last = nullptr;
+  for (Operation *user : buffer.getUsers()) {
+    user = block->findAncestorOpInBlock(*user);
+    if (user && (!first || user->isBeforeInBlock(first)))
+      first = user;
+    if (user && (!last || last->isBeforeInBlock(user)))
+      last = user;
+  }
+  return {first, last};
+}
+
+static bool canLiveIn(Value source, Value home, Block *block) {
+  auto alloc = source.getDefiningOp<memref::AllocOp>();
+  if (!alloc || alloc->getBlock() != block)
+    return false;
+  Operation *born = getLifetime(source, block).first;
+  Operation *vacated = getLifetime(home, block).second;
+  return !born || !vacated ||
+         (vacated != born && vacated->isBeforeInBlock(born));
+}
+
+void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
+                    ValueRange homes) {
+  Values sources = sourceRange;
+  // A source that is another value's home is saved before that is overwritten.
+  for (auto [source, home] : llvm::zip_equal(sources, homes)) {
+    auto other = llvm::find(homes, source);
+    if (other == homes.end() || sourceRange[other - homes.begin()] == source)
+      continue;
+    Value saved = memref::AllocOp::create(b, cast<MemRefType>(home.getType()));
+    buildCopy(b, source, saved);
+    source = saved;
+  }
+  for (auto [source, home] : llvm::zip_equal(sources, homes)) {
+    if (source == home)
+      continue;
+    if (!canLiveIn(source, home, b.getInsertionBlock())) {
+      buildCopy(b, source, home);
+      continue;
+    }
+    Value temporary = source;
+    llvm::replace(sources, temporary, home);
+    temporary.replaceAllUsesWith(home);
+    temporary.getDefiningOp()->erase();
+  }
+}
+
+/// Whether `op` can run as one thread of a kernel.
+static bool isScalarCode(Operation *op) {
+  return op->use_empty() && !op->walk([](Operation *inner) {
+                                 return isa<scf::ParallelOp, memref::AllocOp,
+                                            memref::CopyOp, cf::AssertOp>(inner)
+                                            ? WalkResult::interrupt()
+                                            : WalkResult::advance();
+                               }).wasInterrupted();
+}
+
+/// Whether `op` is a loop from 0 whose iterations may run in any order.
+static bool isParallelLoop(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  return loop && loop->hasAttr(marks::parallel) &&
+         isZeroInteger(loop.getLowerBound()) && isOneInteger(loop.getStep()) &&
+         loop.getInductionVar().getType().isIndex() &&
+         getConstantIntValue(loop.getUpperBound());
+}
+
+static void wrapInKernel(Operation *nest) {
+  SmallVector<scf::ForOp> loops;
+  SmallVector<int64_t> shape;
+  SmallVector<Operation *> body = {nest};
+  while (body.size() == 1 && isParallelLoop(body.front())) {
+    scf::ForOp loop = loops.emplace_back(cast<scf::ForOp>(body.front()));
+    shape.push_back(*getConstantIntValue(loop.getUpperBound()));
+    body = llvm::to_vector(
+        llvm::make_pointer_range(loop.getBody()->without_terminator()));
+  }
+  ImplicitLocOpBuilder b(nest->getLoc(), nest);
+  if (!llvm::is_contained(shape, 0))
+    buildParallel(b, shape, [&](ValueRange indices) {
+      for (auto [loop, index] : llvm::zip_equal(loops, indices))
+        loop.getInductionVar().replaceAllUsesWith(index);
+      for (Operation *op : body)
+        op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    });
+  if (!loops.empty())
+    nest->erase();
+}
+
+void pane::wrapHostStores(Operation *root) {
+  SetVector<Operation *> nests;
+  root->walk([&](memref::StoreOp store) {
+    if (store->getParentOfType<scf::ParallelOp>())
+      return;
+    Operation *nest = store;
+    for (Operation *op = nest->getParentOp(); op != root;
+         op = op->getParentOp())
+      if (isScalarCode(op))
+        nest = op;
+    nests.insert(nest);
+  });
+  llvm::for_each(nests, wrapInKernel);
+}

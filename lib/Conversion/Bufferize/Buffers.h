@@ -1,0 +1,27 @@
+// Creating and placing the buffers of the kernel form.
+
+#ifndef PANE_LIB_CONVERSION_BUFFERIZE_BUFFERS_H
+#define PANE_LIB_CONVERSION_BUFFERIZE_BUFFERS_H
+
+#include "Dialect/Pane/Builders.h"
+
+namespace mlir::pane {
+
+/// The flat buffer that holds a tensor of `type`.
+MemRefType getBufferType(Type type);
+
+/// Makes each of `homes` hold what its source holds, at the builder's position,
+/// which ends a block. A source that the block allocated is computed in its
+/// home instead, where that overwrites nothing that is still needed.
+void moveInto(ImplicitLocOpBuilder &b, ValueRange sources, ValueRange homes);
+
+/// The first and last ops of `block` that hold a use of `buffer`.
+std::pair<Operation *, Operation *> getLifetime(Value buffer, Block *block);
+
+/// Wraps the stores that host code in `root` makes into kernels, with as much
+/// of the loops around them as possible.
+void wrapHostStores(Operation *root);
+
+} // namespace mlir::pane
+
+#endif // PANE_LIB_CONVERSION_BUFFERIZE_BUFFERS_H

@@ -1,0 +1,90 @@
+// Recomputes in each kernel the scalars that come from buffers.
+
+#include "Conversion/Bufferize/Passes.h"
+#include "Dialect/Pane/Builders.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_SINKSCALARS
+#include "Conversion/Bufferize/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+class Sinker {
+public:
+  explicit Sinker(scf::ParallelOp kernel)
+      : kernel(kernel), b(OpBuilder::atBlockBegin(kernel.getBody())) {}
+
+  void run() {
+    SetVector<Value> captured;
+    getUsedValuesDefinedAbove(kernel.getRegion(), captured);
+    for (Value value : captured)
+      if (sink(value))
+        replaceAllUsesInRegionWith(value, copies.lookup(value),
+                                   kernel.getRegion());
+  }
+
+private:
+  /// Copies the ops behind `value` into the kernel, if they include a load.
+  bool sink(Value value) {
+    Operation *op = value.getDefiningOp();
+    if (!op || isa<MemRefType>(value.getType()) || !visited.insert(op).second)
+      return copies.contains(value);
+    bool loads = false;
+    WalkResult walk = op->walk([&](Operation *inner) {
+      auto load = dyn_cast<memref::LoadOp>(inner);
+      loads |= static_cast<bool>(load);
+      bool canMove =
+          load ? staysValid(load, op)
+               : isa<scf::IfOp>(inner) ||
+                     (inner->getNumRegions() == 0 && isMemoryEffectFree(inner));
+      return canMove ? WalkResult::advance() : WalkResult::interrupt();
+    });
+    if (walk.wasInterrupted())
+      return false;
+    SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+    getUsedValuesDefinedAbove(op->getRegions(), inputs);
+    for (Value input : inputs)
+      loads |= sink(input);
+    if (loads)
+      b.clone(*op, copies);
+    return loads;
+  }
+
+  /// Whether `load`, in host op `from`, gives the same anywhere in the kernel.
+  bool staysValid(memref::LoadOp load, Operation *from) {
+    Block *block = from->getBlock();
+    Operation *end = block->findAncestorOpInBlock(*kernel);
+    return llvm::all_of(load.getMemRef().getUsers(), [&](Operation *user) {
+      // A copy counts, as its source may be its target, which then changes.
+      if (isa<memref::LoadOp>(user))
+        return true;
+      user = block->findAncestorOpInBlock(*user);
+      return !user || user->isBeforeInBlock(from) || end->isBeforeInBlock(user);
+    });
+  }
+
+  scf::ParallelOp kernel;
+  OpBuilder b;
+  IRMapping copies;
+  DenseSet<Operation *> visited;
+};
+
+struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
+  void runOnOperation() override {
+    getOperation()->walk<WalkOrder::PreOrder>([](scf::ParallelOp kernel) {
+      Sinker(kernel).run();
+      return WalkResult::skip();
+    });
+    simplify(getOperation());
+  }
+};
+
+} // namespace

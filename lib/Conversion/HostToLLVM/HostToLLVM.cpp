@@ -1,0 +1,196 @@
+// Lowers host code to the LLVM dialect and calls to the runtime.
+
+#include "Conversion/HostToLLVM/Marks.h"
+#include "Conversion/HostToLLVM/Passes.h"
+#include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/Types.h"
+#include "Runtime/Runtime.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/OpenMPToLLVM/ConvertOpenMPToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_HOSTTOLLVM
+#include "Conversion/HostToLLVM/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// Runs the rest of the block only if `alloc` succeeded. If not, the runtime
+/// has recorded why, and the block gives zeros.
+static void skipRestOnFailure(memref::AllocOp alloc) {
+  Block *block = alloc->getBlock();
+  Operation *terminator = block->getTerminator();
+  auto rest = llvm::to_vector(llvm::make_pointer_range(llvm::make_range(
+      std::next(alloc->getIterator()), terminator->getIterator())));
+  ImplicitLocOpBuilder b(alloc.getLoc(), terminator);
+  Index address(b, memref::ExtractAlignedPointerAsIndexOp::create(b, alloc));
+  auto giveZeros = [&] {
+    return llvm::map_to_vector(terminator->getOperandTypes(), [&](Type type) {
+      return Value(arith::ConstantOp::create(b, b.getZeroAttr(type)));
+    });
+  };
+  auto runRest = [&] {
+    for (Operation *op : rest)
+      op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    return Values(terminator->getOperands());
+  };
+  terminator->setOperands(buildIf(b, address.equals(0), giveZeros, runRest));
+}
+
+/// An assertion becomes a branch around one that always fails.
+static void isolateFailure(cf::AssertOp assertion) {
+  ImplicitLocOpBuilder b(assertion.getLoc(), assertion);
+  buildIf(
+      b, assertion.getArg(), [] { return Values(); },
+      [&] {
+        cf::AssertOp::create(b,
+                             arith::ConstantOp::create(b, b.getBoolAttr(false)),
+                             assertion.getMsg());
+        return Values();
+      });
+  assertion.erase();
+}
+
+static LLVM::CallOp callRuntime(OpBuilder &b, Operation *op, StringRef name,
+                                ValueRange arguments, Type result) {
+  FailureOr<LLVM::LLVMFuncOp> callee =
+      LLVM::lookupOrCreateFn(b, op->getParentOfType<ModuleOp>(), name,
+                             llvm::to_vector(arguments.getTypes()), result);
+  return failed(callee)
+             ? nullptr
+             : LLVM::CallOp::create(b, op->getLoc(), *callee, arguments);
+}
+
+namespace {
+
+struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+  LogicalResult
+  matchAndRewrite(memref::AllocOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    MemRefType type = op.getType();
+    Value bytes = createIndexAttrConstant(
+        rewriter, op.getLoc(), getIndexType(),
+        type.getNumElements() * getElementBytes(type.getElementType()));
+    LLVM::CallOp call =
+        callRuntime(rewriter, op,
+                    op->hasAttr(marks::threadScratch) ? "paneThreadScratch"
+                                                      : "paneAllocate",
+                    bytes, getPtrType());
+    if (!call)
+      return failure();
+    rewriter.replaceOp(op, Value(MemRefDescriptor::fromStaticShape(
+                               rewriter, op.getLoc(), *getTypeConverter(), type,
+                               call.getResult())));
+    return success();
+  }
+};
+
+struct FreeInRuntime : ConvertOpToLLVMPattern<memref::DeallocOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+  LogicalResult
+  matchAndRewrite(memref::DeallocOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Value pointer =
+        MemRefDescriptor(adaptor.getMemref()).alignedPtr(rewriter, op.getLoc());
+    if (!callRuntime(rewriter, op, "paneFree", pointer, getVoidType()))
+      return failure();
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+/// For the assertions that `isolateFailure` leaves.
+struct FailInRuntime : ConvertOpToLLVMPattern<cf::AssertOp> {
+  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+  LogicalResult
+  matchAndRewrite(cf::AssertOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto module = op->getParentOfType<ModuleOp>();
+    unsigned counter = 0;
+    auto name = SymbolTable::generateSymbolName<32>(
+        "pane_message",
+        [&](StringRef name) { return module.lookupSymbol(name) != nullptr; },
+        counter);
+    Value status = LLVM::ConstantOp::create(
+        rewriter, op.getLoc(), rewriter.getI32Type(), PaneCheckFailed);
+    Value message = LLVM::createGlobalString(op.getLoc(), rewriter, name,
+                                             op.getMsg().str() + '\0',
+                                             LLVM::Linkage::Private);
+    if (!callRuntime(rewriter, op, "paneFail", {status, message},
+                     getVoidType()))
+      return failure();
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
+  void runOnOperation() override {
+    SmallVector<memref::AllocOp> allocs;
+    getOperation().walk([&](memref::AllocOp op) { allocs.push_back(op); });
+    llvm::for_each(allocs, skipRestOnFailure);
+    getOperation().walk(isolateFailure);
+    if (failed(lowerWithinMLIR()) || failed(lowerToLLVM()))
+      signalPassFailure();
+  }
+
+  /// Structured control flow, and what LLVM has no exact instruction for.
+  LogicalResult lowerWithinMLIR() {
+    RewritePatternSet patterns(&getContext());
+    populateSCFToControlFlowConversionPatterns(patterns);
+    populateMathToLibmConversionPatterns(patterns);
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addIllegalDialect<scf::SCFDialect>();
+    target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
+                        arith::FloorDivSIOp, math::ExpM1Op, math::Log1pOp,
+                        math::CbrtOp, math::ErfOp, math::ErfcOp, math::AcoshOp,
+                        math::AsinhOp, math::AtanhOp>();
+    return applyPartialConversion(getOperation(), target, std::move(patterns));
+  }
+
+  LogicalResult lowerToLLVM() {
+    LowerToLLVMOptions options(&getContext());
+    options.useBarePtrCallConv = true;
+    LLVMTypeConverter converter(&getContext(), options);
+    RewritePatternSet patterns(&getContext());
+    patterns.add<AllocateInRuntime, FreeInRuntime, FailInRuntime>(
+        converter, /*benefit=*/2);
+    populateVectorToLLVMConversionPatterns(converter, patterns);
+    arith::populateArithToLLVMConversionPatterns(converter, patterns);
+    populateMathToLLVMConversionPatterns(converter, patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+    populateFuncToLLVMConversionPatterns(converter, patterns);
+    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+    ub::populateUBToLLVMConversionPatterns(converter, patterns);
+    populateOpenMPToLLVMConversionPatterns(converter, patterns);
+    LLVMConversionTarget target(getContext());
+    target.addLegalOp<ModuleOp>();
+    configureOpenMPToLLVMConversionLegality(target, converter);
+    return applyPartialConversion(getOperation(), target, std::move(patterns));
+  }
+};
+
+} // namespace

@@ -1,0 +1,296 @@
+// Computes the elements of maps where they are read.
+
+#include "Conversion/PaneToLinalg/Fusion.h"
+#include "Conversion/PaneToLinalg/Passes.h"
+#include "Dialect/Pane/Aliasing.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_FUSEMAPS
+#include "Conversion/PaneToLinalg/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static constexpr int64_t maxCheapOps = 24;
+static constexpr size_t maxCopies = 64;
+
+static ArrayRef<int64_t> getShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+                            ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  // Only the dimensions that really split or merge need arithmetic.
+  Values reshaped;
+  while (!to.empty()) {
+    size_t taken = 0, given = 1;
+    int64_t fromSize = 1, toSize = to.front();
+    while (fromSize != toSize)
+      if (fromSize < toSize)
+        fromSize *= from[taken++];
+      else
+        toSize *= to[given++];
+    Value offset =
+        linearize(b, indices.take_front(taken), from.take_front(taken));
+    reshaped.append(delinearize(b, offset, to.take_front(given)));
+    indices = indices.drop_front(taken);
+    from = from.drop_front(taken);
+    to = to.drop_front(given);
+  }
+  return reshaped;
+}
+
+/// The reads in `op` that are not of a single scalar.
+static SmallVector<tensor::ExtractOp> getLoads(Operation *op) {
+  SmallVector<tensor::ExtractOp> loads;
+  op->walk([&](tensor::ExtractOp extract) {
+    if (extract.getTensor().getType().getNumElements() > 1)
+      loads.push_back(extract);
+  });
+  return loads;
+}
+
+static bool hasLoop(Operation *op) {
+  return op->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool pane::isCheap(linalg::GenericOp map) {
+  int64_t cost = 0;
+  map.getBody()->walk([&](Operation *op) {
+    bool isSlow = isa<math::MathDialect>(op->getDialect()) ||
+                  isa<LoopLikeOpInterface, scf::IfOp, arith::DivFOp,
+                      arith::RemFOp, arith::DivSIOp, arith::RemSIOp,
+                      arith::DivUIOp, arith::RemUIOp, complex::DivOp>(op);
+    bool isFree = op->getNumResults() != 1 ||
+                  op->getResult(0).getType().isIndex() ||
+                  op->hasTrait<OpTrait::ConstantLike>();
+    cost += isSlow ? maxCheapOps + 1 : !isFree;
+  });
+  return cost <= maxCheapOps && getLoads(map).size() <= map.getNumResults();
+}
+
+/// Whether `map` uses its indices only to read tensors of its own shape there.
+static bool isElementwise(linalg::GenericOp map) {
+  return !map.walk([&](linalg::IndexOp index) {
+               for (OpOperand &use : index->getUses())
+                 if (!isa<tensor::ExtractOp>(use.getOwner()) ||
+                     use.getOperandNumber() != index.getDim() + 1 ||
+                     getShape(use.getOwner()->getOperand(0)) !=
+                         getShape(map.getResult(0)))
+                   return WalkResult::interrupt();
+               return WalkResult::advance();
+             })
+              .wasInterrupted();
+}
+
+static bool isSameValue(Value a, Value b) {
+  if (a == b)
+    return true;
+  Operation *x = a.getDefiningOp(), *y = b.getDefiningOp();
+  return x && y && x->getNumRegions() == 0 && x->getNumResults() == 1 &&
+         OperationEquivalence::isEquivalentTo(
+             x, y, [](Value p, Value q) { return success(isSameValue(p, q)); },
+             nullptr, OperationEquivalence::IgnoreLocations);
+}
+
+namespace {
+
+/// The reads in one block of one position of a map's results.
+struct Site {
+  SmallVector<tensor::ExtractOp> reads;
+
+  bool accepts(tensor::ExtractOp read) {
+    tensor::ExtractOp first = reads.front();
+    return first->getBlock() == read->getBlock() &&
+           getShape(first.getTensor()) == getShape(read.getTensor()) &&
+           llvm::equal(first.getIndices(), read.getIndices(), isSameValue);
+  }
+
+  tensor::ExtractOp getFirst() {
+    return *llvm::min_element(reads, [](Operation *a, Operation *b) {
+      return a->isBeforeInBlock(b);
+    });
+  }
+};
+
+/// Decides whether one map fuses into its readers, and does so.
+class Fusion {
+public:
+  explicit Fusion(linalg::GenericOp map)
+      : map(map), shape(getShape(map.getResult(0))) {
+    for (Value result : map.getResults())
+      for (OpOperand *use : getUsesThroughViews(result))
+        add(use->getOwner());
+  }
+
+  void run() {
+    if (llvm::is_contained(shape, 0) || !isWorthwhile())
+      return;
+    for (Site &site : sites)
+      inlineAt(site);
+  }
+
+private:
+  void add(Operation *user) {
+    auto read = dyn_cast<tensor::ExtractOp>(user);
+    if (!read || sites.size() > maxCopies) {
+      isNeededWhole = true;
+      return;
+    }
+    auto *site = llvm::find_if(sites, [&](Site &s) { return s.accepts(read); });
+    (site == sites.end() ? sites.emplace_back() : *site).reads.push_back(read);
+  }
+
+  Operation *getConsumer(Site &site) {
+    return map->getBlock()->findAncestorOpInBlock(*site.reads.front());
+  }
+
+  /// How often the site runs, or infinity if that is not known.
+  double countRuns(Site &site) {
+    double runs = 1;
+    for (Operation *op = site.reads.front()->getParentOp();
+         op != map->getParentOp(); op = op->getParentOp()) {
+      // A window kernel stages each costly element once.
+      if (isa<scf::ParallelOp>(op))
+        runs = ShapedType::getNumElements(shape);
+      else if (isa<linalg::GenericOp>(op))
+        runs *= ShapedType::getNumElements(getShape(op->getResult(0)));
+      else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+        runs *= loop.getStaticTripCount()
+                    ? loop.getStaticTripCount()->roundToDouble()
+                    : std::numeric_limits<double>::infinity();
+    }
+    return runs;
+  }
+
+  /// Whether a tensor that the map reads is updated by the time of `consumer`.
+  bool passesUpdate(Operation *consumer) {
+    auto isUpdate = [&](OpOperand *use) {
+      Operation *op = use->getOwner();
+      bool overwrites = isa<scf::ForOp, scf::WhileOp>(op) ||
+                        (isa<tensor::InsertSliceOp, tensor::InsertOp>(op) &&
+                         use->getOperandNumber() == 1);
+      op = overwrites ? map->getBlock()->findAncestorOpInBlock(*op) : nullptr;
+      return op && map->isBeforeInBlock(op) && !consumer->isBeforeInBlock(op);
+    };
+    return llvm::any_of(getLoads(map), [&](tensor::ExtractOp load) {
+      Value tensor = skipViews(load.getTensor());
+      return isWritable(tensor) &&
+             llvm::any_of(getUsesThroughViews(tensor), isUpdate);
+    });
+  }
+
+  /// Whether the map would get indices that are quotients and remainders.
+  bool splitsIndices(Site &site) {
+    tensor::ExtractOp read = site.reads.front();
+    auto countAxes = [](ArrayRef<int64_t> sizes) {
+      return llvm::count_if(sizes, [](int64_t size) { return size != 1; });
+    };
+    return countAxes(getShape(read.getTensor())) < countAxes(shape) ||
+           (!read.getIndices().empty() &&
+            read.getIndices().back().getDefiningOp<arith::RemUIOp>());
+  }
+
+  bool isWorthwhile() {
+    bool cheap = isCheap(map);
+    if (cheap && getLoads(map).empty())
+      return true;
+    if (isNeededWhole || (!cheap && sites.size() > 1))
+      return false;
+    return llvm::all_of(sites, [&](Site &site) {
+      Operation *consumer = getConsumer(site);
+      bool isKernel = isa<linalg::GenericOp, scf::ParallelOp>(consumer);
+      if (passesUpdate(consumer) || (!isKernel && hasLoop(map)) ||
+          (splitsIndices(site) && !isElementwise(map)))
+        return false;
+      return (cheap && isKernel) ||
+             countRuns(site) <= ShapedType::getNumElements(shape);
+    });
+  }
+
+  void inlineAt(Site &site) {
+    tensor::ExtractOp first = site.getFirst();
+    ImplicitLocOpBuilder b(first.getLoc(), first);
+    Values elements =
+        inlineElement(b, map,
+                      reshapeIndices(b, first.getIndices(),
+                                     getShape(first.getTensor()), shape));
+    for (tensor::ExtractOp read : site.reads) {
+      auto result = cast<OpResult>(skipViews(read.getTensor()));
+      read.replaceAllUsesWith(elements[result.getResultNumber()]);
+      read.erase();
+    }
+  }
+
+  linalg::GenericOp map;
+  ArrayRef<int64_t> shape;
+  SmallVector<Site> sites;
+  bool isNeededWhole = false;
+};
+
+} // namespace
+
+/// Rewrites `map` to read by `tensor.extract` alone. Rank 0 is scalar code.
+static void removeInputs(linalg::GenericOp map) {
+  ArrayRef<int64_t> shape = getShape(map.getResult(0));
+  bool isScalar = shape.empty() && !hasLoop(map);
+  if (map.getNumDpsInputs() == 0 && !isScalar)
+    return;
+  ImplicitLocOpBuilder b(map.getLoc(), map);
+  auto compute = [&](ValueRange at) { return inlineElement(b, map, at); };
+  Values results = isScalar ? compute({}) : buildMap(b, shape, compute);
+  if (isScalar)
+    for (auto [result, type] : llvm::zip(results, map.getResultTypes()))
+      result = tensor::FromElementsOp::create(b, type, result);
+  map->replaceAllUsesWith(results);
+  map.erase();
+}
+
+/// Reads a scalar or a splat directly, whatever views it has.
+static void forwardScalar(tensor::ExtractOp read) {
+  Value tensor = skipViews(read.getTensor()), scalar;
+  OpBuilder b(read);
+  if (auto elements = tensor.getDefiningOp<tensor::FromElementsOp>())
+    scalar = elements.getElements().front();
+  else if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
+    scalar = b.createOrFold<tensor::ExtractOp>(
+        read.getLoc(), tensor,
+        Values(getShape(tensor).size(),
+               arith::ConstantIndexOp::create(b, read.getLoc(), 0)));
+  if (scalar && scalar.getType() == read.getType())
+    read.replaceAllUsesWith(scalar);
+}
+
+static void eraseIfUnused(Operation *op) {
+  for (Operation *user : llvm::to_vector(op->getUsers()))
+    if (isView(user))
+      eraseIfUnused(user);
+  if (op->use_empty())
+    op->erase();
+}
+
+namespace {
+struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    root->walk(removeInputs);
+    root->walk(forwardScalar);
+    simplify(root);
+    // Consumers go first, so each body is copied to its final place only.
+    SmallVector<linalg::GenericOp> maps;
+    root->walk([&](linalg::GenericOp map) { maps.push_back(map); });
+    for (linalg::GenericOp map : llvm::reverse(maps)) {
+      Fusion(map).run();
+      eraseIfUnused(map);
+    }
+    simplify(root);
+  }
+};
+} // namespace

@@ -1,0 +1,240 @@
+// Lowers the pane ops to linalg by the general path.
+
+#include "Conversion/PaneToLinalg/Passes.h"
+#include "Conversion/ScalarConvert/ScalarConvert.h"
+#include "Dialect/Pane/Aliasing.h"
+#include "Dialect/Pane/Transforms/Methods.h"
+#include "Dialect/Pane/Transforms/Monoid.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_PANETOLINALG
+#include "Conversion/PaneToLinalg/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// In shorter rows, too many vectors would straddle an edge of the update.
+static constexpr int64_t minRowForSelect = 128;
+
+/// Widens each start before it clamps it, as the limit need not fit its type.
+static Values clampStarts(ImplicitLocOpBuilder &b, ValueRange starts,
+                          ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
+  Values offsets;
+  for (auto [original, size, blockSize] : llvm::zip(starts, whole, block)) {
+    Index limit(b, size - blockSize);
+    if (size == blockSize) {
+      offsets.push_back(limit);
+      continue;
+    }
+    Value start = original;
+    if (!isa<TensorType>(start.getType()) &&
+        getStorageType(start.getType()) != start.getType())
+      start = tensor::FromElementsOp::create(
+          b, RankedTensorType::get({}, start.getType()), start);
+    if (isa<TensorType>(start.getType()))
+      start = buildExtracts(b, castToStorage(b, b.getLoc(), start), {})[0];
+    if (isUnsigned(original.getType())) {
+      start = b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), start);
+      offsets.push_back(b.createOrFold<arith::MinUIOp>(start, limit));
+      continue;
+    }
+    if (!start.getType().isIndex())
+      start = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), start);
+    offsets.push_back(Index(b, start).max(0).min(limit));
+  }
+  return offsets;
+}
+
+static Values lower(ImplicitLocOpBuilder &b, DynamicSliceOp op) {
+  Value source = castToStorage(b, b.getLoc(), op.getSource());
+  Values offsets = clampStarts(
+      b, op.getStarts(), op.getSource().getType().getShape(), op.getSizes());
+  return buildMap(b, op.getSizes(), [&](ValueRange at) {
+    Values from;
+    for (auto [index, offset] : llvm::zip_equal(at, offsets))
+      from.push_back(Index(b, index) + offset);
+    return buildExtracts(b, source, from);
+  });
+}
+
+/// The elements from the last dimension that an update does not cover on.
+static int64_t getRowLength(ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
+  int64_t length = 1;
+  for (auto [size, blockSize] : llvm::reverse(llvm::zip_equal(whole, block))) {
+    length *= size;
+    if (size != blockSize)
+      break;
+  }
+  return length;
+}
+
+static Values lower(ImplicitLocOpBuilder &b, DynamicUpdateSliceOp op) {
+  ArrayRef<int64_t> whole = op.getType().getShape();
+  ArrayRef<int64_t> block = op.getUpdate().getType().getShape();
+  bool inPlace = canOverwrite(op.getDestMutable());
+  Value dest = castToStorage(b, b.getLoc(), op.getDest());
+  Value update = castToStorage(b, b.getLoc(), op.getUpdate());
+  if (whole == block || llvm::is_contained(block, 0))
+    return {whole == block ? update : dest};
+  Values offsets = clampStarts(b, op.getStarts(), whole, block);
+
+  if (inPlace || getRowLength(whole, block) < minRowForSelect) {
+    // What fuses into this map is computed straight into the destination.
+    update = buildMap(b, block, [&](ValueRange at) {
+      return buildExtracts(b, update, at);
+    })[0];
+    SmallVector<OpFoldResult> ones(block.size(), b.getIndexAttr(1));
+    return {tensor::InsertSliceOp::create(
+        b, update, dest, getAsOpFoldResult(offsets),
+        getAsIndexOpFoldResult(b.getContext(), block), ones)};
+  }
+  return buildMap(b, whole, [&](ValueRange at) {
+    Values within, inside;
+    for (auto [d, index, offset] : llvm::enumerate(at, offsets)) {
+      Index relative = Index(b, index) - offset;
+      within.push_back(relative);
+      if (block[d] != whole[d])
+        inside.append({relative.isAtLeast(0), relative.isBelow(block[d])});
+    }
+    return buildIf(
+        b, buildAll(b, inside),
+        [&] { return buildExtracts(b, update, within); },
+        [&] { return buildExtracts(b, dest, at); });
+  });
+}
+
+static Values lower(ImplicitLocOpBuilder &b, ConvertOp op) {
+  Value source = castToStorage(b, b.getLoc(), op.getSource());
+  return buildMap(b, op.getType().getShape(), [&](ValueRange at) {
+    return Values{
+        buildScalarConvert(b, b.getLoc(), buildExtracts(b, source, at)[0],
+                           op.getSource().getType().getElementType(),
+                           op.getType().getElementType(),
+                           {op.getTruncate(), op.getSaturate(), Values(at)})};
+  });
+}
+
+namespace {
+
+/// The left fold of one window, as a loop for each axis.
+class WindowFold {
+public:
+  WindowFold(ImplicitLocOpBuilder &b, ReduceWindowOp op, ValueRange resultIndex)
+      : b(b), op(op), axes(op.getAxes()), resultIndex(resultIndex) {}
+
+  Values fold(ValueRange soFar) {
+    if (element.size() < axes.size())
+      return foldAxis(element.size(), soFar);
+    Values arguments = soFar;
+    arguments.append(buildExtracts(b, op.getInputs(), element));
+    return inlineCopy(b, op.getReducer().front(), arguments);
+  }
+
+private:
+  /// Folds the remaining axes at `index` if all `conditions` hold.
+  Values foldAt(Value index, ValueRange conditions, ValueRange soFar) {
+    element.push_back(index);
+    Values next = buildIf(
+        b, buildAll(b, conditions), [&] { return fold(soFar); },
+        [&] { return Values(soFar); });
+    element.pop_back();
+    return next;
+  }
+
+  /// Positions count in the dilated input, from its first element.
+  Values foldAxis(size_t d, ValueRange soFar) {
+    const WindowAxis &axis = axes[d];
+    int64_t size = op.getInputShape()[d];
+    int64_t length = (size - 1) * axis.baseDilation + 1;
+    Index first = Index(b, resultIndex[d]) * axis.stride - axis.low;
+    Padding padding = getPadding(axis, length, op.getResultShape()[d]);
+
+    // Bounds that differ between neighbouring results would keep them out of
+    // one vector, so there each position is tested instead.
+    bool testsPositions = isLaneAxis(op.getResultShape(), d) &&
+                          axis.size <= 2 * size && axis.baseDilation == 1;
+    if (axis.size == 1 || testsPositions ||
+        (!padding.any() && axis.baseDilation == 1)) {
+      auto step = [&](Index k, ValueRange carried) {
+        Index position = first + k * axis.windowDilation;
+        Values conditions = {(position % axis.baseDilation).equals(0)};
+        if (padding.before)
+          conditions.push_back(position.isAtLeast(0));
+        if (padding.after)
+          conditions.push_back(position.isBelow(length));
+        return foldAt(position / axis.baseDilation, conditions, carried);
+      };
+      if (axis.size == 1)
+        return step(Index(b, 0), soFar);
+      return buildFor(b, Index(b, 0), Index(b, axis.size), soFar, step)
+          ->getResults();
+    }
+
+    // Walk the sparser of the two grids, and test for the other.
+    bool byElement = axis.baseDilation >= axis.windowDilation;
+    int64_t pitch = std::max(axis.baseDilation, axis.windowDilation);
+    Index origin = byElement ? Index(b, 0) : first;
+    Index begin = (first.max(0) - origin).ceilDiv(pitch);
+    Index end =
+        ((first + axis.getSpan()).min(length) - origin).max(0).ceilDiv(pitch);
+    return buildFor(b, begin, end, soFar,
+                    [&](Index i, ValueRange carried) {
+                      Index position = i * pitch + origin;
+                      Index rest =
+                          byElement ? (position - first) % axis.windowDilation
+                                    : position % axis.baseDilation;
+                      return foldAt(byElement ? i
+                                              : position / axis.baseDilation,
+                                    rest.equals(0), carried);
+                    })
+        ->getResults();
+  }
+
+  ImplicitLocOpBuilder &b;
+  ReduceWindowOp op;
+  SmallVector<WindowAxis> axes;
+  ValueRange resultIndex;
+  Values element;
+};
+
+} // namespace
+
+static Values lower(ImplicitLocOpBuilder &b, ReduceWindowOp op) {
+  return buildMap(b, op.getResultShape(), [&](ValueRange at) {
+    if (llvm::is_contained(op.getInputShape(), 0))
+      return Values(op.getInits());
+    return WindowFold(b, op, at).fold(op.getInits());
+  });
+}
+
+namespace {
+struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
+  void runOnOperation() override {
+    getOperation()->walk([](ReduceWindowOp op) {
+      if (!getMethod(op))
+        normalizeReducer(op);
+    });
+    getOperation()->walk([](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp,
+                ReduceWindowOp>([](auto op) {
+            if (getMethod(op))
+              return;
+            ImplicitLocOpBuilder b(op.getLoc(), op);
+            for (auto [old, result] :
+                 llvm::zip_equal(op->getResults(), lower(b, op)))
+              old.replaceAllUsesWith(
+                  castFromStorage(b, b.getLoc(), result, old.getType()));
+            op.erase();
+          });
+    });
+    simplify(getOperation());
+  }
+};
+} // namespace

@@ -1,0 +1,23 @@
+// The way from the core form to LLVM for a CPU.
+
+#include "Target/CPU/Pipeline.h"
+#include "Conversion/HostToLLVM/Passes.h"
+#include "Conversion/KernelsToOpenMP/Passes.h"
+#include "Conversion/Vectorize/Passes.h"
+#include "Target/Pipelines.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+
+using namespace mlir;
+
+void pane::buildCpuPipeline(OpPassManager &pm, const Chip &chip,
+                            StringRef windowMethod) {
+  buildKernelPipeline(pm, chip, windowMethod);
+  pm.addPass(createVectorizeKernels({chip.vectorBytes}));
+  pm.addPass(createKernelsToOpenMP());
+  buildHostToLLVMPipeline(pm);
+}
+
+void pane::buildHostToLLVMPipeline(OpPassManager &pm) {
+  pm.addPass(createHostToLLVM());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+}
