@@ -1,10 +1,11 @@
 """Scalar arithmetic, which reducers and imported programs are made of."""
 
+import math
 from functools import partial
 
 import numpy as np
-from reference.elements import FLOATS, any_values, edge_values, round_to_float, widen
-from reference.windows import maximum, minimum
+from reference.elements import COMPLEX, FLOATS, any_values, edge_values, round_to_float, widen
+from reference.windows import maximum, minimum, multiply
 
 EXACT_OPS = {
     "arith.addf": np.add,
@@ -40,4 +41,78 @@ def floats(element, p):
     p.check(p.apply("arith.addf", np.add, product, larger), label="no fused multiply-add")
 
 
+FUNCTIONS = {name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p", "sin", "cos")}
+FUNCTIONS |= {"tan": np.tan, "tanh": np.tanh, "sqrt": np.sqrt, "rsqrt": lambda x: 1 / np.sqrt(x)}
+REAL_FUNCTIONS = {name: getattr(np, name) for name in ("exp2", "log2", "log10", "cbrt", "sinh")}
+REAL_FUNCTIONS |= {name: getattr(np, f"arc{name[1:]}") for name in ("asin", "acos", "atan")}
+REAL_FUNCTIONS |= {"erf": np.vectorize(math.erf, [float]), "powf": np.power, "atan2": np.arctan2}
+
+
+def check_closely(p, result, label):
+    result.rtol = 8 * np.finfo(result.array.dtype).eps
+    p.check(result, label=label)
+
+
+def functions(p):
+    """Tiny arguments show a function that is made of exp or log and a sum."""
+    values = np.append(p.rng.uniform(-9, 9, 500), [0, 1e-20, -1e-7, 1e-3, np.inf, -np.inf, np.nan])
+    for element in ("f32", "f64"):
+        x, y = p.input(values, element), p.input(np.roll(values, 9), element)
+        for name, function in (FUNCTIONS | REAL_FUNCTIONS).items():
+            operands = (x, y) if name in ("powf", "atan2") else (x,)
+            right = function(*(widen(operand.array) for operand in operands))
+            result = p.map(f"math.{name} {{}} : {element}", element, right, *operands)
+            check_closely(p, result, name)
+
+
+def rare_ops(p):
+    x = p.input([-2.5, -0.0, 0.49999997, 1e-40, np.inf, np.nan, 3], "f32")
+    n = p.input([3, 1, 0, 0, -2, 0, -2], "i32")
+    base = p.input([-2, 5, 0, 7, -1, 1, 2], "i32")
+    odd = p.input([2, -2, 3, 3, 3, 1, -3], "i32")
+    for op, element, operands, expected in (
+        ("math.round {} : f32", "f32", [x], [-3, -0.0, 0, 0, np.inf, np.nan, 3]),
+        ("math.isnormal {} : f32", "i1", [x], [1, 0, 1, 0, 0, 0, 1]),
+        ("math.isfinite {} : f32", "i1", [x], [1, 1, 1, 1, 0, 0, 1]),
+        ("math.isinf {} : f32", "i1", [x], [0, 0, 0, 0, 1, 0, 0]),
+        ("math.fpowi {} : f32, i32", "f32", [x, n], [-15.625, -0.0, 1, 1, 0, 1, 1 / 9]),
+        ("math.ipowi {} : i32", "i32", [base, n], [-8, 5, 1, 1, 1, 1, 0]),
+        ("math.ctlz {} : i32", "i32", [base], [0, 29, 32, 29, 0, 31, 30]),
+        ("arith.floordivsi {} : i32", "i32", [base, odd], [-1, -3, 0, 2, -1, 1, -1]),
+        ("arith.ceildivsi {} : i32", "i32", [base, odd], [-1, -2, 0, 3, 0, 1, 0]),
+    ):
+        p.check(p.map(op, element, np.array(expected), *operands), label=op)
+    y = p.input([np.nan, 0, 0, -1, 1, 2, np.nan], "f32")
+    expected = np.array([-2.5, 0, 0.49999997, 1e-40, np.inf, 2, 3])
+    p.check(p.map("arith.maxnumf {} : f32", "f32", expected, x, y), label="maxnumf")
+
+
+def divide(a, b):
+    """Smith's method, for finite numbers."""
+    steep = abs(b.real) < abs(b.imag)
+    a, b = np.where(steep, a * -1j, a), np.where(steep, b * -1j, b)
+    ratio = b.imag / b.real
+    scale = b.real + ratio * b.imag
+    return (a.real + a.imag * ratio) / scale + 1j * ((a.imag - a.real * ratio) / scale)
+
+
+def complex_numbers(p):
+    for element in COMPLEX:
+        a, b = (p.input(p.rng.uniform(-3, 3, (301, 2)) @ [1, 1j], element) for _ in range(2))
+        for name, function in (("add", np.add), ("mul", multiply), ("div", divide)):
+            right = function(a.array, b.array)
+            p.check(p.map(f"complex.{name} {{}} : {element}", element, right, a, b), label=name)
+        exact = a.array.astype(np.clongdouble)
+        for name, function in FUNCTIONS.items():
+            result = p.map(f"complex.{name} {{}} : {element}", element, function(exact), a)
+            check_closely(p, result, name)
+        check_closely(p, p.map(f"complex.abs {{}} : {element}", element[8:-1], abs(exact), a), "abs")
+
+        infinite = complex(np.inf, np.inf)
+        a, b = p.input([1 + 1j, infinite, 1 + 2j], element), p.input([0, 1, infinite], element)
+        right = np.array([infinite, infinite, 0])
+        p.check(p.map(f"complex.div {{}} : {element}", element, right, a, b), label="infinities")
+
+
 CASES = {element: partial(floats, element) for element in FLOATS}
+CASES |= {f.__name__: f for f in (functions, rare_ops, complex_numbers)}

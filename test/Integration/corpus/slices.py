@@ -92,7 +92,10 @@ def xla_updates(p):
         scenarios.append((f"R3Contiguous{name}BF16", "i32", "bf16", geometry))
     for scenario in scenarios:
         add_scenario(p, *scenario, is_update=True)
-    assert len({result.label for result in p.results}) >= 36
+    patched = p.update(p.input(range(2, 8), "i32"), p.input([10, 20], "i32"), p.starts([2]))
+    doubled = p.apply("arith.addi", np.add, patched, patched)
+    p.check(p.slice(doubled, p.starts([3]), [2]), [40, 12], label="AddOfDUS")
+    assert len({result.label for result in p.results}) == 37
 
 
 def start_types(p):

@@ -141,6 +141,22 @@ class Program:
         result = self.new(operands[0].element, function(*(x.array for x in operands)))
         return self.define([result], list(operands), f"{op} {names(operands)} : {result.type}")
 
+    def map(self, op, element, array, *operands):
+        """A linalg.generic that applies `op`, with `{}` for its operands. `array` is its value."""
+        result = self.new(element, array.astype(dtype_of(element)))
+        empty = self.new(element, result.array)
+        self.define([empty], [], f"tensor.empty() : {empty.type}")
+        maps = ", ".join(["affine_map<(i) -> (i)>"] * (len(operands) + 1))
+        scalars = [f"%x{i}" for i in range(len(operands))]
+        arguments = "".join(f"{name}: {x.element}, " for name, x in zip(scalars, operands))
+        text = f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel"]}}
+      ins({names(operands)} : {types(operands)}) outs({empty.name} : {empty.type}) {{
+  ^bb0({arguments}%unused: {element}):
+    %y = {op.format(", ".join(scalars))}
+    linalg.yield %y : {element}
+  }} -> {result.type}"""
+        return self.define([result], [*operands, empty], text)
+
     def window(self, inputs, inits, axes, reducer, known=None):
         """`known` gives the results where the plain fold would take too long."""
         inputs, inits = (v if isinstance(v, list) else [v] for v in (inputs, inits))
