@@ -35,6 +35,17 @@ Type withElement(Type type, Type element) {
   return vector ? vector.clone(element) : element;
 }
 
+/// Folding may have joined a conversion to or from f32 with its neighbour.
+Value convertFloat(ImplicitLocOpBuilder &b, Value value, Type element) {
+  Type type = withElement(value.getType(), element);
+  if (type == value.getType())
+    return value;
+  if (element.getIntOrFloatBitWidth() >
+      getElementTypeOrSelf(value).getIntOrFloatBitWidth())
+    return arith::ExtFOp::create(b, type, value);
+  return arith::TruncFOp::create(b, type, value);
+}
+
 /// Applies `convert`, from two scalars to a vector of two, to a scalar or a
 /// vector of any length.
 Value convertInPairs(ImplicitLocOpBuilder &b, Value source, Type element,
@@ -62,8 +73,9 @@ LogicalResult truncateToF8(arith::TruncFOp op, PatternRewriter &rewriter) {
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
   Type f8 = getElementTypeOrSelf(op.getType());
+  Value source = convertFloat(b, op.getIn(), b.getF32Type());
   Value saturated =
-      convertInPairs(b, op.getIn(), b.getI8Type(), [&](Value low, Value high) {
+      convertInPairs(b, source, b.getI8Type(), [&](Value low, Value high) {
         return NVVM::ConvertF32x2ToF8x2Op::create(
             b, VectorType::get(2, b.getI8Type()), high, low,
             NVVM::FPRoundingMode::RN, NVVM::SaturationMode::SATFINITE,
@@ -72,11 +84,11 @@ LogicalResult truncateToF8(arith::TruncFOp op, PatternRewriter &rewriter) {
   // The tie above the largest number goes to even: down from 464, up from
   // 61440.
   bool isE4M3 = isa<Float8E4M3FNType>(f8);
-  Value tie = createScalarOrSplatConstant(b, op.getLoc(), op.getIn().getType(),
+  Value tie = createScalarOrSplatConstant(b, op.getLoc(), source.getType(),
                                           APFloat(isE4M3 ? 464.0F : 61440.0F));
   Value overflows = arith::CmpFOp::create(
       b, isE4M3 ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OGE,
-      math::AbsFOp::create(b, op.getIn()), tie);
+      math::AbsFOp::create(b, source), tie);
   Value bits = arith::AddIOp::create(
       b, saturated, arith::ExtUIOp::create(b, saturated.getType(), overflows));
   rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, op.getType(), bits);
@@ -98,7 +110,8 @@ LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
             b, VectorType::get(2, b.getF16Type()), pair, /*relu=*/false,
             getElementTypeOrSelf(op.getIn()));
       });
-  rewriter.replaceOpWithNewOp<arith::ExtFOp>(op, op.getType(), halves);
+  rewriter.replaceOp(op, convertFloat(b, convertFloat(b, halves, b.getF32Type()),
+                                      getElementTypeOrSelf(op.getType())));
   return success();
 }
 

@@ -76,9 +76,8 @@ Error linkMathLibrary(llvm::Module &module, const Chip &chip) {
     return Error::success();
   Expected<std::string> path = findMathLibrary(chip.vendor);
   if (!path)
-    return llvm::createStringError("a kernel calls " + needed->getName() +
-                                   ", but Pane " +
-                                   llvm::toString(path.takeError()));
+    return llvm::createStringError(llvm::toString(path.takeError()) +
+                                   " (a kernel calls " + needed->getName() + ")");
 
   llvm::SMDiagnostic diagnostic;
   std::unique_ptr<llvm::Module> library =

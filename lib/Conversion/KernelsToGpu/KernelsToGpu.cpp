@@ -1,0 +1,219 @@
+// Moves kernels into a gpu.module, maps them to threads and launches them.
+
+#include "Conversion/KernelsToGpu/Passes.h"
+#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Dialect/Pane/KernelForm.h"
+#include "Mapping.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_KERNELSTOGPU
+#include "Conversion/KernelsToGpu/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// AMD's devices count the threads along one axis of a grid in 32 bits.
+static constexpr int64_t longestGridX = int64_t{1} << 23;
+static constexpr int64_t longestGridY = 65535;
+/// About as many threads as keep a large GPU's memory busy.
+static constexpr int64_t threadsInDevice = int64_t{1} << 16;
+
+Index KernelBuilder::setLaunch(int64_t blocks, int64_t threads) {
+  gridY = llvm::divideCeil(blocks, longestGridX);
+  gridX = llvm::divideCeil(blocks, gridY);
+  blockSize = threads;
+  function.setKnownGridSize({{int32_t(gridX), int32_t(gridY), 1}});
+  function.setKnownBlockSize({{int32_t(blockSize), 1, 1}});
+  Index x(b, gpu::BlockIdOp::create(b, gpu::Dimension::x));
+  if (gridY == 1)
+    return x;
+  return Index(b, gpu::BlockIdOp::create(b, gpu::Dimension::y)) * gridX + x;
+}
+
+Index KernelBuilder::getThreadInBlock() {
+  return {b, gpu::ThreadIdOp::create(b, gpu::Dimension::x)};
+}
+
+void KernelBuilder::forEachThread(int64_t threads,
+                                  function_ref<void(Index)> body) {
+  int64_t size =
+      std::min<int64_t>(usualBlockSize, llvm::alignTo(threads, warpSize));
+  Index block = setLaunch(llvm::divideCeil(threads, size), size);
+  Index thread = block * size + getThreadInBlock();
+  if (gridX * gridY * size == threads)
+    return body(thread);
+  buildIf(b, thread.isBelow(threads), [&] { body(thread); });
+}
+
+Values pane::inlineCall(ImplicitLocOpBuilder &b, Operation *call,
+                        ValueRange arguments) {
+  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
+      call, cast<func::CallOp>(call).getCalleeAttr());
+  return inlineCopy(b, callee.front(), arguments);
+}
+
+namespace {
+
+/// Whether two different buffers of the host code are known to be apart.
+bool areApart(Value first, Value second) {
+  auto x = first.getDefiningOp<memref::ViewOp>();
+  auto y = second.getDefiningOp<memref::ViewOp>();
+  if (x && y && x.getSource() == y.getSource()) {
+    auto endsBefore = [](memref::ViewOp low, memref::ViewOp high) {
+      auto start = getConstantIntValue(low.getByteShift());
+      int64_t bytes = low.getType().getNumElements() * getElementBytes(low);
+      return start &&
+             *start + bytes <= getConstantIntValue(high.getByteShift());
+    };
+    return endsBefore(x, y) || endsBefore(y, x);
+  }
+  auto getFunction = [](Value buffer) -> func::FuncOp {
+    return isa<BlockArgument>(buffer)
+               ? dyn_cast<func::FuncOp>(buffer.getParentBlock()->getParentOp())
+               : nullptr;
+  };
+  auto isOwn = [&](Value buffer) {
+    if (auto view = buffer.getDefiningOp<memref::ViewOp>())
+      return bool(view.getSource().getDefiningOp<memref::AllocOp>());
+    return getFunction(buffer) || buffer.getDefiningOp<memref::GetGlobalOp>();
+  };
+  auto mayShare = [&](Value result, Value donated) {
+    auto number = getFunction(result).getArgAttrOfType<IntegerAttr>(
+        cast<BlockArgument>(result).getArgNumber(), marks::mayAlias);
+    return number &&
+           number.getInt() == cast<BlockArgument>(donated).getArgNumber();
+  };
+  if (getFunction(first) && getFunction(second))
+    return !mayShare(first, second) && !mayShare(second, first);
+  return isOwn(first) && isOwn(second);
+}
+
+/// Lets loads pass stores, and use the cache for read-only data.
+void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands) {
+  auto isWritten = [&](size_t number) {
+    return llvm::any_of(function.getArgument(number).getUsers(),
+                        [](Operation *op) { return !isa<memref::LoadOp>(op); });
+  };
+  auto isBuffer = [&](size_t number) {
+    return isa<MemRefType>(operands[number].getType());
+  };
+  auto buffers = llvm::make_filter_range(llvm::seq(operands.size()), isBuffer);
+  for (size_t own : buffers)
+    if (llvm::all_of(buffers, [&](size_t other) {
+          return own == other || (!isWritten(own) && !isWritten(other)) ||
+                 areApart(operands[own], operands[other]);
+        }))
+      function.setArgAttr(own, LLVM::LLVMDialect::getNoAliasAttrName(),
+                          UnitAttr::get(function.getContext()));
+}
+
+struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
+  using Base::Base;
+
+  /// Moves `loop` into a new function, which takes `operands`. That stays
+  /// beside the host code for now, where calls find their callees.
+  gpu::GPUFuncOp outline(scf::ParallelOp loop, const Twine &name,
+                         Values &operands) {
+    SetVector<Value> inputs(loop->operand_begin(), loop->operand_end());
+    getUsedValuesDefinedAbove(loop->getRegions(), inputs);
+    llvm::copy_if(inputs, std::back_inserter(operands), [](Value input) {
+      return !matchPattern(input, m_Constant());
+    });
+
+    ImplicitLocOpBuilder b(loop.getLoc(), loop->getParentOfType<func::FuncOp>());
+    auto function = gpu::GPUFuncOp::create(
+        b, name.str(), b.getFunctionType(ValueRange(operands).getTypes(), {}));
+    function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+    b.setInsertionPointToStart(&function.front());
+    IRMapping mapping;
+    mapping.map(operands, function.getArguments());
+    for (Value input : inputs)
+      if (!mapping.contains(input))
+        b.clone(*input.getDefiningOp(), mapping);
+    b.clone(*loop, mapping);
+    gpu::ReturnOp::create(b);
+    markSeparateBuffers(function, operands);
+    return function;
+  }
+
+  static void map(KernelBuilder &kernel) {
+    ImplicitLocOpBuilder &b = kernel.b;
+    scf::ParallelOp loop = *kernel.function.getOps<scf::ParallelOp>().begin();
+    b.setInsertionPoint(loop);
+    if (loop->hasAttr(marks::tiles)) {
+      mapTiles(kernel, loop);
+    } else if (scf::ForOp fold = findFold(loop)) {
+      mapFold(kernel, loop, fold);
+    } else {
+      loop = collapseLoops(loop);
+      b.setInsertionPoint(loop);
+      LaneGroups groups(loop, threadsInDevice);
+      kernel.forEachThread(groups.size(),
+                           [&](Index thread) { groups.emit(b, thread); });
+    }
+    loop.erase();
+    kernel.function.walk([&](func::CallOp call) {
+      b.setInsertionPoint(call);
+      call.replaceAllUsesWith(inlineCall(b, call, call.getOperands()));
+      call.erase();
+    });
+  }
+
+  LogicalResult convert(scf::ParallelOp loop, gpu::GPUModuleOp kernels,
+                        size_t number) {
+    StringRef kind = loop->hasAttr(marks::tiles) ? "tiles_"
+                     : findFold(loop)            ? "fold_"
+                                                 : "map_";
+    Values operands;
+    KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
+                         outline(loop, kind + Twine(number), operands),
+                         warpSize};
+    map(kernel);
+    kernel.function->moveBefore(kernels.getBody(), kernels.getBody()->end());
+    if (kernel.gridY > longestGridY)
+      return emitError(loop.getLoc(), "this needs ")
+             << kernel.gridX * kernel.gridY << " blocks, but a grid holds "
+             << longestGridX * longestGridY;
+
+    ImplicitLocOpBuilder b(loop.getLoc(), loop);
+    Index one(b, 1);
+    gpu::LaunchFuncOp::create(
+        b, kernel.function,
+        gpu::KernelDim3{Index(b, kernel.gridX), Index(b, kernel.gridY), one},
+        gpu::KernelDim3{Index(b, kernel.blockSize), one, one},
+        /*dynamicSharedMemorySize=*/nullptr, operands);
+    return success();
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    SmallVector<scf::ParallelOp> loops;
+    for (auto function : module.getOps<func::FuncOp>())
+      function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
+        loops.push_back(loop);
+        return WalkResult::skip();
+      });
+
+    OpBuilder b(&getContext());
+    module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
+                    b.getUnitAttr());
+    auto kernels = gpu::GPUModuleOp::create(b, module.getLoc(), "kernels");
+    SymbolTable(module).insert(kernels);
+    for (auto [number, loop] : llvm::enumerate(loops)) {
+      if (!llvm::is_contained(getExtents(loop), 0) &&
+          failed(convert(loop, kernels, number)))
+        return signalPassFailure();
+      loop.erase();
+    }
+  }
+};
+
+} // namespace

@@ -1,0 +1,214 @@
+// Gives each thread a group of neighbouring iterations, as vector lanes.
+
+#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Mapping.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// The values of a loop's body that change with its `index`.
+static DenseSet<Value> findVarying(Value index) {
+  DenseSet<Value> varying = {index};
+  SmallVector<Value> pending = {index};
+  auto mark = [&](ValueRange values) {
+    for (Value value : values)
+      if (varying.insert(value).second)
+        pending.push_back(value);
+  };
+  Operation *loop = index.getParentBlock()->getParentOp();
+  while (!pending.empty()) {
+    for (Operation *user : pending.pop_back_val().getUsers()) {
+      if (user->hasTrait<OpTrait::IsTerminator>())
+        user = user->getParentOp();
+      if (user == loop)
+        continue;
+      mark(user->getResults());
+      for (Region &region : user->getRegions())
+        mark(region.getArguments());
+    }
+  }
+  return varying;
+}
+
+SmallVector<Access> pane::findAccesses(Value index) {
+  DenseSet<Value> varying = findVarying(index);
+  // What a loop carries varies, but its counter does only if its bounds do.
+  auto isIrregular = [&](Value term) {
+    scf::ForOp loop = scf::getForInductionVarOwner(term);
+    return term != index && varying.contains(loop ? loop.getLowerBound() : term);
+  };
+  SmallVector<Access> accesses;
+  index.getParentBlock()->walk([&](Operation *op) {
+    if (!isa<memref::LoadOp, memref::StoreOp>(op))
+      return;
+    Access access{op->getOperands().take_back(2).front(),
+                  op->getOperands().back(), isa<memref::StoreOp>(op),
+                  std::nullopt};
+    LinearForm form = LinearForm::of(access.index);
+    if (llvm::none_of(llvm::make_first_range(form.terms), isIrregular))
+      access.stride = form.terms.lookup(index);
+    if (access.stride != 0)
+      accesses.push_back(access);
+  });
+  return accesses;
+}
+
+int64_t pane::getNaturalLanes(ArrayRef<Access> accesses) {
+  int64_t widest = 0;
+  for (const Access &access : accesses) {
+    if (!access.stride || (access.isStore && std::abs(*access.stride) != 1))
+      return 1;
+    if (std::abs(*access.stride) <= 4)
+      widest = std::max(widest, getElementBytes(access.buffer));
+  }
+  return widest == 0 ? 1 : accessBytes / widest;
+}
+
+/// The ops of the body that may run once before all of a row, in order.
+static SetVector<Operation *> findRowInvariants(scf::ParallelOp loop) {
+  SetVector<Operation *> invariants;
+  Value index = loop.getInductionVars().back();
+  auto isKnown = [&](Value value) {
+    if (Operation *source = value.getDefiningOp())
+      return invariants.contains(source) || !loop->isAncestor(source);
+    return value != index &&
+           !loop->isProperAncestor(value.getParentBlock()->getParentOp());
+  };
+  bool hasStored = false;
+  loop.getBody()->walk([&](Operation *op) {
+    hasStored |= isa<memref::StoreOp>(op);
+    bool isSureLoad =
+        isa<memref::LoadOp>(op) && !hasStored && op->getParentOp() == loop;
+    if ((isSureLoad || isPure(op)) && op->getNumRegions() == 0 &&
+        !op->hasTrait<OpTrait::IsTerminator>() &&
+        llvm::all_of(op->getOperands(), isKnown))
+      invariants.insert(op);
+  });
+  return invariants;
+}
+
+/// Where in memory a row starts, for the access whose misalignment costs most.
+static LinearForm findRowStart(scf::ParallelOp loop,
+                               SmallVector<Access> accesses) {
+  llvm::erase_if(accesses, [](Access &access) { return access.stride != 1; });
+  if (accesses.empty())
+    return {};
+  Access *chosen = llvm::min_element(accesses, [](Access &x, Access &y) {
+    return std::pair(isShared(x.buffer), !x.isStore) <
+           std::pair(isShared(y.buffer), !y.isStore);
+  });
+  LinearForm start = LinearForm::of(chosen->index);
+  // Terms that change within an iteration are left out.
+  SetVector<Operation *> invariants = findRowInvariants(loop);
+  start.terms.remove_if([&](auto &term) {
+    Value value = term.first;
+    return !llvm::is_contained(loop.getInductionVars(), value) &&
+           !loop.isDefinedOutsideOfLoop(value) &&
+           !invariants.contains(value.getDefiningOp());
+  });
+  start.terms.erase(loop.getInductionVars().back());
+  start.add(loop.getLowerBound().back(), 1);
+  return start;
+}
+
+LaneGroups::LaneGroups(scf::ParallelOp loop, int64_t enoughThreads)
+    : loop(loop), shape(getExtents(loop)) {
+  SmallVector<Access> accesses = findAccesses(loop.getInductionVars().back());
+  rowStart = findRowStart(loop, accesses);
+  int64_t length = shape.back(), iterations = size();
+  bool hasLoop = loop.getBody()
+                     ->walk([](LoopLikeOpInterface) {
+                       return WalkResult::interrupt();
+                     })
+                     .wasInterrupted();
+
+  int64_t natural = getNaturalLanes(accesses);
+  for (lanes = natural; lanes > 1; lanes /= 2) {
+    // The ends of a ragged row go element by element, so they must be rare.
+    bool isRagged = length % lanes != 0 || rowStart.getRemainder(lanes) != 0;
+    bool wantsThreads =
+        hasLoop && iterations / lanes < enoughThreads && lanes * 4 > natural;
+    if (!(isRagged && length < 16 * lanes) && !wantsThreads)
+      break;
+  }
+  shape.back() = llvm::divideCeil(
+      length + rowStart.getRemainder(lanes).value_or(lanes - 1), lanes);
+}
+
+/// Whether a dimension always runs for its whole extent.
+static bool isWhole(scf::ParallelOp loop, unsigned dimension) {
+  LinearForm length = LinearForm::of(loop.getUpperBound()[dimension]);
+  length.add(loop.getLowerBound()[dimension], -1);
+  return length.constant == getExtents(loop)[dimension] &&
+         llvm::all_of(length.terms, [](auto &term) { return term.second == 0; });
+}
+
+void LaneGroups::emit(ImplicitLocOpBuilder &b, Index group) {
+  Values position = delinearize(b, group, shape), inBounds;
+  unsigned last = shape.size() - 1;
+  for (unsigned dimension : llvm::seq(last + 1)) {
+    Index index(b, loop.getLowerBound()[dimension]);
+    if (dimension != last) {
+      index = index + position[dimension];
+      Value replaced = loop.getInductionVars()[dimension];
+      replaced.replaceAllUsesWith(index);
+      int64_t factor = rowStart.terms.lookup(replaced);
+      rowStart.terms.erase(replaced);
+      rowStart.add(index, factor);
+    }
+    if (!isWhole(loop, dimension))
+      inBounds.push_back(index.isBelow(loop.getUpperBound()[dimension]));
+  }
+  buildIf(b, buildAll(b, inBounds),
+          [&] { emitRow(b, Index(b, position.back())); });
+}
+
+void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
+  for (Operation *op : findRowInvariants(loop))
+    op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+
+  // Groups start before the row by as much as its start is misaligned.
+  std::optional<int64_t> known = rowStart.getRemainder(lanes);
+  Index shift = known ? Index(b, *known) : rowStart.build(b) % lanes;
+  Index begin(b, loop.getLowerBound().back());
+  Index end(b, loop.getUpperBound().back());
+  Index first = begin + group * lanes - shift;
+
+  auto emitOne = [&](Value index) {
+    inlineCopy(b, *loop.getBody(), Values(loop.getNumLoops(), index));
+  };
+  auto emitAll = [&] {
+    if (lanes == 1)
+      return emitOne(first);
+    LaneEmitter emitter(b, lanes);
+    emitter.bindConsecutive(loop.getInductionVars().back(), first);
+    emitter.emit(*loop.getBody());
+  };
+
+  Values isFull;
+  if (known != 0)
+    isFull.push_back(first.isAtLeast(begin));
+  if (!isWhole(loop, shape.size() - 1) ||
+      shape.back() * lanes - known.value_or(0) != getExtents(loop).back())
+    isFull.push_back(end.isAtLeast(first + lanes));
+  LinearForm length = LinearForm::of(end);
+  length.add(begin, -1);
+  if (known == 0 && length.getRemainder(lanes) == 0)
+    return buildIf(b, buildAll(b, isFull), emitAll);
+  buildIf(
+      b, buildAll(b, isFull),
+      [&] {
+        emitAll();
+        return Values();
+      },
+      [&] {
+        buildFor(b, first.max(begin), end.min(first + lanes), {},
+                 [&](Index index, ValueRange) {
+                   emitOne(index);
+                   return Values();
+                 });
+        return Values();
+      });
+}
