@@ -110,8 +110,9 @@ LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
             b, VectorType::get(2, b.getF16Type()), pair, /*relu=*/false,
             getElementTypeOrSelf(op.getIn()));
       });
-  rewriter.replaceOp(op, convertFloat(b, convertFloat(b, halves, b.getF32Type()),
-                                      getElementTypeOrSelf(op.getType())));
+  rewriter.replaceOp(op,
+                     convertFloat(b, convertFloat(b, halves, b.getF32Type()),
+                                  getElementTypeOrSelf(op.getType())));
   return success();
 }
 

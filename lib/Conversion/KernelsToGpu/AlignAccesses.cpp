@@ -24,7 +24,8 @@ Values split(ImplicitLocOpBuilder &b, Value vector) {
 
 Value join(ImplicitLocOpBuilder &b, ValueRange elements) {
   return vector::FromElementsOp::create(
-      b, VectorType::get(elements.size(), elements.front().getType()), elements);
+      b, VectorType::get(elements.size(), elements.front().getType()),
+      elements);
 }
 
 /// Whether another thread may write `buffer` while `op` reads it, so that
@@ -33,7 +34,8 @@ bool isWrittenNearby(Operation *op, Value buffer) {
   auto holds = [](Operation *root, auto predicate) {
     return root
         ->walk([&](Operation *op) {
-          return predicate(op) ? WalkResult::interrupt() : WalkResult::advance();
+          return predicate(op) ? WalkResult::interrupt()
+                               : WalkResult::advance();
         })
         .wasInterrupted();
   };
@@ -141,7 +143,8 @@ private:
   /// Loads the chunks that the run touches, and shifts them in registers: by
   /// whole words with selects, and then by bytes with funnel shifts.
   Value loadAndShift() {
-    int64_t wordBytes = std::clamp<int64_t>(4, elementBytes, chunk * elementBytes);
+    int64_t wordBytes =
+        std::clamp<int64_t>(4, elementBytes, chunk * elementBytes);
     int64_t perWord = wordBytes / elementBytes, chunkWords = chunk / perWord;
     Type word = b.getIntegerType(wordBytes * 8);
     Values words;
@@ -200,9 +203,10 @@ Value extractBySelects(ImplicitLocOpBuilder &b, vector::ExtractOp op) {
   Index position(b, op.getDynamicPosition().front());
   Value chosen;
   for (auto [lane, element] : llvm::enumerate(split(b, op.getSource())))
-    chosen = lane == 0 ? element
-                       : arith::SelectOp::create(b, position.equals(int64_t(lane)),
-                                                 element, chosen);
+    chosen = lane == 0
+                 ? element
+                 : arith::SelectOp::create(b, position.equals(int64_t(lane)),
+                                           element, chosen);
   return chosen;
 }
 

@@ -74,13 +74,13 @@ public:
     auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
     bool mayReorder = fold->hasAttr(marks::commutative) &&
                       !hasEffect<MemoryEffects::Write>(fold);
-    Values carried =
-        mayReorder ? reduceInAnyOrder(steps, lanes, startOf)
-                   : repeat(Index(b, 0), steps, fold.getInitArgs(),
-                            [&](Index step, ValueRange carried) {
-                              return emitStep(carried, startOf(step), lanes,
-                                              Index(b, warpSize));
-                            });
+    Values carried = mayReorder
+                         ? reduceInAnyOrder(steps, lanes, startOf)
+                         : repeat(Index(b, 0), steps, fold.getInitArgs(),
+                                  [&](Index step, ValueRange carried) {
+                                    return emitStep(carried, startOf(step),
+                                                    lanes, Index(b, warpSize));
+                                  });
 
     // Threads past the end compute the last element again, to no effect.
     Index done = steps * stepSize;
@@ -99,7 +99,8 @@ private:
   }
 
   Values combine(ValueRange left, ValueRange right) {
-    return inlineCall(b, call, llvm::to_vector(llvm::concat<Value>(left, right)));
+    return inlineCall(b, call,
+                      llvm::to_vector(llvm::concat<Value>(left, right)));
   }
 
   Values shuffleAll(ValueRange values, gpu::ShuffleMode mode, Value operand) {
@@ -142,15 +143,19 @@ private:
   void bindLanes(LaneEmitter &emitter, ValueRange scalars,
                  ArrayRef<Values> lanes) {
     for (auto [number, scalar] : llvm::enumerate(scalars)) {
-      Values elements = llvm::map_to_vector(
-          lanes, [&, number = number](const Values &lane) { return lane[number]; });
+      Values elements =
+          llvm::map_to_vector(lanes, [&, number = number](const Values &lane) {
+            return lane[number];
+          });
       if (lanes.size() == 1)
         emitter.bindUniform(scalar, elements.front());
       else
         emitter.bindVectors(
-            scalar, ValueRange(vector::FromElementsOp::create(
-                                   b, VectorType::get(lanes.size(), scalar.getType()),
-                                   elements).getResult()));
+            scalar,
+            ValueRange(vector::FromElementsOp::create(
+                           b, VectorType::get(lanes.size(), scalar.getType()),
+                           elements)
+                           .getResult()));
     }
   }
 
@@ -164,7 +169,8 @@ private:
       results.push_back(combine(results.front(), running));
 
     buildIf(b, thread.isBelow(active), [&] {
-      bindLanes(emitter, fold.getRegionIterArgs(), ArrayRef(results).drop_back());
+      bindLanes(emitter, fold.getRegionIterArgs(),
+                ArrayRef(results).drop_back());
       bindLanes(emitter, call.getResults(), ArrayRef(results).drop_front());
       for (Operation *op = call->getNextNode(); op->getNextNode();
            op = op->getNextNode())

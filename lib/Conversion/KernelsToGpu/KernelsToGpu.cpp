@@ -128,10 +128,12 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
       return !matchPattern(input, m_Constant());
     });
 
-    ImplicitLocOpBuilder b(loop.getLoc(), loop->getParentOfType<func::FuncOp>());
+    ImplicitLocOpBuilder b(loop.getLoc(),
+                           loop->getParentOfType<func::FuncOp>());
     auto function = gpu::GPUFuncOp::create(
         b, name.str(), b.getFunctionType(ValueRange(operands).getTypes(), {}));
-    function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
+    function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                      b.getUnitAttr());
     b.setInsertionPointToStart(&function.front());
     IRMapping mapping;
     mapping.map(operands, function.getArguments());

@@ -37,7 +37,8 @@ SmallVector<Access> pane::findAccesses(Value index) {
   // What a loop carries varies, but its counter does only if its bounds do.
   auto isIrregular = [&](Value term) {
     scf::ForOp loop = scf::getForInductionVarOwner(term);
-    return term != index && varying.contains(loop ? loop.getLowerBound() : term);
+    return term != index &&
+           varying.contains(loop ? loop.getLowerBound() : term);
   };
   SmallVector<Access> accesses;
   index.getParentBlock()->walk([&](Operation *op) {
@@ -118,11 +119,10 @@ LaneGroups::LaneGroups(scf::ParallelOp loop, int64_t enoughThreads)
   SmallVector<Access> accesses = findAccesses(loop.getInductionVars().back());
   rowStart = findRowStart(loop, accesses);
   int64_t length = shape.back(), iterations = size();
-  bool hasLoop = loop.getBody()
-                     ->walk([](LoopLikeOpInterface) {
-                       return WalkResult::interrupt();
-                     })
-                     .wasInterrupted();
+  bool hasLoop =
+      loop.getBody()
+          ->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+          .wasInterrupted();
 
   int64_t natural = getNaturalLanes(accesses);
   for (lanes = natural; lanes > 1; lanes /= 2) {
@@ -142,7 +142,8 @@ static bool isWhole(scf::ParallelOp loop, unsigned dimension) {
   LinearForm length = LinearForm::of(loop.getUpperBound()[dimension]);
   length.add(loop.getLowerBound()[dimension], -1);
   return length.constant == getExtents(loop)[dimension] &&
-         llvm::all_of(length.terms, [](auto &term) { return term.second == 0; });
+         llvm::all_of(length.terms,
+                      [](auto &term) { return term.second == 0; });
 }
 
 void LaneGroups::emit(ImplicitLocOpBuilder &b, Index group) {

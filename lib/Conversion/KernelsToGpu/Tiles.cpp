@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace mlir::pane;
 
 /// Scratch is padded to whole accesses, so that aligned loads stay inside it.
-static void moveToSharedMemory(KernelBuilder &kernel, memref::AllocaOp scratch) {
+static void moveToSharedMemory(KernelBuilder &kernel,
+                               memref::AllocaOp scratch) {
   Builder &b = kernel.b;
   int64_t size = llvm::alignTo(scratch.getType().getNumElements(),
                                accessBytes / getElementBytes(scratch));
@@ -35,8 +36,8 @@ static bool holdsStage(Operation *op) {
 /// and all wait after an access that could meet another thread's.
 static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
   ImplicitLocOpBuilder &b = kernel.b;
-  for (Operation *op : llvm::to_vector(
-           llvm::make_pointer_range(block.without_terminator()))) {
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
     bool endsKernel = isLast && op->getNextNode() == block.getTerminator();
     if (!isa<scf::ParallelOp>(op) && op->getNumRegions() != 0) {
       for (Region &region : op->getRegions())

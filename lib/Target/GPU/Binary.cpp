@@ -77,7 +77,8 @@ Error linkMathLibrary(llvm::Module &module, const Chip &chip) {
   Expected<std::string> path = findMathLibrary(chip.vendor);
   if (!path)
     return llvm::createStringError(llvm::toString(path.takeError()) +
-                                   " (a kernel calls " + needed->getName() + ")");
+                                   " (a kernel calls " + needed->getName() +
+                                   ")");
 
   llvm::SMDiagnostic diagnostic;
   std::unique_ptr<llvm::Module> library =

@@ -1,0 +1,68 @@
+"""Makes and compares raw arrays. It needs only the standard library."""
+
+import hashlib
+import math
+import random
+import struct
+from typing import Any
+
+from runtime import Program
+
+FLOATS = {"float8_e4m3fn": 1, "float8_e5m2": 1, "float16": 2, "bfloat16": 2, "float32": 4, "float64": 8}
+PARTS = {"complex64": "float32", "complex128": "float64"}
+
+
+def decode(dtype: str, data: bytes) -> float:
+    if dtype == "float8_e4m3fn":
+        # These bits make a half whose exponent has a bias that is larger by 8.
+        half = (data[0] & 0x80) << 8 | (data[0] & 0x7F) << 7
+        return math.nan if data[0] & 0x7F == 0x7F else 256 * decode("float16", half.to_bytes(2, "little"))
+    if dtype in ("float8_e5m2", "bfloat16"):
+        data = bytes(len(data)) + data
+    return float(struct.unpack("<" + {2: "e", 4: "f", 8: "d"}[len(data)], data)[0])
+
+
+def find_difference(dtype: str, actual: bytes, wanted: bytes, rule: dict[str, Any]) -> str | None:
+    """The first wrong element. A NaN matches any other, unless the rule says it was copied."""
+    if actual == wanted:
+        return None
+    part = PARTS.get(dtype, dtype)
+    size = FLOATS.get(part, 1)
+    step = size * (2 if dtype in PARTS else 1)
+    for at in range(0, len(wanted), size):
+        got, right = actual[at : at + size], wanted[at : at + size]
+        if got == right:
+            continue
+        if part in FLOATS and not rule["copied"]:
+            x, y = decode(part, got), decode(part, right)
+            places = range(at - at % step, at - at % step + step, size)
+            scale = math.hypot(*(decode(part, wanted[place : place + size]) for place in places))
+            if math.isnan(x) and math.isnan(y):
+                continue
+            if rule["rtol"] and abs(x - y) <= rule["rtol"] * scale < math.inf:
+                continue
+        return f"byte {at} starts {got.hex()}, not {right.hex()}"
+    return None
+
+
+def make_input(argument: dict[str, Any]) -> bytes:
+    """Sixteenths that repeat and cancel, so that a sum is exact however it is bracketed."""
+    if not argument["shape"]:
+        return (19).to_bytes(argument["bytes"], "little")
+    source = random.Random(argument["bytes"])
+    half = [int(source.random() * 2048) - 1024 for _ in range(32749)]
+    numbers = half + [0] + [-number for number in half]
+    if argument["dtype"] not in ("float16", "bfloat16", "float32"):
+        period = bytes(number % 256 for number in numbers)
+    else:
+        code = "<e" if argument["dtype"] == "float16" else "<f"
+        first = 2 if argument["dtype"] == "bfloat16" else 0
+        period = b"".join(struct.pack(code, number / 16)[first:] for number in numbers)
+    return (period * (argument["bytes"] // len(period) + 1))[: argument["bytes"]]
+
+
+def run_workload(program: Program) -> str:
+    """Runs a program once on made-up inputs, and gives a digest of its results."""
+    program.prepare([make_input(argument) for argument in program.arguments])
+    program()
+    return hashlib.sha256(b"".join(program.download())).hexdigest()
