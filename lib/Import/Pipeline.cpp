@@ -1,12 +1,40 @@
 // The way from any program to the core form.
 
 #include "Import/Pipeline.h"
-#include "mlir/Transforms/Passes.h"
+#include "Conversion/StableHLOToPane/Passes.h"
+#include "Conversion/UpstreamToCore/Passes.h"
+#include "Dialect/StableHLO/Dialects.h"
+#include "Import/Passes.h"
+#include "mlir/Pass/PassRegistry.h"
 
 using namespace mlir;
 
-void pane::registerImport(DialectRegistry &) {}
-void pane::registerImportPasses() {}
+void pane::registerImport(DialectRegistry &registry) {
+  registry.insert<stablehlo::StableHLODialect, stablehlo::ChloDialect,
+                  stablehlo::SdyDialect, stablehlo::CheckDialect>();
+}
+
+void pane::registerImportPasses() {
+  registerPass(createCheckSupport);
+  registerPass(createInlineCalls);
+  registerPass(createFlattenTuples);
+  registerPass(createRefineShapes);
+  registerPass(createConvertStableHLOToPane);
+  registerPass(createConvertUpstreamToCore);
+  registerPass(createSimplifyScalars);
+  registerPass(createVerifyCoreForm);
+  PassPipelineRegistration<>("pane-import-pipeline",
+                             "Brings any program into the core form",
+                             buildImportPipeline);
+}
+
 void pane::buildImportPipeline(OpPassManager &pm) {
-  pm.addPass(createInlinerPass());
+  pm.addPass(createCheckSupport());
+  pm.addPass(createInlineCalls());
+  pm.addPass(createFlattenTuples());
+  pm.addPass(createRefineShapes());
+  pm.addPass(createConvertStableHLOToPane());
+  pm.addPass(createConvertUpstreamToCore());
+  pm.addPass(createSimplifyScalars());
+  pm.addPass(createVerifyCoreForm());
 }

@@ -1,0 +1,37 @@
+// The steps of the import pipeline that are not conversions.
+
+#ifndef PANE_IMPORT_PASSES_H
+#define PANE_IMPORT_PASSES_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/Pass.h"
+
+namespace mlir::pane {
+
+#define GEN_PASS_DECL
+#include "Import/Passes.h.inc"
+
+/// How deep brackets in the text, and regions and calls, may nest.
+constexpr unsigned maxNesting = 256;
+
+/// A part of a program that Pane cannot run.
+struct Unsupported {
+  /// The name of an op, or `stablehlo.custom_call @target`.
+  std::string name;
+  Location location;
+};
+
+bool isSupportedOp(OperationName name);
+
+/// Emits one error that lists all of `found`. Succeeds if that is empty.
+LogicalResult reportUnsupported(ArrayRef<Unsupported> found);
+
+LogicalResult checkSupport(ModuleOp module);
+LogicalResult inlineCalls(func::FuncOp function);
+void flattenTuples(ModuleOp module);
+/// Calls must be inlined, and tuples flattened.
+LogicalResult refineShapes(func::FuncOp function);
+
+} // namespace mlir::pane
+
+#endif // PANE_IMPORT_PASSES_H

@@ -1,0 +1,119 @@
+// Converts while, if and case to scf, and drops the ops that compute nothing.
+// Control flow carries a rank-0 tensor as a scalar, so that a loop's counter
+// needs no buffer, and a loop inside a reducer is scalar code.
+
+#include "Dialect/StableHLO/Annotations.h"
+#include "Dialect/StableHLO/Ops.h"
+#include "Patterns.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::pane::stablehlo {
+
+static Type getCarriedType(Type type) {
+  auto tensor = cast<RankedTensorType>(type);
+  return tensor.getRank() ? type : getStorageType(tensor.getElementType());
+}
+
+static Values toCarried(CoreBuilder &b, ValueRange tensors) {
+  return llvm::map_to_vector(tensors, [&](Value tensor) {
+    return getTensorType(tensor).getRank() ? tensor : b.read(tensor);
+  });
+}
+
+static Value fromCarried(CoreBuilder &b, Value carried, Type type) {
+  return carried.getType() == type
+             ? carried
+             : b.fill(cast<RankedTensorType>(type), carried);
+}
+
+/// Moves the ops of `region` to the insertion point, and gives its results.
+static Values takeBody(CoreBuilder &b, Region &region, ValueRange arguments) {
+  Block &body = region.front();
+  for (auto [argument, value] : llvm::zip(body.getArguments(), arguments))
+    argument.replaceAllUsesWith(value);
+  b.builder.getBlock()->getOperations().splice(
+      b.builder.getInsertionPoint(), body.getOperations(), body.begin(),
+      body.getTerminator()->getIterator());
+  return body.getTerminator()->getOperands();
+}
+
+/// A value that the body passes on unchanged is not carried.
+static Values lowerWhile(CoreBuilder &b, WhileOp op) {
+  Block &body = op.getBody().front();
+  auto changing =
+      llvm::filter_to_vector(llvm::seq(op.getNumOperands()), [&](unsigned i) {
+        return body.getTerminator()->getOperand(i) != body.getArgument(i);
+      });
+  auto pack = [&](ValueRange all) {
+    return toCarried(
+        b, llvm::map_to_vector(changing, [&](unsigned i) { return all[i]; }));
+  };
+  auto unpack = [&](ValueRange carried) {
+    Values all = op.getInputs();
+    for (auto [i, value] : llvm::zip(changing, carried))
+      all[i] = fromCarried(b, value, all[i].getType());
+    return all;
+  };
+  Values inits = pack(op.getInputs());
+  auto loop = scf::WhileOp::create(
+      b.builder, b.loc, ValueRange(inits).getTypes(), inits,
+      [&](OpBuilder &, Location loc, ValueRange carried) {
+        Value goesOn = b.read(takeBody(b, op.getCond(), unpack(carried))[0]);
+        scf::ConditionOp::create(b.builder, loc, goesOn, carried);
+      },
+      [&](OpBuilder &, Location loc, ValueRange carried) {
+        scf::YieldOp::create(b.builder, loc,
+                             pack(takeBody(b, op.getBody(), unpack(carried))));
+      });
+  return unpack(loop.getResults());
+}
+
+/// Runs the first region of `op` whose `test` holds, or else the last.
+static Values lowerBranches(CoreBuilder &b, Operation *op,
+                            function_ref<Value(unsigned)> test) {
+  Values results =
+      b.choose(llvm::map_to_vector(op->getResultTypes(), getCarriedType),
+               op->getNumRegions(), test, [&](unsigned i) {
+                 return toCarried(b, takeBody(b, op->getRegion(i), {}));
+               });
+  for (auto [result, type] : llvm::zip(results, op->getResultTypes()))
+    result = fromCarried(b, result, type);
+  return results;
+}
+
+static Values lowerIf(CoreBuilder &b, IfOp op) {
+  return lowerBranches(b, op, [&](unsigned) { return b.read(op.getPred()); });
+}
+
+static Values lowerCase(CoreBuilder &b, CaseOp op) {
+  Value index = b.read(op.getIndex());
+  return lowerBranches(b, op, [&](unsigned i) {
+    return b.test(CoreBuilder::IntTest::eq, index, i);
+  });
+}
+
+template <typename Op> static Values passOn(CoreBuilder &, Op op) {
+  return op->getOperands().take_front(op->getNumResults());
+}
+
+static LogicalResult dropAnnotation(CustomCallOp op,
+                                    PatternRewriter &rewriter) {
+  if (classifyCallTarget(op.getCallTargetName()) != CallTarget::Annotation)
+    return failure();
+  rewriter.replaceOp(op, op.getInputs());
+  return success();
+}
+
+void addControlFlowPatterns(RewritePatternSet &patterns) {
+  addLowering(patterns, lowerWhile);
+  addLowering(patterns, lowerIf);
+  addLowering(patterns, lowerCase);
+  addLowering(patterns, passOn<OptimizationBarrierOp>);
+  addLowering(patterns, passOn<MeshOp>);
+  addLowering(patterns, passOn<ReshardOp>);
+  addLowering(patterns, passOn<ShardingConstraintOp>);
+  addLowering(patterns, passOn<ShardingGroupOp>);
+  patterns.add(dropAnnotation);
+}
+
+} // namespace mlir::pane::stablehlo

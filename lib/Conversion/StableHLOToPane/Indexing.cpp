@@ -1,0 +1,167 @@
+// Converts gather to a linalg.generic and scatter to a scatter loop.
+
+#include "Dialect/StableHLO/Ops.h"
+#include "Patterns.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pane::stablehlo {
+
+/// The operand's position for `position` in the tensor of windows.
+/// `fit(start, dim)` may move the start that the indices give.
+static Values locate(CoreBuilder &b, const IndexMapping &mapping,
+                     int64_t operandRank, Value indices, ValueRange position,
+                     function_ref<Value(Value start, int64_t dim)> fit) {
+  int64_t indicesRank = getTensorType(indices).getRank();
+  Values inIndices(indicesRank);
+  for (auto [d, indicesDim] :
+       llvm::zip(getOtherDims(position.size(), mapping.windowDims),
+                 mapping.getListDims(indicesRank)))
+    inIndices[indicesDim] = position[d];
+
+  Values at(operandRank, b.index(0));
+  for (auto [d, indicesDim] :
+       llvm::zip(mapping.operandBatchDims, mapping.indicesBatchDims))
+    at[d] = inIndices[indicesDim];
+  for (auto [component, d] : llvm::enumerate(mapping.indexedDims)) {
+    if (mapping.indexVectorDim < indicesRank)
+      inIndices[mapping.indexVectorDim] = b.index(component);
+    Value start = b.read(indices, inIndices);
+    Type index = b.builder.getIndexType();
+    at[d] = fit(isUnsigned(indices.getType())
+                    ? b.make<arith::IndexCastUIOp>(index, start)
+                    : b.make<arith::IndexCastOp>(index, start),
+                d);
+  }
+  for (auto [d, operandDim] :
+       llvm::zip(mapping.windowDims, mapping.getSpannedDims(operandRank)))
+    at[operandDim] = b.make<arith::AddIOp>(at[operandDim], position[d]);
+  return at;
+}
+
+static Value lowerGather(CoreBuilder &b, GatherOp op) {
+  RankedTensorType input = op.getInput().getType(), type = op.getType();
+  if (input.getNumElements() == 0)
+    return b.fill(type, b.zero(getStorageType(type.getElementType())));
+  auto clamp = [&](Value start, int64_t d) {
+    if (!isUnsigned(op.getIndices().getType()))
+      start = b.offset<arith::MaxSIOp>(start, 0);
+    int64_t size = std::max<int64_t>(op.getSliceSizes()[d], 1);
+    return b.offset<arith::MinUIOp>(start, input.getDimSize(d) - size);
+  };
+  return b.generate(type, [&](ValueRange position) {
+    return b.read(op.getInput(), locate(b, op.getMapping(), input.getRank(),
+                                        op.getIndices(), position, clamp));
+  });
+}
+
+namespace {
+/// The loops over the dimensions of the updates, outermost first.
+struct LoopOrder {
+  SmallVector<int64_t> dims;
+  size_t parallelCount = 0;
+};
+} // namespace
+
+/// A dimension is parallel if no two of its positions can meet at one element.
+/// The others visit the windows in row-major order.
+static LoopOrder orderLoops(ScatterOp op, ArrayRef<int64_t> room) {
+  IndexMapping mapping = op.getMapping();
+  ArrayRef<int64_t> shape = getTensorType(op.getUpdates().front()).getShape();
+  bool unique = op.getUniqueIndices().value_or(false);
+  SmallVector<int64_t> parallel, sequential;
+  for (auto [d, indicesDim] :
+       llvm::zip(getOtherDims(shape.size(), mapping.windowDims),
+                 mapping.getListDims(getTensorType(op.getIndices()).getRank())))
+    if (shape[d] != 1)
+      (unique || llvm::is_contained(mapping.indicesBatchDims, indicesDim)
+           ? parallel
+           : sequential)
+          .push_back(d);
+  bool windowsMayOverlap = !sequential.empty();
+  for (auto [d, operandDim] :
+       llvm::zip(mapping.windowDims, mapping.getSpannedDims(room.size()))) {
+    bool slides =
+        room[operandDim] && llvm::is_contained(mapping.indexedDims, operandDim);
+    if (shape[d] != 1)
+      (windowsMayOverlap && slides ? sequential : parallel).push_back(d);
+  }
+  llvm::sort(parallel);
+  LoopOrder order{parallel, parallel.size()};
+  order.dims.append(sequential);
+  return order;
+}
+
+/// As in XLA, a window that sticks out of the operand is dropped whole.
+static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
+  Values tensors, updates;
+  for (auto [input, update, result] :
+       llvm::zip(op.getInputs(), op.getUpdates(), op.getResults())) {
+    tensors.push_back(b.convert(input, getElementTypeOrSelf(result)));
+    updates.push_back(b.convert(update, getElementTypeOrSelf(result)));
+  }
+  RankedTensorType windows = getTensorType(updates.front());
+  if (windows.getNumElements() == 0)
+    return tensors;
+  for (Value &tensor : tensors)
+    tensor = b.storage(tensor);
+
+  // The last start at which a window fits, in each dimension.
+  IndexMapping mapping = op.getMapping();
+  auto room = llvm::map_to_vector(getTensorType(tensors.front()).getShape(),
+                                  [](int64_t size) { return size - 1; });
+  for (auto [d, operandDim] :
+       llvm::zip(mapping.windowDims, mapping.getSpannedDims(room.size())))
+    room[operandDim] -= windows.getDimSize(d) - 1;
+
+  Values position(windows.getRank(), b.index(0));
+  auto scatterOne = [&](ValueRange soFar) {
+    Value fits;
+    Values at = locate(b, mapping, room.size(), op.getIndices(), position,
+                       [&](Value start, int64_t d) {
+                         fits = b.both(fits, b.isBelow(start, room[d] + 1));
+                         return start;
+                       });
+    auto store = [&] {
+      Values pairs;
+      for (Value tensor : soFar)
+        pairs.push_back(b.read(tensor, at));
+      for (Value update : updates)
+        pairs.push_back(b.read(update, position));
+      Values next = applyRegion(b, op.getBody(), pairs);
+      for (auto [value, tensor] : llvm::zip(next, soFar))
+        value = b.make<tensor::InsertOp>(value, tensor, at);
+      return next;
+    };
+    return b.when(fits, store, soFar);
+  };
+
+  // A single update still gets a loop, for only a loop may insert.
+  LoopOrder order = orderLoops(op, room);
+  Values counts = b.indices(llvm::map_to_vector(
+      order.dims, [&](int64_t d) { return windows.getDimSize(d); }));
+  if (counts.empty())
+    counts.push_back(b.index(1));
+  scf::LoopNest nest = scf::buildLoopNest(
+      b.builder, b.loc, Values(counts.size(), b.index(0)), counts,
+      Values(counts.size(), b.index(1)), tensors,
+      [&](OpBuilder &, Location, ValueRange counters, ValueRange soFar) {
+        for (auto [d, counter] : llvm::zip(order.dims, counters))
+          position[d] = counter;
+        return scatterOne(soFar);
+      });
+  for (scf::ForOp loop : ArrayRef(nest.loops).take_front(order.parallelCount))
+    loop->setAttr("pane.parallel", b.builder.getUnitAttr());
+  Values results;
+  for (auto [stored, type] : llvm::zip(nest.results, op.getResultTypes()))
+    results.push_back(b.typed(stored, type));
+  return results;
+}
+
+void addIndexingPatterns(RewritePatternSet &patterns) {
+  addLowering(patterns, lowerGather);
+  addLowering(patterns, lowerScatter);
+}
+
+} // namespace mlir::pane::stablehlo

@@ -1,0 +1,173 @@
+// Converts reduce, reduce_window and select_and_scatter.
+
+#include "Dialect/Pane/PaneOps.h"
+#include "Dialect/StableHLO/Ops.h"
+#include "Patterns.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::pane::stablehlo {
+
+Values applyRegion(CoreBuilder &b, Region &region, ValueRange scalars) {
+  Values tensors;
+  for (auto [argument, scalar] : llvm::zip(region.getArguments(), scalars))
+    tensors.push_back(b.fill(getTensorType(argument), scalar));
+  return llvm::map_to_vector(b.cloneBlock(region.front(), tensors),
+                             [&](Value tensor) { return b.read(tensor); });
+}
+
+/// The results of `op`, as a window over `axes` gives them.
+template <typename Op>
+static Values buildWindow(CoreBuilder &b, Op op, ArrayRef<WindowAxis> axes) {
+  SmallVector<Type> elements;
+  Values inputs, inits, results;
+  for (auto [input, init, result] :
+       llvm::zip(op.getInputs(), op.getInits(), op.getResults())) {
+    Type element = elements.emplace_back(getElementTypeOrSelf(result));
+    inits.push_back(b.read(b.convert(init, element)));
+    // The window widens by itself, but knows nothing of scales.
+    inputs.push_back(isUniformQuantized(element) ? b.convert(input, element)
+                                                 : input);
+  }
+  if (getTensorType(inputs.front()).getNumElements() == 0) {
+    for (auto [result, init] : llvm::zip(op.getResults(), inits))
+      results.push_back(b.fill(getTensorType(result), init));
+    return results;
+  }
+  auto window = pane::ReduceWindowOp::create(b.builder, b.loc, elements, inputs,
+                                             inits, axes);
+  {
+    OpBuilder::InsertionGuard guard(b.builder);
+    Block *reducer = b.builder.createBlock(&window.getReducer());
+    for (BlockArgument argument : op.getBody().getArguments())
+      reducer->addArgument(getStorageType(getElementTypeOrSelf(argument)),
+                           argument.getLoc());
+    YieldOp::create(b.builder, b.loc,
+                    applyRegion(b, op.getBody(), reducer->getArguments()));
+  }
+  for (auto [folded, result] : llvm::zip(window.getResults(), op.getResults()))
+    results.push_back(b.reshape(folded, getTensorType(result)));
+  return results;
+}
+
+static Values lowerReduceWindow(CoreBuilder &b, ReduceWindowOp op) {
+  return buildWindow(b, op, getWindowAxes(op));
+}
+
+static Values lowerReduce(CoreBuilder &b, ReduceOp op) {
+  RankedTensorType input = getTensorType(op.getOperand(0));
+  SmallVector<WindowAxis> axes(input.getRank());
+  for (int64_t d : op.getDimensions())
+    axes[d].size = input.getDimSize(d);
+  return buildWindow(b, op, axes);
+}
+
+/// The row-major number of `offsets` within a window.
+static Value numberOffsets(CoreBuilder &b, Type type, ArrayRef<WindowAxis> axes,
+                           ValueRange offsets) {
+  Value number = b.index(0);
+  for (auto [axis, offset] : llvm::zip(axes, offsets))
+    number = b.make<arith::AddIOp>(b.offset<arith::MulIOp>(number, axis.size),
+                                   offset);
+  return b.make<arith::IndexCastOp>(type, number);
+}
+
+/// For each window, the number of the element that it selects, or -1 if it
+/// holds only padding.
+static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
+                             ArrayRef<WindowAxis> axes) {
+  RankedTensorType input = op.getInput().getType();
+  uint64_t count = 1;
+  SmallVector<int64_t> sizes;
+  for (const WindowAxis &axis : axes)
+    count = llvm::SaturatingMultiply<uint64_t>(count,
+                                               sizes.emplace_back(axis.size));
+  Type choice = b.builder.getIntegerType(count <= INT32_MAX ? 32 : 64);
+
+  auto consider = [&](ValueRange window, ValueRange offsets, ValueRange best) {
+    Value inside;
+    Values at;
+    for (auto [d, axis] : llvm::enumerate(axes)) {
+      Value start = b.offset<arith::SubIOp>(
+          b.offset<arith::MulIOp>(window[d], axis.stride), axis.low);
+      at.push_back(b.make<arith::AddIOp>(start, offsets[d]));
+      if (axis.low > 0 || axis.high > 0)
+        inside = b.both(inside, b.isBelow(at.back(), input.getDimSize(d)));
+    }
+    auto compete = [&] {
+      Value next = b.read(op.getInput(), at);
+      Value keeps = b.both(b.test(CoreBuilder::IntTest::sge, best[0], 0),
+                           applyRegion(b, op.getSelect(), {best[1], next})[0]);
+      return Values{
+          b.select(keeps, best[0], numberOffsets(b, choice, axes, offsets)),
+          b.select(keeps, best[1], next)};
+    };
+    return b.when(inside, compete, best);
+  };
+  return b.generate(
+      op.getSource().getType().clone(choice), [&](ValueRange window) {
+        Values none{b.constant(choice, -1),
+                    b.zero(getStorageType(input.getElementType()))};
+        return b.loop(sizes, none, [&](ValueRange offsets, ValueRange best) {
+          return consider(window, offsets, best);
+        })[0];
+      });
+}
+
+/// Each element folds, in row-major order, the windows that chose it. So no
+/// two threads write one element, and the result is the same on every run.
+static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
+  RankedTensorType type = op.getType(), windows = op.getSource().getType();
+  Value init = b.read(b.convert(op.getInit(), type.getElementType()));
+  if (windows.getNumElements() == 0)
+    return b.fill(type, init);
+  SmallVector<WindowAxis> axes = getWindowAxes(op);
+  Value source = b.convert(op.getSource(), type.getElementType());
+  Value choices = chooseInWindows(b, op, axes);
+  auto overlaps = llvm::map_to_vector(axes, [](const WindowAxis &axis) {
+    return llvm::divideCeilSigned(axis.size, axis.stride);
+  });
+
+  auto visit = [&](ValueRange position, ValueRange steps, ValueRange sum) {
+    Value holds;
+    Values window, offsets;
+    for (auto [d, axis] : llvm::enumerate(axes)) {
+      if (axis == WindowAxis()) {
+        window.push_back(position[d]);
+        offsets.push_back(b.index(0));
+        continue;
+      }
+      // A cropped position is negative, and so gets a negative offset.
+      Value padded = b.offset<arith::AddIOp>(position[d], axis.low);
+      Value last = axis.low < 0 ? b.offset<arith::DivSIOp>(padded, axis.stride)
+                                : b.offset<arith::DivUIOp>(padded, axis.stride);
+      window.push_back(b.make<arith::AddIOp>(
+          b.offset<arith::SubIOp>(last, overlaps[d] - 1), steps[d]));
+      offsets.push_back(b.make<arith::SubIOp>(
+          padded, b.offset<arith::MulIOp>(window[d], axis.stride)));
+      holds = b.both(holds, b.isBelow(window[d], windows.getDimSize(d)));
+      holds = b.both(holds, b.isBelow(offsets[d], axis.size));
+    }
+    auto receive = [&] {
+      Value choice = b.read(choices, window);
+      Value chosen = b.test(CoreBuilder::IntTest::eq, choice,
+                            numberOffsets(b, choice.getType(), axes, offsets));
+      Value next =
+          applyRegion(b, op.getScatter(), {sum[0], b.read(source, window)})[0];
+      return Values{b.select(chosen, next, sum[0])};
+    };
+    return b.when(holds, receive, sum);
+  };
+  return b.generate(type, [&](ValueRange position) {
+    return b.loop(overlaps, init, [&](ValueRange steps, ValueRange sum) {
+      return visit(position, steps, sum);
+    })[0];
+  });
+}
+
+void addReductionPatterns(RewritePatternSet &patterns) {
+  addLowering(patterns, lowerReduceWindow);
+  addLowering(patterns, lowerReduce);
+  addLowering(patterns, lowerSelectAndScatter);
+}
+
+} // namespace mlir::pane::stablehlo

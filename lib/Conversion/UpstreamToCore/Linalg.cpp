@@ -1,0 +1,69 @@
+// Converts structured ops to the one kind of linalg.generic in the core form.
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Patterns.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// Runs the body at the loops' position `at`, on the outputs' elements so far.
+static Values runBody(CoreBuilder &b, linalg::LinalgOp op, ValueRange at,
+                      ValueRange soFar) {
+  Values arguments;
+  for (OpOperand *input : op.getDpsInputOperands())
+    arguments.push_back(
+        op.isScalar(input)
+            ? input->get()
+            : b.read(input->get(), *affine::expandAffineMap(
+                                       b.builder, b.loc,
+                                       op.getMatchingIndexingMap(input), at)));
+  llvm::append_range(arguments, soFar);
+  op.getBlock()->walk([&](linalg::IndexOp index) {
+    index.replaceAllUsesWith(at[index.getDim()]);
+  });
+  return b.cloneBlock(*op.getBlock(), arguments);
+}
+
+/// The loops that no output's position names fold in row-major order.
+static Values lowerStructured(CoreBuilder &b, linalg::LinalgOp op,
+                              AffineMap written) {
+  SmallVector<int64_t> folded = op.getStaticLoopRanges();
+  for (unsigned i : llvm::seq(written.getNumResults()))
+    folded[written.getDimPosition(i)] = 1;
+  return b.generate(op->getResultTypes(), [&](ValueRange position) {
+    Values inits;
+    for (Value output : op.getDpsInits())
+      inits.push_back(b.read(output, position));
+    return b.loop(folded, inits, [&](ValueRange counters, ValueRange soFar) {
+      Values at = counters;
+      for (auto [i, coordinate] : llvm::enumerate(position))
+        at[written.getDimPosition(i)] = coordinate;
+      return runBody(b, op, at, soFar);
+    });
+  });
+}
+
+namespace {
+struct LowerStructured : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    if (!op->getNumResults() || isCoreGeneric(op))
+      return failure();
+    SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+    ArrayRef<AffineMap> outputs = ArrayRef(maps).take_back(op.getNumDpsInits());
+    if (!llvm::all_equal(outputs) || !outputs[0].isProjectedPermutation())
+      return failure();
+    replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) {
+      return lowerStructured(b, op, outputs[0]);
+    });
+    return success();
+  }
+};
+} // namespace
+
+void pane::addLinalgPatterns(RewritePatternSet &patterns) {
+  patterns.add<LowerStructured>(patterns.getContext());
+}

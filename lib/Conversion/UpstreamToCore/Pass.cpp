@@ -1,0 +1,82 @@
+// The pass that converts upstream ops, and its patterns for scf and for
+// arithmetic on whole tensors.
+
+#include "Conversion/UpstreamToCore/Passes.h"
+#include "Dialect/Pane/PaneOps.h"
+#include "Patterns.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+namespace mlir::pane {
+
+#define GEN_PASS_DEF_CONVERTUPSTREAMTOCORE
+#include "Conversion/UpstreamToCore/Passes.h.inc"
+
+static Values lowerSwitch(CoreBuilder &b, scf::IndexSwitchOp op) {
+  return b.choose(
+      op.getResultTypes(), op.getNumRegions(),
+      [&](unsigned i) {
+        return b.test(CoreBuilder::IntTest::eq, op.getArg(),
+                      b.index(op.getCases()[i]));
+      },
+      [&](unsigned i) {
+        return b.cloneBlock(i < op.getNumCases() ? op.getCaseBlock(i)
+                                                 : op.getDefaultBlock(),
+                            {});
+      });
+}
+
+static Values lowerExecute(CoreBuilder &b, scf::ExecuteRegionOp op) {
+  return b.cloneBlock(op.getRegion().front(), {});
+}
+
+/// The `result`th result of `op`, from the same op on each element.
+static Value mapResult(CoreBuilder &b, Operation *op, OpResult result) {
+  return b.map(getTensorType(result), op->getOperands(), [&](ValueRange x) {
+    Operation *scalar = b.builder.clone(*op);
+    scalar->setOperands(x);
+    for (Value value : scalar->getResults())
+      value.setType(getStorageType(getElementTypeOrSelf(value)));
+    return scalar->getResult(result.getResultNumber());
+  });
+}
+
+namespace {
+struct LowerElementwise : OpTraitRewritePattern<OpTrait::Scalarizable> {
+  using OpTraitRewritePattern::OpTraitRewritePattern;
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (!isa<RankedTensorType>(op->getResult(0).getType()))
+      return failure();
+    replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) -> Values {
+      return llvm::map_to_vector(op->getResults(), [&](OpResult result) {
+        return mapResult(b, op, result);
+      });
+    });
+    return success();
+  }
+};
+
+struct ConvertUpstreamToCore
+    : impl::ConvertUpstreamToCoreBase<ConvertUpstreamToCore> {
+  void runOnOperation() override {
+    if (failed(requireStaticTensors(getOperation())))
+      return signalPassFailure();
+    RewritePatternSet patterns(&getContext());
+    patterns.add<LowerElementwise>(&getContext());
+    addLowering(patterns, lowerSwitch);
+    addLowering(patterns, lowerExecute);
+    addTensorPatterns(patterns);
+    addLinalgPatterns(patterns);
+    walkAndApplyPatterns(getOperation(), std::move(patterns));
+    convertLooseInserts(getOperation());
+  }
+};
+} // namespace
+
+} // namespace mlir::pane

@@ -1,0 +1,305 @@
+// Shape rules of the ops that make and move elements.
+
+#include "Dialect/Pane/Types.h"
+#include "Rules.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using namespace mlir::pane::stablehlo;
+
+/// An op that moves axes also moves a quantized axis, and so changes the type.
+static bool areCompatibleElements(Type a, Type b) {
+  return a == b || (isa<quant::UniformQuantizedPerAxisType>(a) &&
+                    isa<quant::UniformQuantizedPerAxisType>(b) &&
+                    getStorageType(a) == getStorageType(b));
+}
+
+bool stablehlo::areCompatible(TypeRange a, TypeRange b) {
+  return llvm::equal(a, b, [](Type x, Type y) {
+    if (isa<TupleType>(x) && isa<TupleType>(y))
+      return areCompatible(cast<TupleType>(x).getTypes(),
+                           cast<TupleType>(y).getTypes());
+    return succeeded(verifyCompatibleShape(x, y)) &&
+           areCompatibleElements(getElementTypeOrSelf(x),
+                                 getElementTypeOrSelf(y));
+  });
+}
+
+LogicalResult stablehlo::verifyShapeRule(Operation *op) {
+  for (Type type : op->getOperandTypes())
+    if (auto tensor = dyn_cast<TensorType>(type);
+        tensor && !tensor.hasStaticShape())
+      return success();
+  SmallVector<Type> types;
+  if (failed(cast<ShapeRule>(op).inferTypes(types)))
+    return failure();
+  if (!areCompatible(types, op->getResultTypes()))
+    return op->emitOpError() << "gives (" << types << "), but is declared to "
+                             << "give (" << op->getResultTypes() << ")";
+  return success();
+}
+
+LogicalResult stablehlo::verifyDims(Operation *op, StringRef name,
+                                    ArrayRef<int64_t> dims, int64_t rank) {
+  for (auto [i, dim] : llvm::enumerate(dims)) {
+    if (dim < 0 || dim >= rank)
+      return op->emitOpError() << name << " names dimension " << dim
+                               << ", but the rank is " << rank;
+    if (llvm::is_contained(dims.take_front(i), dim))
+      return op->emitOpError()
+             << name << " names dimension " << dim << " twice";
+  }
+  return success();
+}
+
+LogicalResult stablehlo::verifyCount(Operation *op, StringRef name,
+                                     size_t count, int64_t rank) {
+  if (static_cast<int64_t>(count) == rank)
+    return success();
+  return op->emitOpError() << "has " << count << " " << name
+                           << ", but the operand has rank " << rank;
+}
+
+LogicalResult stablehlo::verifyType(Operation *op, const Twine &name,
+                                    Value tensor, Type expected) {
+  if (tensor.getType() == expected)
+    return success();
+  return op->emitOpError() << name << " is a " << tensor.getType()
+                           << ", but must be a " << expected;
+}
+
+LogicalResult stablehlo::verifyFits(Operation *op, StringRef block,
+                                    ArrayRef<int64_t> sizes,
+                                    RankedTensorType whole) {
+  if (failed(verifyCount(op, (block + " sizes").str(), sizes.size(),
+                         whole.getRank())))
+    return failure();
+  for (auto [d, size, limit] : llvm::enumerate(sizes, whole.getShape())) {
+    if (size < 0)
+      return op->emitOpError() << block << " size " << size << " in dimension "
+                               << d << " is negative";
+    if (size > limit)
+      return op->emitOpError() << block << " size " << size << " in dimension "
+                               << d << " exceeds the operand's size " << limit;
+  }
+  return success();
+}
+
+SmallVector<int64_t> stablehlo::getOtherDims(int64_t rank,
+                                             ArrayRef<int64_t> dims) {
+  return llvm::filter_to_vector(
+      llvm::seq(rank), [&](int64_t d) { return !llvm::is_contained(dims, d); });
+}
+
+static int64_t getBitWidth(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return 2 * getBitWidth(complex.getElementType());
+  return getStorageType(element).getIntOrFloatBitWidth();
+}
+
+LogicalResult BitcastConvertOp::inferTypes(SmallVectorImpl<Type> &types) {
+  Type from = getInput().getType().getElementType();
+  Type to = getType().getElementType();
+  int64_t fromBits = getBitWidth(from), toBits = getBitWidth(to);
+  if (from != to && (isa<ComplexType>(from) || isa<ComplexType>(to)))
+    return emitOpError() << "cannot reinterpret " << from << " as " << to;
+  if (!fromBits || !toBits ||
+      std::max(fromBits, toBits) % std::min(fromBits, toBits))
+    return emitOpError() << "neither of " << from << " and " << to
+                         << " has a multiple of the other's bits";
+  SmallVector<int64_t> shape(getInput().getType().getShape());
+  if (fromBits > toBits)
+    shape.push_back(fromBits / toBits);
+  if (fromBits < toBits &&
+      (shape.empty() || shape.pop_back_val() != toBits / fromBits))
+    return emitOpError() << "needs a last dimension of " << toBits / fromBits
+                         << ", but the operand is a " << getInput().getType();
+  types.push_back(RankedTensorType::get(shape, to));
+  return success();
+}
+
+LogicalResult ConstantOp::inferTypes(SmallVectorImpl<Type> &types) {
+  Type stored = getValue().getType();
+  bool isStorage = isa<quant::QuantizedType>(getType().getElementType()) &&
+                   getStorageType(stored) == getStorageType(getType());
+  types.push_back(isStorage ? getType() : stored);
+  return success();
+}
+
+LogicalResult IotaOp::inferTypes(SmallVectorImpl<Type> &types) {
+  types.push_back(getType());
+  return verifyDims(*this, "dim", getIotaDimension(), getType().getRank());
+}
+
+LogicalResult GetDimensionSizeOp::inferTypes(SmallVectorImpl<Type> &types) {
+  types.push_back(
+      RankedTensorType::get({}, IntegerType::get(getContext(), 32)));
+  return verifyDims(*this, "dim", getDimension(),
+                    getInput().getType().getRank());
+}
+
+LogicalResult BroadcastInDimOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  ArrayRef<int64_t> dims = getBroadcastDimensions();
+  if (failed(verifyCount(*this, "dims", dims.size(), input.getRank())) ||
+      failed(verifyDims(*this, "dims", dims, getType().getRank())))
+    return failure();
+  SmallVector<int64_t> shape(getType().getShape());
+  for (auto [size, d] : llvm::zip(input.getShape(), dims))
+    if (size != 1 || ShapedType::isDynamic(shape[d]))
+      shape[d] = size;
+  types.push_back(input.clone(shape));
+  return success();
+}
+
+LogicalResult BroadcastOp::inferTypes(SmallVectorImpl<Type> &types) {
+  SmallVector<int64_t> shape(getBroadcastSizes());
+  for (int64_t size : shape)
+    if (size < 0)
+      return emitOpError() << "size " << size << " is negative";
+  llvm::append_range(shape, getInput().getType().getShape());
+  types.push_back(getInput().getType().clone(shape));
+  return success();
+}
+
+/// The product of the sizes that are not `?`, saturated.
+static uint64_t countKnown(ArrayRef<int64_t> shape) {
+  uint64_t count = 1;
+  for (int64_t size : shape)
+    if (ShapedType::isStatic(size))
+      count = llvm::SaturatingMultiply<uint64_t>(count, size);
+  return count;
+}
+
+LogicalResult ReshapeOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  SmallVector<int64_t> shape(getType().getShape());
+  uint64_t count = countKnown(input.getShape()), known = countKnown(shape);
+  if (getType().getNumDynamicDims() == 1 && known)
+    llvm::replace(
+        shape, ShapedType::kDynamic,
+        static_cast<int64_t>(std::min<uint64_t>(count, INT64_MAX) / known));
+  if (ShapedType::isStaticShape(shape) && countKnown(shape) != count)
+    return emitOpError() << "cannot reshape the " << count << " elements of "
+                         << input << " to " << getType();
+  types.push_back(input.clone(shape));
+  return success();
+}
+
+LogicalResult TransposeOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  ArrayRef<int64_t> dims = getPermutation();
+  if (failed(verifyCount(*this, "dims", dims.size(), input.getRank())) ||
+      failed(verifyDims(*this, "dims", dims, input.getRank())))
+    return failure();
+  types.push_back(input.clone(llvm::map_to_vector(
+      dims, [&](int64_t d) { return input.getDimSize(d); })));
+  return success();
+}
+
+LogicalResult ReverseOp::inferTypes(SmallVectorImpl<Type> &types) {
+  types.push_back(getInput().getType());
+  return verifyDims(*this, "dims", getDimensions(),
+                    getInput().getType().getRank());
+}
+
+LogicalResult SliceOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  for (size_t count : {getStartIndices().size(), getLimitIndices().size(),
+                       getStrides().size()})
+    if (failed(verifyCount(*this, "ranges", count, input.getRank())))
+      return failure();
+  SmallVector<int64_t> shape;
+  for (auto [d, start, limit, stride, size] :
+       llvm::enumerate(getStartIndices(), getLimitIndices(), getStrides(),
+                       input.getShape())) {
+    if (start < 0 || start > limit || limit > size)
+      return emitOpError() << "range " << start << ":" << limit
+                           << " in dimension " << d
+                           << " is not within 0:" << size;
+    if (stride < 1)
+      return emitOpError() << "stride " << stride << " in dimension " << d
+                           << " is not positive";
+    shape.push_back(llvm::divideCeilSigned(limit - start, stride));
+  }
+  types.push_back(input.clone(shape));
+  return success();
+}
+
+LogicalResult PadOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  for (size_t count : {getEdgePaddingLow().size(), getEdgePaddingHigh().size(),
+                       getInteriorPadding().size()})
+    if (failed(verifyCount(*this, "paddings", count, input.getRank())))
+      return failure();
+  if (failed(verifyType(*this, "padding value", getPaddingValue(),
+                        RankedTensorType::get({}, input.getElementType()))))
+    return failure();
+  SmallVector<int64_t> shape;
+  for (auto [d, low, high, interior, size] :
+       llvm::enumerate(getEdgePaddingLow(), getEdgePaddingHigh(),
+                       getInteriorPadding(), input.getShape())) {
+    if (interior < 0)
+      return emitOpError() << "interior padding " << interior
+                           << " in dimension " << d << " is negative";
+    // Padding is a window of one element over a dilated input.
+    WindowAxis axis{.baseDilation = std::min(interior, INT64_MAX - 1) + 1,
+                    .low = low,
+                    .high = high};
+    if (!axis.getResultSize(size))
+      return emitOpError() << "padding in dimension " << d
+                           << " passes the limit of 2^60";
+    shape.push_back(low + high + size + (size ? (size - 1) * interior : 0));
+    if (shape.back() < 0)
+      return emitOpError() << "padding leaves " << shape.back()
+                           << " elements in dimension " << d;
+  }
+  types.push_back(input.clone(shape));
+  return success();
+}
+
+LogicalResult ConcatenateOp::inferTypes(SmallVectorImpl<Type> &types) {
+  if (getInputs().empty())
+    return emitOpError() << "needs at least one operand";
+  RankedTensorType first = typeOf(getInputs().front());
+  int64_t dim = getDimension();
+  if (failed(verifyDims(*this, "dim", dim, first.getRank())))
+    return failure();
+  SmallVector<int64_t> shape(first.getShape());
+  std::optional<int64_t> total = 0;
+  for (auto [i, input] : llvm::enumerate(getInputs())) {
+    if (typeOf(input).getRank() == first.getRank())
+      shape[dim] = typeOf(input).getDimSize(dim);
+    if (failed(verifyType(*this, "operand " + Twine(i), input,
+                          first.clone(shape))))
+      return failure();
+    if (!(total = llvm::checkedAdd(*total, shape[dim])))
+      return emitOpError() << "result's size overflows in dimension " << dim;
+  }
+  shape[dim] = *total;
+  types.push_back(first.clone(shape));
+  return success();
+}
+
+LogicalResult DynamicSliceOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  if (failed(
+          verifyCount(*this, "starts", getStarts().size(), input.getRank())) ||
+      failed(verifyFits(*this, "slice", getSliceSizes(), input)))
+    return failure();
+  types.push_back(input.clone(getSliceSizes()));
+  return success();
+}
+
+LogicalResult DynamicUpdateSliceOp::inferTypes(SmallVectorImpl<Type> &types) {
+  RankedTensorType input = getInput().getType();
+  ArrayRef<int64_t> sizes = getUpdate().getType().getShape();
+  types.push_back(input);
+  return failure(
+      failed(
+          verifyCount(*this, "starts", getStarts().size(), input.getRank())) ||
+      failed(verifyFits(*this, "update", sizes, input)) ||
+      failed(verifyType(*this, "update", getUpdate(), input.clone(sizes))));
+}

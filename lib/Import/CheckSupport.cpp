@@ -1,0 +1,159 @@
+// Which ops Pane runs, and the one message about those that it does not.
+
+#include "Dialect/StableHLO/Ops.h"
+#include "Import/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+constexpr StringLiteral wholeDialects[] = {
+    "arith", "check", "chlo", "complex", "math", "pane", "sdy", "stablehlo"};
+
+constexpr StringLiteral singleOps[] = {"builtin.module",
+                                       "cf.assert",
+                                       "func.call",
+                                       "func.func",
+                                       "func.return",
+                                       "linalg.index",
+                                       "linalg.yield",
+                                       "quant.dcast",
+                                       "quant.qcast",
+                                       "quant.scast",
+                                       "scf.condition",
+                                       "scf.execute_region",
+                                       "scf.for",
+                                       "scf.if",
+                                       "scf.index_switch",
+                                       "scf.while",
+                                       "scf.yield",
+                                       "tensor.bitcast",
+                                       "tensor.cast",
+                                       "tensor.collapse_shape",
+                                       "tensor.concat",
+                                       "tensor.dim",
+                                       "tensor.empty",
+                                       "tensor.expand_shape",
+                                       "tensor.extract",
+                                       "tensor.extract_slice",
+                                       "tensor.from_elements",
+                                       "tensor.generate",
+                                       "tensor.insert",
+                                       "tensor.insert_slice",
+                                       "tensor.pad",
+                                       "tensor.rank",
+                                       "tensor.reshape",
+                                       "tensor.splat",
+                                       "tensor.yield"};
+
+bool pane::isSupportedOp(OperationName name) {
+  return name.isRegistered() &&
+         (llvm::is_contained(wholeDialects, name.getDialectNamespace()) ||
+          llvm::is_contained(singleOps, name.getStringRef()) ||
+          name.hasInterface<linalg::LinalgOp>());
+}
+
+static bool comesFromSymbolicShapes(const Unsupported &op) {
+  StringRef name = op.name;
+  return name.ends_with("@shape_assertion") ||
+         name.contains("stablehlo.dynamic_") ||
+         name == "stablehlo.real_dynamic_slice";
+}
+
+LogicalResult pane::reportUnsupported(ArrayRef<Unsupported> found) {
+  if (found.empty())
+    return success();
+  InFlightDiagnostic error = stablehlo::emitUnsupported(
+      found.front().location, "'" + found.front().name + "'");
+  for (const Unsupported &op : found.drop_front())
+    error.attachNote(op.location) << "'" << op.name << "' is not supported";
+  if (llvm::any_of(found, comesFromSymbolicShapes))
+    error.attachNote(UnknownLoc::get(found.front().location.getContext()))
+        << "JAX emits such ops for symbolic shapes; export the function with "
+           "concrete shapes";
+  return error;
+}
+
+/// The name under which `op` is listed, if Pane cannot run it.
+static std::optional<std::string> describeUnsupported(Operation *op) {
+  std::string name = op->getName().getStringRef().str();
+  if (auto call = dyn_cast<stablehlo::CustomCallOp>(op))
+    if (stablehlo::classifyCallTarget(call.getCallTargetName()) ==
+        stablehlo::CallTarget::Unknown)
+      return name + " @" + call.getCallTargetName().str();
+  if (!isSupportedOp(op->getName()))
+    return name;
+  return std::nullopt;
+}
+
+/// Gives a constant, however it is stored, as dense elements.
+static LogicalResult makeDense(Operation *op) {
+  auto value = op->getAttrOfType<ElementsAttr>("value");
+  if (!value || isa<DenseIntOrFPElementsAttr>(value))
+    return success();
+  auto resource = dyn_cast<DenseResourceElementsAttr>(value);
+  if (!resource)
+    return stablehlo::emitUnsupported(op->getLoc(),
+                                      "a constant that is not dense");
+  AsmResourceBlob *blob = resource.getRawHandle().getBlob();
+  if (!blob)
+    return op->emitError() << "the constant's values were elided; print the "
+                              "program again with large constants";
+  bool isSplat;
+  if (value.getElementType().isInteger(1) ||
+      !DenseElementsAttr::isValidRawBuffer(value.getShapedType(),
+                                           blob->getData(), isSplat))
+    return op->emitError() << "cannot read a resource of "
+                           << blob->getData().size() << " bytes as a "
+                           << value.getType();
+  op->setAttr("value", DenseElementsAttr::getFromRawBuffer(
+                           value.getShapedType(), blob->getData()));
+  return success();
+}
+
+static LogicalResult checkStructure(Operation *op, ModuleOp module) {
+  if (isa<ModuleOp, func::FuncOp>(op)
+          ? op != module && op->getParentOp() != module
+          : op->getParentOp() == module && op->getNumResults())
+    return op->emitOpError() << "is out of place: a program is one module of "
+                                "functions";
+  for (Region &region : op->getRegions())
+    if (!region.empty() && !region.hasOneBlock())
+      return op->emitOpError() << "has several blocks; use scf ops for "
+                                  "control flow";
+  return makeDense(op);
+}
+
+LogicalResult pane::checkSupport(ModuleOp module) {
+  SmallVector<Unsupported> found;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // The terminator of an unsupported op says nothing new.
+    bool isImplied = op->hasTrait<OpTrait::IsTerminator>() &&
+                     !isSupportedOp(op->getParentOp()->getName());
+    if (auto name = describeUnsupported(op); name && !isImplied)
+      found.push_back({*name, op->getLoc()});
+  });
+  if (failed(reportUnsupported(found)))
+    return failure();
+  return failure(module
+                     .walk([&](Operation *op) -> WalkResult {
+                       return checkStructure(op, module);
+                     })
+                     .wasInterrupted());
+}
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_CHECKSUPPORT
+#include "Import/Passes.h.inc"
+
+namespace {
+struct CheckSupport : impl::CheckSupportBase<CheckSupport> {
+  void runOnOperation() override {
+    if (failed(checkSupport(getOperation())))
+      return signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace
+} // namespace mlir::pane

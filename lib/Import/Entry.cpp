@@ -1,0 +1,87 @@
+// Prepares the function that is about to run, before the import pipeline.
+
+#include "Import/Entry.h"
+#include "Dialect/StableHLO/Annotations.h"
+#include "Dialect/StableHLO/Ops.h"
+#include "Import/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+constexpr StringLiteral checkAttribute = "pane.check";
+
+LogicalResult pane::refineArguments(func::FuncOp function,
+                                    ArrayRef<ArrayRef<int64_t>> shapes) {
+  if (failed(checkSupport(function->getParentOfType<ModuleOp>())) ||
+      failed(inlineCalls(function)))
+    return failure();
+  for (auto [argument, shape] : llvm::zip(function.getArguments(), shapes)) {
+    auto declared = dyn_cast<TensorType>(argument.getType());
+    if (!declared)
+      continue;
+    Type given = RankedTensorType::get(shape, declared.getElementType());
+    if (failed(verifyCompatibleShape(given, declared)))
+      return emitError(argument.getLoc())
+             << "input " << argument.getArgNumber() << " is a " << given
+             << ", but @" << function.getName() << " takes " << declared;
+    argument.setType(given);
+  }
+  return refineShapes(function);
+}
+
+void pane::liftChecks(func::FuncOp function) {
+  WalkResult search = function->getParentOp()->walk([](Operation *op) {
+    return WalkResult(failure(stablehlo::isCheck(op)));
+  });
+  if (!search.wasInterrupted() || !function.getBody().hasOneBlock())
+    return;
+  // The import pipeline will report why the calls cannot be inlined.
+  ScopedDiagnosticHandler silence(function.getContext(), [](Diagnostic &) {});
+  if (failed(checkSupport(function->getParentOfType<ModuleOp>())) ||
+      failed(inlineCalls(function)))
+    return;
+
+  Operation *exit = function.front().getTerminator();
+  for (Operation &op : llvm::make_early_inc_range(function.front())) {
+    if (!stablehlo::isCheck(&op))
+      continue;
+    OpBuilder builder(&op);
+    stablehlo::Expectation check = stablehlo::readCheck(&op);
+    Value actual = op.getOperand(0);
+    Value expected = check.constant
+                         ? stablehlo::ConstantOp::create(
+                               builder, op.getLoc(), actual.getType(),
+                               ElementsAttr(check.constant))
+                         : op.getOperand(1);
+    Attribute record = builder.getDictionaryAttr(
+        {{"name", builder.getStringAttr(check.name)},
+         {"location", LocationAttr(op.getLoc())},
+         {"tolerance", builder.getF64FloatAttr(check.tolerance)},
+         {"max_ulps", builder.getI64IntegerAttr(check.maxUlps)}});
+    unsigned first = function.getNumResults();
+    exit->insertOperands(first, {actual, expected});
+    function.setType(function.getFunctionType().clone(
+        function.getArgumentTypes(), exit->getOperandTypes()));
+    function.setResultAttr(first, checkAttribute, record);
+    op.erase();
+  }
+}
+
+SmallVector<LiftedCheck> pane::getLiftedChecks(func::FuncOp function) {
+  SmallVector<LiftedCheck> checks;
+  for (unsigned i = 0; i + 1 < function.getNumResults(); ++i) {
+    auto record =
+        function.getResultAttrOfType<DictionaryAttr>(i, checkAttribute);
+    if (!record)
+      continue;
+    auto name = record.getAs<StringAttr>("name");
+    auto location = record.getAs<LocationAttr>("location");
+    auto tolerance = record.getAs<FloatAttr>("tolerance");
+    auto maxUlps = record.getAs<IntegerAttr>("max_ulps");
+    if (name && location && tolerance && maxUlps)
+      checks.push_back({i, name, location, tolerance.getValueAsDouble(),
+                        maxUlps.getValue().getLimitedValue()});
+  }
+  return checks;
+}

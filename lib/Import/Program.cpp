@@ -1,0 +1,190 @@
+// Reads a program in either syntax, with errors that point into its text.
+
+#include "Dialect/StableHLO/Dialects.h"
+#include "Import/Hlo.h"
+#include "Import/Passes.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+/// Looks at MLIR text without parsing it. MLIR's parser recurses without a
+/// bound, and stops at the first op whose custom syntax it does not know.
+class Scanner {
+public:
+  Scanner(llvm::SourceMgr &sources, MLIRContext *context)
+      : sources(sources), context(context),
+        buffer(*sources.getMemoryBuffer(sources.getMainFileID())) {}
+
+  /// Checks that brackets are closed, and nest within the limit.
+  LogicalResult checkBrackets();
+  SmallVector<Unsupported> findUnsupported();
+  Location locate(const char *place);
+
+private:
+  /// Calls `visit` on each word, string and punctuation mark until it fails.
+  LogicalResult forEachToken(function_ref<LogicalResult(StringRef)> visit);
+  bool namesUnsupportedOp(StringRef name);
+
+  llvm::SourceMgr &sources;
+  MLIRContext *context;
+  const llvm::MemoryBuffer &buffer;
+};
+} // namespace
+
+static bool isWordCharacter(char c) {
+  return llvm::isAlnum(c) || StringRef("_$.%@#!^").contains(c);
+}
+
+static size_t getStringLength(StringRef text) {
+  size_t end = 1;
+  while ((end = text.find_first_of("\"\\\n", end)) < text.size() &&
+         text[end] == '\\')
+    end += 2;
+  return std::min(end, text.size() - 1) + 1;
+}
+
+LogicalResult
+Scanner::forEachToken(function_ref<LogicalResult(StringRef)> visit) {
+  for (StringRef text = buffer.getBuffer(); !(text = text.ltrim()).empty();) {
+    if (text.starts_with("//")) {
+      text = text.split('\n').second;
+      continue;
+    }
+    size_t length = text.starts_with("->") || text.starts_with(">=") ? 2 : 1;
+    if (text.front() == '"')
+      length = getStringLength(text);
+    else if (isWordCharacter(text.front()))
+      length = text.take_while(isWordCharacter).size();
+    if (failed(visit(text.take_front(length))))
+      return failure();
+    text = text.drop_front(length);
+  }
+  return success();
+}
+
+Location Scanner::locate(const char *place) {
+  auto [line, column] = sources.getLineAndColumn(SMLoc::getFromPointer(place));
+  return FileLineColLoc::get(context, buffer.getBufferIdentifier(), line,
+                             column);
+}
+
+LogicalResult Scanner::checkBrackets() {
+  SmallVector<const char *> open;
+  if (failed(forEachToken([&](StringRef token) -> LogicalResult {
+        if (token.size() != 1)
+          return success();
+        if (StringRef("([{<").contains(token.front()))
+          open.push_back(token.data());
+        else if (StringRef(")]}>").contains(token.front()) && !open.empty())
+          open.pop_back();
+        if (open.size() <= maxNesting)
+          return success();
+        return emitError(locate(token.data()))
+               << "brackets nest deeper than the limit of " << maxNesting;
+      })))
+    return failure();
+  return success();
+}
+
+bool Scanner::namesUnsupportedOp(StringRef name) {
+  auto [dialect, mnemonic] = name.split('.');
+  if (mnemonic.empty() || !llvm::isAlpha(name.front()))
+    return false;
+  context->getOrLoadDialect(dialect);
+  return !isSupportedOp(OperationName(name, context));
+}
+
+SmallVector<Unsupported> Scanner::findUnsupported() {
+  SmallVector<StringRef> tokens;
+  (void)forEachToken([&](StringRef token) {
+    tokens.push_back(token);
+    return success();
+  });
+  SmallVector<Unsupported> found;
+  for (size_t i = 1; i + 2 < tokens.size(); ++i) {
+    StringRef name = tokens[i].trim('"'), before = tokens[i - 1];
+    StringRef next = tokens[i + 1];
+    // An op follows its results, or starts a line and is no attribute's name.
+    bool followsResults =
+        before == "=" && i >= 2 &&
+        (tokens[i - 2].starts_with("%") ||
+         (i >= 4 && tokens[i - 3] == ":" && tokens[i - 4].starts_with("%")));
+    bool startsLine =
+        StringRef(before.end(), tokens[i].data() - before.end())
+            .contains('\n') &&
+        (next.starts_with("%") || next.starts_with("@") || next == "(");
+    if (!followsResults && !startsLine && before != "applies")
+      continue;
+    StringRef target = next.starts_with("@") ? next.drop_front() : "";
+    if (next == "@")
+      target = tokens[i + 2].trim('"');
+    if (name == "stablehlo.custom_call" && !target.empty() &&
+        stablehlo::classifyCallTarget(target) == stablehlo::CallTarget::Unknown)
+      found.push_back({(name + " @" + target).str(), locate(name.data())});
+    else if (namesUnsupportedOp(name))
+      found.push_back({name.str(), locate(tokens[i].data())});
+  }
+  return found;
+}
+
+/// An op with a `loc(...)` gets its place in the text, called from that.
+static void locateInText(Scanner &scanner, const AsmParserState &state) {
+  auto combine = [&](SMRange range, Location given) -> Location {
+    Location text = scanner.locate(range.Start.getPointer());
+    return text == given || !given->findInstanceOf<FileLineColLoc>()
+               ? text
+               : Location(CallSiteLoc::get(text, given));
+  };
+  for (const AsmParserState::OperationDefinition &op : state.getOpDefs())
+    op.op->setLoc(combine(op.loc, op.op->getLoc()));
+  for (const AsmParserState::BlockDefinition &block : state.getBlockDefs())
+    for (auto [argument, definition] :
+         llvm::zip(block.block->getArguments(), block.arguments))
+      if (definition.loc.isValid())
+        argument.setLoc(combine(definition.loc, argument.getLoc()));
+}
+
+static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
+                                       MLIRContext *context) {
+  Scanner scanner(sources, context);
+  if (failed(scanner.checkBrackets()))
+    return nullptr;
+  StringRef text =
+      sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+  Block block;
+  AsmParserState state;
+  std::vector<Diagnostic> errors;
+  LogicalResult parsed = failure();
+  {
+    ScopedDiagnosticHandler defer(context, [&](Diagnostic &error) {
+      errors.push_back(std::move(error));
+    });
+    parsed = parseAsmSourceFile(
+        sources, &block, ParserConfig(context, /*verifyAfterParse=*/false),
+        text.contains("loc(") ? &state : nullptr);
+  }
+  if (failed(parsed)) {
+    if (succeeded(reportUnsupported(scanner.findUnsupported())))
+      for (Diagnostic &error : errors)
+        context->getDiagEngine().emit(std::move(error));
+    return nullptr;
+  }
+  locateInText(scanner, state);
+  auto module = detail::constructContainerOpForParserIfNecessary<ModuleOp>(
+      &block, context, scanner.locate(text.data()));
+  if (!module || failed(checkSupport(*module)) || failed(verify(*module)))
+    return nullptr;
+  flattenTuples(*module);
+  return module;
+}
+
+OwningOpRef<ModuleOp> pane::parseProgram(llvm::SourceMgr &sources,
+                                         MLIRContext *context) {
+  return parseMlir(sources, context);
+}

@@ -1,0 +1,76 @@
+// Rejects what the conversions could not bring into the core form.
+
+#include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/PaneOps.h"
+#include "Import/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static bool makesTensor(Operation *op) {
+  return llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+static bool isCoreOp(Operation *op) {
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "arith" || dialect == "math" || dialect == "complex")
+    return !makesTensor(op) || isa<arith::ConstantOp>(op);
+  return dialect == "pane" || isStorageCast(op) || isCoreGeneric(op) ||
+         isa<ModuleOp, func::FuncOp, func::ReturnOp, cf::AssertOp,
+             linalg::IndexOp, linalg::YieldOp, scf::ConditionOp, scf::ForOp,
+             scf::IfOp, scf::WhileOp, scf::YieldOp, tensor::CollapseShapeOp,
+             tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractOp,
+             tensor::FromElementsOp, tensor::InsertOp>(op);
+}
+
+/// The op whose region holds `op` and must be scalar code, or null.
+static Operation *findScalarScope(Operation *op) {
+  do
+    op = op->getParentOp();
+  while (op && !isa<linalg::GenericOp, ReduceWindowOp>(op));
+  return op;
+}
+
+static LogicalResult verifyCoreForm(ModuleOp module) {
+  SmallVector<Unsupported> found;
+  Operation *misplaced = nullptr;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (!misplaced && (makesTensor(op) || isa<cf::AssertOp>(op)) &&
+        findScalarScope(op))
+      misplaced = op;
+    if (isCoreOp(op))
+      return WalkResult::advance();
+    found.push_back({op->getName().getStringRef().str(), op->getLoc()});
+    return WalkResult::skip();
+  });
+  if (misplaced && found.empty()) {
+    InFlightDiagnostic error =
+        emitError(misplaced->getLoc())
+        << "a region that runs for each element may only compute on scalars "
+           "and rank-0 tensors, and holds no checks";
+    error.attachNote(findScalarScope(misplaced)->getLoc())
+        << "the region belongs to this op";
+    return error;
+  }
+  return failure(failed(reportUnsupported(found)) ||
+                 failed(requireStaticTensors(module)));
+}
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_VERIFYCOREFORM
+#include "Import/Passes.h.inc"
+
+namespace {
+struct VerifyCoreForm : impl::VerifyCoreFormBase<VerifyCoreForm> {
+  void runOnOperation() override {
+    if (failed(verifyCoreForm(getOperation())))
+      return signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace
+} // namespace mlir::pane
