@@ -7,7 +7,8 @@
 func.func @append(%cache: tensor<4x256x64xbf16> {tf.aliasing_output = 0 : i32},
                   %token: tensor<4x1x64xf32>, %position: i32) -> tensor<4x256x64xbf16> {
   %zero = arith.constant 0 : i32
-  %rounded = pane.convert %token : tensor<4x1x64xf32> to tensor<4x1x64xbf16>
-  %updated = UPDATE
+  %rounded = pane.convert %token : tensor<4x1x64xf32> -> tensor<4x1x64xbf16>
+  %updated = pane.dynamic_update_slice %rounded into %cache[%zero, %position, %zero]
+      : tensor<4x1x64xbf16> into tensor<4x256x64xbf16>[i32, i32, i32]
   return %updated : tensor<4x256x64xbf16>
 }

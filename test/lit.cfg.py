@@ -2,8 +2,9 @@
 
 Substitutions
   %python   the Python with the test packages: $PANE_PYTHON, or that of build/venv
+  %pytest   pytest in that Python
   %runtime  libpane_runtime.so
-  %source, %build, %cc, %cxx, %cmake
+  %source, %build, %cc, %cxx, %cmake, %openmp
   %cuda_include, %hip_include   the folders that hold cuda.h and hip/
 
 Features
@@ -11,6 +12,7 @@ Features
   sm_80, gfx942, ...            that device runs code for this chip
   ptxas, libdevice, rocm-device-libs, cuda-headers, hip-headers
   numpy, jax, scipy, torch, pytest
+  python-package                `import pane` works
   avx2, avx512f, f16c, x86_64   the host has it
 
 `expect-exit CODE COMMAND...` asserts an exact exit code.
@@ -63,6 +65,10 @@ python = os.environ.get("PANE_PYTHON") or (str(venv) if venv.exists() else sys.e
 probe = "import importlib.util as u, sys; print(*filter(u.find_spec, sys.argv[1:]))"
 features.update(output_of(python, "-c", probe, "numpy", "jax", "scipy", "torch", "pytest").split())
 
+suffix = output_of(python, "-c", "import sysconfig as s; print(s.get_config_var('EXT_SUFFIX'))")
+if (build / f"python/pane/_core{suffix.strip()}").exists():
+    features.add("python-package")
+
 features.add(platform.machine())
 features.update({"avx2", "avx512f", "f16c"} & set(Path("/proc/cpuinfo").read_text().split()))
 
@@ -101,9 +107,10 @@ for vendor, toolkit in [
         config.substitutions.append((f"%{vendor}_include", str(toolkit / "include")))
 
 config.substitutions += [
+    ("%pytest", f"{python} -m pytest -q -p no:cacheprovider"),
     ("%python", python),
     ("%runtime", str(build / "lib/libpane_runtime.so")),
     ("%source", str(tests.parent)),
     ("%build", str(build)),
-    *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake")),
+    *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake", "openmp")),
 ]

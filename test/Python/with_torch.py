@@ -1,0 +1,53 @@
+# REQUIRES: pytest, torch
+# RUN: %pytest %s
+"""PyTorch's tensors as arguments, against PyTorch's own pooling."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+import pane
+
+DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
+def test_max_pool(dtype, device):
+    x = torch.randn(2, 3, 31, 40, device=device).to(dtype)
+    padding = [(0, 0), (0, 0), (1, 1), (1, 1)]
+    for layout in (x, x.to(memory_format=torch.channels_last)):
+        result = pane.reduce_window(layout, "max", (1, 1, 3, 3), (1, 1, 2, 2), padding)
+        torch.testing.assert_close(result, functional.max_pool2d(x, 3, 2, 1), rtol=0, atol=0)
+
+
+def test_average_pool():
+    x = torch.randn(2, 3, 16, 16)
+    result = pane.reduce_window(x, "add", (1, 1, 4, 4), (1, 1, 4, 4)) / 16
+    torch.testing.assert_close(result, functional.avg_pool2d(x, 4))
+
+
+@pytest.mark.parametrize("dtype", [torch.bool, torch.float8_e4m3fn, torch.complex64])
+def test_torch_dtypes(dtype):
+    x = torch.tensor([0.0, 1.3, -2.0])
+    result = pane.convert(x, dtype)
+    assert result.dtype == dtype
+    assert result.tolist() == x.to(dtype).tolist() == pane.convert(result, dtype).tolist()
+
+
+def test_lazy_conjugate():
+    assert pane.convert(torch.tensor([1 + 2j]).conj(), torch.complex128).tolist() == [1 - 2j]
+
+
+def test_donation_copies_nothing():
+    cache = torch.zeros(4, 2)
+    row = np.ones((1, 2), np.float32)
+    result = pane.dynamic_update_slice(cache, row, torch.tensor([2, 0]), donate=True)
+    assert result.data_ptr() == cache.data_ptr()
+    assert result[:, 0].tolist() == [0, 0, 1, 0]
+
+
+def test_gradients_are_not_dropped_in_silence():
+    with pytest.raises(BufferError, match="detach"):
+        pane.convert(torch.ones(2, requires_grad=True), torch.int8)

@@ -1,0 +1,108 @@
+# REQUIRES: numpy, pytest
+# RUN: %pytest %s
+"""pane-runner reads what NumPy saves, and NumPy reads what it writes."""
+
+import io
+import pickle
+import subprocess
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+TYPES = {
+    "i1": np.bool_,
+    "i8": np.int8,
+    "ui16": np.uint16,
+    "i32": np.int32,
+    "ui64": np.uint64,
+    "f16": np.float16,
+    "f32": np.float32,
+    "f64": np.float64,
+    "complex<f32>": np.complex64,
+    "complex<f64>": np.complex128,
+    "bf16": ml_dtypes.bfloat16,
+    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
+    "f8E5M2": ml_dtypes.float8_e5m2,
+    "!quant.uniform<u8:f32, 0.5>": np.uint8,
+}
+
+
+def saved(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+def copy(folder, files):
+    """Passes files, given by their tensor types, through a program that returns its arguments."""
+    types = ", ".join(f"tensor<{kind}>" for kind, _ in files)
+    arguments = ", ".join(f"%x{i}: tensor<{kind}>" for i, (kind, _) in enumerate(files))
+    values = ", ".join(f"%x{i}" for i in range(len(files)))
+    program = f"func.func @main({arguments}) -> ({types}) {{ return {values} : {types} }}"
+    command = ["pane-runner", "-", "--target=interpreter"]
+    for i, (_, contents) in enumerate(files):
+        (folder / f"in{i}.npy").write_bytes(contents)
+        command += [f"--input=@in{i}.npy", f"--output=@out{i}.npy"]
+    return subprocess.run(command, input=program, cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_every_form_of_file(tmp_path, name):
+    values = np.arange(24).reshape(2, 3, 4) % 7 * (1 + 2j if "complex" in name else 1)
+    x = values.astype(TYPES[name])
+    forms = [saved(x, (major, 0)) for major in (1, 2, 3)] + [saved(np.asfortranarray(x))]
+    if x.dtype.isbuiltin == 1:
+        swapped = x.astype(x.dtype.newbyteorder(">"))
+        forms += [saved(swapped), saved(np.asfortranarray(swapped))]
+    files = [(f"2x?x4x{name}", form) for form in forms]
+    files += [(name, saved(x[1, 0, 1, ...])), (f"0x3x4x{name}", saved(x[:0]))]
+    done = copy(tmp_path, files)
+    assert done.returncode == 0, done.stderr
+    for i, expected in enumerate([x] * len(forms) + [x[1, 0, 1, ...], x[:0]]):
+        result = np.load(tmp_path / f"out{i}.npy")
+        assert result.dtype == (x.dtype if x.dtype.isbuiltin == 1 else f"V{x.itemsize}")
+        assert (result.shape, result.tobytes()) == (expected.shape, expected.tobytes())
+
+
+def test_header_of_another_writer(tmp_path):
+    header = b'{"shape":(2L,),"fortran_order":False,"descr":"|b1"}\n'
+    file = b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header + b"\x00\xff"
+    assert copy(tmp_path, [("2xi1", file)]).returncode == 0
+    assert np.load(tmp_path / "out0.npy").tobytes() == b"\x00\x01"
+
+
+def archive():
+    file = io.BytesIO()
+    np.savez(file, np.zeros(6, np.float32))
+    return file.getvalue()
+
+
+GOOD = saved(np.zeros((2, 3), np.float32))
+BAD_FILES = {
+    "is empty": b"",
+    "is cut short in its header": GOOD[:30],
+    "is cut short: 2x3xf32 takes 24 bytes, but the file holds 23": GOOD[:-1],
+    "is cut short: 9999999999x9999999999xf32": GOOD.replace(
+        b"(2, 3), }" + b" " * 18, b"(9999999999, 9999999999), }"
+    ),
+    "has the invalid shape (2,-3)": GOOD.replace(b"(2, 3)", b"(2,-3)"),
+    "has no valid 'fortran_order'": GOOD.replace(b"False", b"Maybe"),
+    "has .npy version 9": GOOD[:6] + b"\x09" + GOOD[7:],
+    "is not a .npy file": b"1,2,3\n4,5,6\n",
+    "is a pickle": pickle.dumps(np.zeros(6)),
+    "is an .npz or zip archive": archive(),
+    "holds pickled Python objects": saved(np.array([{}, None])),
+    "holds records": saved(np.zeros(2, "i4,f4")),
+    "has the unsupported dtype 'U2'": saved(np.array(["ab"])),
+    "is 2x3xf64, but @main takes 2x3xf32": saved(np.zeros((2, 3))),
+    "is 3x2xf32, but @main takes 2x3xf32": saved(np.zeros((3, 2), np.float32)),
+}
+
+
+@pytest.mark.parametrize("cause", BAD_FILES)
+def test_bad_file(tmp_path, cause):
+    done = copy(tmp_path, [("2x3xf32", GOOD), ("2x3xf32", BAD_FILES[cause])])
+    assert done.returncode == 2
+    assert done.stderr.startswith(f"error: input 1 (in1.npy) {cause}")
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["in0.npy", "in1.npy"]
