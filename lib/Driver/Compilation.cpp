@@ -8,7 +8,7 @@
 #include "Target/GPU/Pipelines.h"
 #include "Target/Registration.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/IR/Verifier.h"
+#include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -25,6 +25,16 @@ static const DialectRegistry &getRegistry() {
   return registry;
 }
 
+namespace {
+struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
+  void streamOptimizationRemark(const remark::detail::Remark &remark) override {
+    InFlightDiagnostic diagnostic = emitRemark(remark.getLocation());
+    for (const auto &argument : remark.getArgs())
+      diagnostic << argument.val;
+  }
+};
+} // namespace
+
 // A pool of threads costs more to start than it saves on one function.
 Compilation::Compilation(std::unique_ptr<llvm::MemoryBuffer> text,
                          LoadOptions options)
@@ -34,6 +44,11 @@ Compilation::Compilation(std::unique_ptr<llvm::MemoryBuffer> text,
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { handle(diagnostic); });
+  if (this->options.remarks)
+    (void)remark::enableOptimizationRemarks(
+        context, std::make_unique<RemarkPrinter>(),
+        std::make_unique<remark::RemarkEmittingPolicyAll>(),
+        {.all = ".*", .passed = "", .missed = "", .analysis = "", .failed = ""});
 }
 
 std::string pane::formatLocation(Location location) {

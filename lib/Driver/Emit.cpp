@@ -120,6 +120,7 @@ static void addConstant(llvm::Module &module, const Twine &name,
 
 static void exportInterface(llvm::Module &module, const CInterface &interface) {
   hideDefinitions(module);
+  callOpenMPThroughRuntime(module);
   StringRef symbol = interface.symbol;
   addPackedEntry(
       *addEntry(*module.getFunction(NativeProgram::bodyName), symbol),

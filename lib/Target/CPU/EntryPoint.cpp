@@ -54,6 +54,21 @@ void mlir::pane::replaceListByFunction(Module &module, StringRef list,
   builder.CreateRetVoid();
 }
 
+void mlir::pane::callOpenMPThroughRuntime(Module &module) {
+  for (Function &function : module) {
+    StringRef name = function.getName();
+    if (!name.consume_front("__kmpc_"))
+      continue;
+    Constant *address = module.getOrInsertGlobal(("pane_kmpc_" + name).str(),
+                                                 function.getType());
+    for (User *user : make_early_inc_range(function.users())) {
+      auto *call = cast<CallInst>(user);
+      call->setCalledOperand(
+          IRBuilder<>(call).CreateLoad(function.getType(), address));
+    }
+  }
+}
+
 void mlir::pane::hideDefinitions(Module &module) {
   for (GlobalValue &value : module.global_values())
     if (!value.isDeclaration() && value.hasExternalLinkage())
