@@ -107,7 +107,7 @@ for vendor, toolkit in [
         config.substitutions.append((f"%{vendor}_include", str(toolkit / "include")))
 
 config.substitutions += [
-    ("%pytest", f"{python} -m pytest -q -p no:cacheprovider"),
+    ("%pytest", f"{python} -m pytest -q --tb=short -p no:cacheprovider"),
     ("%python", python),
     ("%runtime", str(build / "lib/libpane_runtime.so")),
     ("%source", str(tests.parent)),
