@@ -75,7 +75,9 @@ def model() -> None:
         return pool(jax.nn.relu(features))
 
     random = np.random.default_rng(0)
-    arrays = [random.standard_normal(shape, np.float32) for shape in [(3, 3, 3, 64), (8, 40, 40, 3)]]
+    arrays = [
+        random.standard_normal(shape, np.float32) for shape in [(3, 3, 3, 64), (8, 40, 40, 3)]
+    ]
     theirs, ours = (jax.jit(functools.partial(forward, f)) for f in (pool, pane.jax.kernel(pool)))
     np.testing.assert_array_equal(ours(*arrays), theirs(*arrays))
     before, after = time_jax(theirs, *arrays), time_jax(ours, *arrays)

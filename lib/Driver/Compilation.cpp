@@ -48,7 +48,11 @@ Compilation::Compilation(std::unique_ptr<llvm::MemoryBuffer> text,
     (void)remark::enableOptimizationRemarks(
         context, std::make_unique<RemarkPrinter>(),
         std::make_unique<remark::RemarkEmittingPolicyAll>(),
-        {.all = ".*", .passed = "", .missed = "", .analysis = "", .failed = ""});
+        {.all = ".*",
+         .passed = "",
+         .missed = "",
+         .analysis = "",
+         .failed = ""});
 }
 
 std::string pane::formatLocation(Location location) {

@@ -32,7 +32,7 @@ def element_of(dtype: Any) -> int:
 
 
 def _to_numpy(view: View) -> Any:
-    return np.ndarray(view.shape, DTYPES[view.element], view)
+    return np.ndarray(view.shape, DTYPES[view.element], view)  # type: ignore[arg-type, unused-ignore]
 
 
 class Place(NamedTuple):

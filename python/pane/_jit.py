@@ -52,7 +52,9 @@ def _wrap(
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         dynamic = list(args)
-        constants = tuple((i, type(args[i]), args[i]) for i in static if -len(args) <= i < len(args))
+        constants: Any = tuple(
+            (i, type(args[i]), args[i]) for i in static if -len(args) <= i < len(args)
+        )
         for index, _, _ in constants:
             dynamic[index] = None
         leaves, tree = jax.tree.flatten((dynamic, kwargs))

@@ -234,7 +234,7 @@ def dynamic_update_slice(
 ) -> Array:
     """`x` with `update` written at `starts`, which are clamped as for `dynamic_slice`.
 
-    With `donate`, the result reuses the memory of `x` where it can, and `x` is not to be used again.
+    With `donate`, the result reuses the memory of `x` where it can, and `x` is used up.
     """
     views, place = _arrays.view_all([x, update, *_as_starts(starts)])
     function = _update_function(donate, target, *(view.type for view in views))

@@ -23,7 +23,9 @@ for _platform, _handler in _core.XLA_HANDLERS.items():
 
 def _call(function: Flat, *args: Any) -> Sequence[Any]:
     """One custom call, which carries the program."""
-    types = [jax.ShapeDtypeStruct(a.shape, a.dtype, weak_type=a.weak_type) for a in map(jax.typeof, args)]
+    types = [
+        jax.ShapeDtypeStruct(a.shape, a.dtype, weak_type=a.weak_type) for a in map(jax.typeof, args)
+    ]
     lowered = export(jax.jit(function, keep_unused=True), *types)
     text = lowered.as_text()
     digest = hashlib.sha256(text.encode()).hexdigest()
@@ -46,10 +48,10 @@ def _with_rules(function: Flat) -> Flat:
 
     differentiable: Any = jax.custom_jvp(batchable)
 
-    @differentiable.defjvp
     def derive(args: Any, tangents: Any) -> tuple[Any, Any]:
         return differentiable(*args), jax.jvp(function, args, tangents)[1]
 
+    differentiable.defjvp(derive)
     return cast(Flat, differentiable)
 
 
@@ -65,7 +67,7 @@ def kernel(function: F) -> F:
         leaves, tree = jax.tree.flatten((args, kwargs))
 
         def on_leaves(*leaves: Any) -> Any:
-            args, kwargs = tree.unflatten(leaves)
+            args, kwargs = jax.tree.unflatten(tree, leaves)
             return function(*args, **kwargs)
 
         traced, shapes = jax.make_jaxpr(on_leaves, return_shape=True)(*leaves)
@@ -76,7 +78,7 @@ def kernel(function: F) -> F:
             return jax.core.eval_jaxpr(traced.jaxpr, operands[:count], *operands[count:])
 
         results = _with_rules(flat)(*map(jnp.asarray, (*traced.consts, *leaves)))
-        return jax.tree.structure(shapes).unflatten(results)
+        return jax.tree.unflatten(jax.tree.structure(shapes), results)
 
     # Without this, each call outside jax.jit would trace again.
     return cast(F, jax.jit(call))

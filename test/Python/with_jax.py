@@ -96,7 +96,9 @@ def test_model_has_the_same_values_and_gradients():
 
     weights, images, kernel = normal(3, 3, 3, 8), normal(2, 20, 20, 3), pane.jax.kernel(pool)
     step = jax.jit(jax.value_and_grad(loss), static_argnums=2)
-    for ours, theirs in zip(step(weights, images, kernel), step(weights, images, pool), strict=True):
+    for ours, theirs in zip(
+        step(weights, images, kernel), step(weights, images, pool), strict=True
+    ):
         assert_allclose(ours, theirs, rtol=1e-6)
     assert calls_pane(lambda w: jax.value_and_grad(loss)(w, images, kernel), weights)
 
