@@ -4,6 +4,7 @@
 #include "Conversion/Bufferize/Passes.h"
 #include "Conversion/LegalizeScalars/Passes.h"
 #include "Conversion/PaneToLinalg/Passes.h"
+#include "Conversion/WindowsToKernels/Passes.h"
 #include "Dialect/Pane/Transforms/Passes.h"
 
 using namespace mlir;
@@ -16,7 +17,10 @@ void pane::buildLinalgPipeline(OpPassManager &pm) {
 
 void pane::buildKernelPipeline(OpPassManager &pm, const Chip &chip,
                                StringRef windowMethod) {
+  pm.addPass(createSeparateWindows({windowMethod.str(), chip.isGpu()}));
   buildLinalgPipeline(pm);
+  pm.addPass(createWindowsToKernels({chip.isGpu(), chip.scratchBytes}));
+  pm.addPass(createFuseMaps());
   pm.addPass(createBufferize());
   if (chip.isGpu())
     pm.addPass(createSinkScalars());

@@ -7,6 +7,7 @@
 #include "Conversion/LegalizeScalars/Passes.h"
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Conversion/Vectorize/Passes.h"
+#include "Conversion/WindowsToKernels/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
 #include "Import/Pipeline.h"
@@ -58,6 +59,7 @@ void pane::registerPasses() {
   registerImportPasses();
   pane::registerTransformsPasses();
   registerPaneToLinalgPasses();
+  registerWindowsToKernelsPasses();
   registerBufferizePasses();
   registerLegalizeScalarsPasses();
   registerVectorizePasses();

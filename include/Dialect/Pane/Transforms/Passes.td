@@ -19,14 +19,13 @@ def SeparateWindows : Pass<"pane-separate-windows"> {
   let summary = "Splits monoid windows into axes and chooses a method for each";
   let description = [{
     Each resulting window has a `pane.method`: `direct`, `doubling`, `van-herk`,
-    `tree` or `scan`. A window without one takes the general path.
+    `tree` or `scan`. A window without one takes the general path. An
+    optimisation remark of the category `pane` says what each window got.
   }];
   let options = [
     Option<"method", "method", "std::string", "",
            "Use this wherever it applies: direct, doubling, van-herk or general">,
-    Option<"forGpu", "gpu", "bool", "false", "Use the cost model of a GPU">,
-    Option<"remarks", "remarks", "bool", "false",
-           "Say which method each window got">
+    Option<"forGpu", "gpu", "bool", "false", "Use the cost model of a GPU">
   ];
   let dependentDialects = ["::mlir::linalg::LinalgDialect",
     "::mlir::scf::SCFDialect"];

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Remarks.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::pane {
@@ -348,8 +349,8 @@ struct SeparateWindowsPass
       Location loc = window.getLoc();
       std::string report =
           Separator(normalizeReducer(window), forced, forGpu).run();
-      if (remarks)
-        emitRemark(loc, report);
+      remark::passed(loc, remark::RemarkOpts::name("window").category("pane"))
+          << report;
     });
   }
 };

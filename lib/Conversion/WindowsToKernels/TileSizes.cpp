@@ -1,0 +1,213 @@
+// The cost model that chooses a tile for a chain of windows.
+
+#include "Chain.h"
+#include "Conversion/PaneToLinalg/Fusion.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// The most scratch that a CPU thread takes.
+static constexpr double maxCpuScratch = 64 << 20;
+static constexpr double firstLevelCache = 28 << 10;
+
+bool pane::stagesInput(const Chain &chain, Machine machine) {
+  const Chain::Step &first = chain.steps.front();
+  auto producer = chain.inputs.front().getDefiningOp<linalg::GenericOp>();
+  if (first.method == Method::Doubling || (producer && !isCheap(producer)))
+    return true;
+  return llvm::any_of(first.axes, [&](size_t d) {
+    const WindowAxis &axis = chain.axes[d];
+    if (machine.isGpu && 2 * axis.size > 3 * axis.stride)
+      return true;
+    return isLaneAxis(chain.inputShape, d) &&
+           (chain.getPadding(d).any() || first.method == Method::VanHerk);
+  });
+}
+
+namespace {
+
+struct Estimate {
+  /// In loads for each result.
+  double cost;
+  double scratchBytes;
+};
+
+class CostModel {
+public:
+  CostModel(const Chain &chain, Machine machine)
+      : chain(chain), machine(machine), isStaged(stagesInput(chain, machine)) {
+    for (auto [i, part] : llvm::enumerate(chain.identity))
+      if (!chain.isConstant(i)) {
+        stateBytes += getElementBytes(part.getType());
+        elementBytes = std::max(elementBytes, getElementBytes(part.getType()));
+      }
+    tables = chain.steps.size() - 1 + isStaged;
+    for (const Chain::Step &step : chain.steps) {
+      double &loads = stepLoads.emplace_back(0);
+      if (step.method == Method::VanHerk)
+        tables = std::max<int64_t>(tables, 1) + 1;
+      if (step.method != Method::Doubling)
+        continue;
+      auto ladder =
+          planLadder(chain.axes[step.axes[0]].size, chain.isIdempotent);
+      for (const Rung &rung : ladder) {
+        loads += getCost(rung);
+        keepsElements |= !rung.shortTaps.empty();
+      }
+      tables += ladder.size() - 1;
+    }
+    // A step needs its source and its target, and perhaps one table more.
+    for (const Chain::Step &step : chain.steps)
+      keepsElements |=
+          step.method == Method::VanHerk && chain.axes[step.axes[0]].stride > 1;
+    tables = std::min<int64_t>(tables, 2 + keepsElements);
+  }
+
+  Estimate estimate(ArrayRef<int64_t> tile) const {
+    SmallVector<double> extents;
+    double padded = 1, results = 1, tiles = 1;
+    for (auto [d, axis] : llvm::enumerate(chain.axes)) {
+      int64_t length = (tile[d] - 1) * axis.stride + axis.getSpan();
+      padded *= length;
+      extents.push_back(std::min(length, chain.inputShape[d]));
+      results *= chain.resultShape[d];
+      tiles *= llvm::divideCeil(chain.resultShape[d], tile[d]);
+    }
+    double inputs = getProduct(extents), largest = isStaged ? padded : 0;
+    // Short runs waste cache lines, and are over before a prefetcher starts.
+    double work =
+        inputs * (4 + (machine.isGpu ? 256 : 2048) / getRunBytes(extents));
+    for (auto [step, loads] : llvm::zip_equal(chain.steps, stepLoads)) {
+      work += estimateStep(step, loads, tile, extents) + stageOverhead;
+      for (size_t d : step.axes) {
+        const WindowAxis &axis = chain.axes[d];
+        padded /= (tile[d] - 1) * axis.stride + axis.getSpan();
+        if (step.method == Method::VanHerk)
+          largest = std::max(largest, padded * tile[d] * axis.stride);
+        padded *= tile[d];
+      }
+      largest = std::max(largest, padded);
+    }
+    double bytes = largest * stateBytes * tables;
+    double wantedTiles = machine.isGpu ? 64 : 2;
+    return {work * tiles / results * getCacheFactor(bytes) *
+                (1 + wantedTiles / tiles),
+            bytes};
+  }
+
+  /// The next smaller size for dimension `d`, or the same if there is none.
+  int64_t shrink(size_t d, int64_t size) const {
+    int64_t whole = chain.resultShape[d];
+    int64_t pitchBytes = getPitch(chain.resultShape, d) * elementBytes;
+    // Tiles start at whole vectors, and at whole blocks of van Herk's method.
+    int64_t unit =
+        std::max<int64_t>((machine.isGpu ? 32 : 128) / pitchBytes, 1);
+    for (const Chain::Step &step : chain.steps)
+      if (step.method == Method::VanHerk && step.axes[0] == d)
+        unit =
+            llvm::divideCeil(chain.axes[d].getSpan() - 1, chain.axes[d].stride);
+    if (size <= unit)
+      return llvm::divideCeil(size, 2);
+    int64_t count = llvm::divideCeil(whole, size);
+    int64_t smaller =
+        llvm::divideCeil(whole, count + llvm::divideCeil(count, 3));
+    return std::min<int64_t>(llvm::alignTo(smaller, unit),
+                             (size - 1) / unit * unit);
+  }
+
+private:
+  static constexpr double stageOverhead = 1024;
+
+  static double getProduct(ArrayRef<double> extents) {
+    return std::accumulate(extents.begin(), extents.end(), 1.0,
+                           std::multiplies());
+  }
+
+  double getRunBytes(ArrayRef<double> extents) const {
+    double run = elementBytes;
+    for (auto [extent, size] :
+         llvm::reverse(llvm::zip_equal(extents, chain.inputShape))) {
+      run *= extent;
+      if (extent != size)
+        break;
+    }
+    return run;
+  }
+
+  double getCacheFactor(double bytes) const {
+    auto getDoublings = [&](double size) {
+      return std::log2(std::max(bytes / size, 1.0));
+    };
+    if (machine.isGpu)
+      return 1 + getDoublings(machine.scratchBytes) +
+             0.05 * getDoublings(machine.scratchBytes / 4.0);
+    return 1 + 0.08 * getDoublings(firstLevelCache) +
+           0.08 * getDoublings(machine.scratchBytes);
+  }
+
+  /// The loads of one step, which also reduces its axes in `extents`.
+  double estimateStep(const Chain::Step &step, double ladderLoads,
+                      ArrayRef<int64_t> tile,
+                      MutableArrayRef<double> extents) const {
+    double alongAxes = 1;
+    for (size_t d : step.axes) {
+      const WindowAxis &axis = chain.axes[d];
+      double dense = (tile[d] - 1) * axis.stride + 1;
+      double block = axis.getSpan() - 1;
+      if (step.method == Method::Direct)
+        alongAxes *= tile[d] * axis.size;
+      else if (step.method == Method::Doubling)
+        alongAxes = (dense + 0.75 * block) * ladderLoads;
+      else
+        alongAxes = 3 * (dense + std::ceil(dense / block) * block);
+      extents[d] = 1;
+    }
+    double lines = getProduct(extents);
+    for (size_t d : step.axes)
+      extents[d] = tile[d];
+    return lines * alongAxes;
+  }
+
+  const Chain &chain;
+  Machine machine;
+  bool isStaged, keepsElements = false;
+  int64_t stateBytes = 0, elementBytes = 1, tables;
+  SmallVector<double> stepLoads;
+};
+
+} // namespace
+
+/// Starts from one tile, and keeps shrinking the dimension that hurts least.
+std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
+                                                     Machine machine) {
+  CostModel model(chain, machine);
+  // Padding the tables against conflicts takes a little more.
+  double limit = machine.isGpu ? 0.98 * machine.scratchBytes : maxCpuScratch;
+  std::optional<SmallVector<int64_t>> best;
+  double bestCost = std::numeric_limits<double>::infinity();
+  for (SmallVector<int64_t> tile(chain.resultShape); !tile.empty();) {
+    Estimate current = model.estimate(tile);
+    if (current.scratchBytes <= limit && current.cost < bestCost) {
+      best = tile;
+      bestCost = current.cost;
+    }
+    SmallVector<int64_t> next;
+    double leastHarm = std::numeric_limits<double>::infinity();
+    for (size_t d : llvm::seq(tile.size())) {
+      SmallVector<int64_t> smaller = tile;
+      smaller[d] = model.shrink(d, tile[d]);
+      if (smaller == tile)
+        continue;
+      double harm = std::log(model.estimate(smaller).cost / current.cost) /
+                    std::log(1.0 * tile[d] / smaller[d]);
+      if (harm < leastHarm || next.empty()) {
+        next = smaller;
+        leastHarm = harm;
+      }
+    }
+    tile = next;
+  }
+  return best;
+}

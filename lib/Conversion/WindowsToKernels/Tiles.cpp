@@ -1,0 +1,359 @@
+// The kernel that computes a chain of windows tile by tile.
+//
+// Indices here count from the tile's first result, or along an axis that is not
+// yet reduced, from the first position of that result's window.
+
+#include "Chain.h"
+#include "Dialect/Pane/KernelForm.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+/// The indices that hold real elements along one dimension.
+struct Range {
+  Value begin, end;
+  /// No index reaches this.
+  int64_t size;
+};
+using Box = SmallVector<Range>;
+using Writer = std::function<void(ValueRange, ValueRange)>;
+
+/// States in scratch. The slot is the buffers, which later tables reuse.
+struct Table {
+  size_t slot;
+  SmallVector<int64_t> strides;
+};
+
+class TileBuilder {
+public:
+  TileBuilder(ImplicitLocOpBuilder &b, const Chain &chain, Machine machine,
+              ArrayRef<int64_t> tile, Output &output)
+      : b(b), chain(chain), machine(machine), tile(tile), output(output) {}
+
+  void build(ValueRange tileIndex) {
+    locate(tileIndex);
+    Reader source = [&](ValueRange at) {
+      return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
+    };
+    if (stagesInput(chain, machine)) {
+      current = allocate(box);
+      stage(box, [&](ValueRange at) {
+        store(*current, at, chain.read(b, shift(at, inputOrigin)));
+      });
+    }
+    for (const Chain::Step &step : chain.steps) {
+      if (current) {
+        fillMargins(step);
+        source = getReader(*current);
+      }
+      isLastStep = &step == &chain.steps.back();
+      if (step.method == Method::Direct)
+        buildDirect(step, source);
+      else if (step.method == Method::Doubling)
+        buildDoubling(step);
+      else
+        buildVanHerk(step, source);
+    }
+  }
+
+private:
+  void locate(ValueRange tileIndex) {
+    for (auto [d, axis] : llvm::enumerate(chain.axes)) {
+      int64_t whole = chain.resultShape[d];
+      Index origin =
+          tile[d] == whole ? Index(b, 0) : Index(b, tileIndex[d]) * tile[d];
+      Index count = whole % tile[d] == 0
+                        ? Index(b, tile[d])
+                        : (Index(b, whole) - origin).min(tile[d]);
+      resultOrigin.push_back(origin);
+      results.push_back({Index(b, 0), count, tile[d]});
+
+      Index first = origin * axis.stride - axis.low;
+      Index length = (count - 1) * axis.stride + axis.getSpan();
+      Index begin(b, 0), end = length;
+      if (chain.getPadding(d).before)
+        begin = (begin - first).max(0).min(length);
+      if (chain.getPadding(d).after)
+        end = (Index(b, chain.inputShape[d]) - first).min(length).max(begin);
+      inputOrigin.push_back(first);
+      paddedEnds.push_back(length);
+      box.push_back({begin, end, (tile[d] - 1) * axis.stride + axis.getSpan()});
+    }
+  }
+
+  Values shift(ValueRange at, ValueRange origin) {
+    Values shifted;
+    for (auto [index, offset] : llvm::zip_equal(at, origin))
+      shifted.push_back(Index(b, index) + offset);
+    return shifted;
+  }
+
+  void stage(const Box &domain, function_ref<void(ValueRange)> body) {
+    Values begins, ends;
+    SmallVector<int64_t> extents;
+    for (const Range &range : domain) {
+      auto begin = getConstantIntValue(range.begin);
+      auto end = getConstantIntValue(range.end);
+      extents.push_back(begin && end ? *end - *begin : range.size);
+      if (extents.back() <= 0)
+        return;
+      // Counting from 0 lets the vectoriser merge dimensions.
+      begins.push_back(Index(b, 0));
+      ends.push_back(Index(b, range.end) - range.begin);
+    }
+    Operation *loop = buildParallel(b, begins, ends, [&](ValueRange at) {
+      body(shift(at, llvm::map_to_vector(domain, std::mem_fn(&Range::begin))));
+    });
+    loop->setAttr(marks::extents, b.getDenseI64ArrayAttr(extents));
+    loop->setAttr(marks::repeatable, b.getUnitAttr());
+  }
+
+  /// Between tables, constant bounds are worth computing some unused states.
+  Box widen(Box domain) {
+    for (Range &range : domain)
+      if (!getConstantIntValue(range.begin) || !getConstantIntValue(range.end))
+        range = {Index(b, 0), Index(b, range.size), range.size};
+    return domain;
+  }
+
+  Table allocate(const Box &shape) {
+    Table table{
+        static_cast<size_t>(llvm::find(isTaken, false) - isTaken.begin()),
+        SmallVector<int64_t>(shape.size())};
+    int64_t size = 1;
+    for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {
+      // A walk down a column would otherwise hit one set of the cache.
+      if (!machine.isGpu && size % 256 == 0 && chain.axes[d].size > 1)
+        size += 64;
+      table.strides[d] = shape[d].size == 1 ? 0 : size;
+      size *= shape[d].size;
+    }
+    if (table.slot == slots.size()) {
+      isTaken.push_back(true);
+      Values &buffers = slots.emplace_back();
+      for (auto [i, part] : llvm::enumerate(chain.identity))
+        buffers.push_back(chain.isConstant(i)
+                              ? Value()
+                              : memref::AllocaOp::create(
+                                    b, MemRefType::get(1, part.getType())));
+    }
+    isTaken[table.slot] = true;
+    for (Value buffer : slots[table.slot])
+      if (auto type = buffer ? cast<MemRefType>(buffer.getType()) : nullptr)
+        buffer.setType(type.clone(std::max(size, type.getNumElements())));
+    return table;
+  }
+
+  void release(const std::optional<Table> &table) {
+    if (table)
+      isTaken[table->slot] = false;
+  }
+
+  Value getOffset(const Table &table, ValueRange at) {
+    Index offset(b, 0);
+    for (auto [index, stride] : llvm::zip_equal(at, table.strides))
+      offset = Index(b, index) * stride + offset;
+    return offset;
+  }
+
+  void store(const Table &table, ValueRange at, ValueRange state) {
+    Value offset = getOffset(table, at);
+    for (auto [part, buffer] : llvm::zip_equal(state, slots[table.slot]))
+      if (buffer)
+        memref::StoreOp::create(b, part, buffer, offset);
+  }
+
+  Reader getReader(const Table &table) {
+    return [this, table](ValueRange at) {
+      Value offset = getOffset(table, at);
+      Values state;
+      for (auto [buffer, part] : llvm::zip(slots[table.slot], chain.identity))
+        state.push_back(buffer ? memref::LoadOp::create(b, buffer, offset)
+                               : part);
+      return chain.withConstants(b, state);
+    };
+  }
+
+  /// Writes the identity into the padding of the axes that `step` reduces.
+  void fillMargins(const Chain::Step &step) {
+    for (size_t d : step.axes) {
+      const WindowAxis &axis = chain.axes[d];
+      Range real = box[d];
+      int64_t overhang = (chain.resultShape[d] - 1) * axis.stride +
+                         axis.getSpan() - axis.low - chain.inputShape[d];
+      for (Range margin : {Range{Index(b, 0), real.begin, axis.low},
+                           Range{real.end, paddedEnds[d], overhang}}) {
+        box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
+        if (margin.size > 0)
+          stage(box,
+                [&](ValueRange at) { store(*current, at, chain.identity); });
+      }
+      box[d] = {Index(b, 0), paddedEnds[d], real.size};
+    }
+  }
+
+  /// Reduces the axes of `step` in the box, and runs `body` with the place for
+  /// its results: a new table, or after the last step the output.
+  void produce(const Chain::Step &step,
+               function_ref<void(const Box &, const Writer &)> body) {
+    for (size_t d : step.axes)
+      box[d] = results[d];
+    if (isLastStep)
+      return body(box, [&](ValueRange at, ValueRange state) {
+        output.store(shift(at, resultOrigin), state);
+      });
+    target = allocate(box);
+    body(current ? widen(box) : box,
+         [&](ValueRange at, ValueRange state) { store(*target, at, state); });
+    release(std::exchange(current, target));
+  }
+
+  void buildDirect(const Chain::Step &step, const Reader &source) {
+    produce(step, [&](const Box &domain, const Writer &write) {
+      stage(domain, [&](ValueRange at) {
+        write(at,
+              chain.foldDirect(b, step, source, chain.getStart(b, step, at)));
+      });
+    });
+  }
+
+  void buildDoubling(const Chain::Step &step) {
+    size_t d = step.axes.front();
+    auto ladder = planLadder(chain.axes[d].size, chain.isIdempotent);
+    std::optional<Table> kept;
+    Reader elements = getReader(*current);
+    bool keepsElements = llvm::any_of(
+        ladder, [](const Rung &rung) { return !rung.shortTaps.empty(); });
+    auto fold = [&](const Rung &rung, ValueRange at) {
+      return chain.foldRung(b, rung, d, getReader(*current), elements, at);
+    };
+    for (const Rung &rung : ArrayRef(ladder).drop_back()) {
+      Box domain = widen(box);
+      int64_t size =
+          box[d].size - (rung.length - 1) * chain.axes[d].windowDilation;
+      domain[d] = {Index(b, 0), Index(b, size), size};
+      Table next = allocate(domain);
+      stage(domain, [&](ValueRange at) { store(next, at, fold(rung, at)); });
+      if (keepsElements && !kept)
+        kept = current;
+      else
+        release(current);
+      current = next;
+    }
+    produce(step, [&](const Box &domain, const Writer &write) {
+      stage(domain, [&](ValueRange at) {
+        write(at, fold(ladder.back(), chain.getStart(b, step, at)));
+      });
+    });
+    release(kept);
+  }
+
+  /// A block of size - 1 windows shares one boundary. Each of them is a suffix
+  /// of the elements before it and a prefix of those after.
+  void buildVanHerk(const Chain::Step &step, const Reader &source) {
+    size_t d = step.axes.front();
+    const WindowAxis &axis = chain.axes[d];
+    int64_t block = axis.size - 1, gap = axis.windowDilation;
+    produce(step, [&](Box domain, const Writer &write) {
+      // Suffixes are kept for every start, also those that a stride skips.
+      Index starts = (Index(b, domain[d].end) - 1) * axis.stride + 1;
+      int64_t mostStarts = (tile[d] - 1) * axis.stride + 1;
+      domain[d].size = mostStarts;
+      bool inPlace = !isLastStep && axis.stride == 1;
+      Table suffixes = inPlace ? *target : allocate(domain);
+      int64_t lines = std::min(gap, mostStarts);
+      domain[d] = {Index(b, 0), starts.ceilDiv(block * gap) * lines,
+                   llvm::divideCeilSigned(mostStarts, block * gap) * lines};
+      stage(domain, [&](ValueRange at) {
+        Index item(b, at[d]);
+        Index first = item / lines * (block * gap) + item % lines;
+        Index count = (starts - first).max(0).ceilDiv(gap).min(block);
+        auto locate = [&](Index j) { return with(at, d, j * gap + first); };
+        auto sweep = [&] {
+          sweepBack(source, suffixes, locate, count, block);
+          sweepOn(
+              count, [&](Index j) { return source(locate(j + block)); },
+              [&](Index j, ValueRange prefix) {
+                Values start = locate(j);
+                Index position(b, start[d]);
+                buildIf(b, (position % axis.stride).equals(0), [&] {
+                  write(with(at, d, position / axis.stride),
+                        chain.combine(b, getReader(suffixes)(start), prefix));
+                });
+              });
+        };
+        if (lines == 1)
+          return sweep();
+        buildIf(b, count.isAtLeast(1), sweep);
+      });
+      if (!inPlace)
+        release(suffixes);
+    });
+  }
+
+  /// Stores the folds from each of the first `count` positions to the block's
+  /// end.
+  void sweepBack(const Reader &source, const Table &suffixes,
+                 function_ref<Values(Index)> locate, Index count,
+                 int64_t block) {
+    auto keep = [&](Index j, Values suffix) {
+      Value isNeeded = getConstantIntValue(Value(count)) == block
+                           ? buildAll(b, {})
+                           : j.isBelow(count);
+      buildIf(b, isNeeded, [&] { store(suffixes, locate(j), suffix); });
+      return suffix;
+    };
+    Index last(b, block - 1);
+    buildFor(b, Index(b, 1), Index(b, block), keep(last, source(locate(last))),
+             [&](Index k, ValueRange suffix) {
+               Index j = last - k;
+               return keep(j, chain.combine(b, source(locate(j)), suffix));
+             });
+  }
+
+  /// Gives `use` the folds of the first 1 to `count` elements.
+  void sweepOn(Index count, function_ref<Values(Index)> read,
+               function_ref<void(Index, ValueRange)> use) {
+    buildFor(b, Index(b, 0), count, chain.identity,
+             [&](Index j, ValueRange soFar) {
+               Values prefix = read(j);
+               // With its flags left out, the identity is not one.
+               Values combined = chain.combine(b, soFar, prefix);
+               prefix = chain.hasConstants()
+                            ? buildSelect(b, j.equals(0), prefix, combined)
+                            : combined;
+               use(j, prefix);
+               return prefix;
+             });
+  }
+
+  ImplicitLocOpBuilder &b;
+  const Chain &chain;
+  Machine machine;
+  ArrayRef<int64_t> tile;
+  Output &output;
+
+  Values inputOrigin, resultOrigin, paddedEnds;
+  /// What the next step reads, and what is left after the last.
+  Box box, results;
+  /// The table that the next step reads, if it does not read the input.
+  std::optional<Table> current, target;
+  bool isLastStep = false;
+  SmallVector<Values> slots;
+  SmallVector<bool> isTaken;
+};
+
+} // namespace
+
+void pane::buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
+                      Machine machine, ArrayRef<int64_t> tile, Output &output) {
+  SmallVector<int64_t> counts;
+  for (auto [whole, size] : llvm::zip_equal(chain.resultShape, tile))
+    counts.push_back(llvm::divideCeil(whole, size));
+  buildParallel(b, counts, [&](ValueRange tileIndex) {
+    TileBuilder(b, chain, machine, tile, output).build(tileIndex);
+  })->setAttr(marks::tiles, b.getUnitAttr());
+}
