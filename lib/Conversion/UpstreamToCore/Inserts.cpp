@@ -15,8 +15,8 @@ namespace {
 class VersionFollower {
 public:
   explicit VersionFollower(scf::ForOp nest)
-      : nest(nest), newest(llvm::filter_to_vector(Values(nest.getInitArgs()),
-                                                  isTensor)) {}
+      : nest(nest),
+        newest(llvm::filter_to_vector(Values(nest.getInitArgs()), isTensor)) {}
 
   bool isScatterLoop() { return follow(nest); }
 
@@ -51,8 +51,9 @@ std::optional<SmallVector<int>> VersionFollower::follow(Block &block) {
   for (Operation &op : block.without_terminator())
     if (!follow(&op))
       return std::nullopt;
-  auto slots = llvm::map_to_vector(block.getTerminator()->getOperands(),
-                                   [&](Value value) { return findSlot(value); });
+  auto slots =
+      llvm::map_to_vector(block.getTerminator()->getOperands(),
+                          [&](Value value) { return findSlot(value); });
   // A write that the block does not yield would have to be undone.
   for (auto [slot, old] : llvm::enumerate(before))
     if (std::exchange(newest[slot], old) != old &&
@@ -91,7 +92,7 @@ bool VersionFollower::follow(Operation *op) {
 }
 
 void pane::convertLooseInserts(Operation *root) {
-  IRRewriter rewriter(root->getContext());
+  PatternRewriter rewriter(root->getContext());
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op))
       if (VersionFollower(loop).isScatterLoop())
