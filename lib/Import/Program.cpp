@@ -3,6 +3,7 @@
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Hlo.h"
 #include "Import/Passes.h"
+#include "Import/Text.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/IR/Verifier.h"
@@ -18,13 +19,14 @@ namespace {
 class Scanner {
 public:
   Scanner(llvm::SourceMgr &sources, MLIRContext *context)
-      : sources(sources), context(context),
-        buffer(*sources.getMemoryBuffer(sources.getMainFileID())) {}
+      : sources(sources), context(context) {}
 
   /// Checks that brackets are closed, and nest within the limit.
   LogicalResult checkBrackets();
   SmallVector<Unsupported> findUnsupported();
-  Location locate(const char *place);
+  Location locate(const char *place) {
+    return locateInText(sources, context, place);
+  }
 
 private:
   /// Calls `visit` on each word, string and punctuation mark until it fails.
@@ -33,7 +35,6 @@ private:
 
   llvm::SourceMgr &sources;
   MLIRContext *context;
-  const llvm::MemoryBuffer &buffer;
 };
 } // namespace
 
@@ -41,24 +42,17 @@ static bool isWordCharacter(char c) {
   return llvm::isAlnum(c) || StringRef("_$.%@#!^").contains(c);
 }
 
-static size_t getStringLength(StringRef text) {
-  size_t end = 1;
-  while ((end = text.find_first_of("\"\\\n", end)) < text.size() &&
-         text[end] == '\\')
-    end += 2;
-  return std::min(end, text.size() - 1) + 1;
-}
-
 LogicalResult
 Scanner::forEachToken(function_ref<LogicalResult(StringRef)> visit) {
-  for (StringRef text = buffer.getBuffer(); !(text = text.ltrim()).empty();) {
+  for (StringRef text = getProgramText(sources);
+       !(text = text.ltrim()).empty();) {
     if (text.starts_with("//")) {
       text = text.split('\n').second;
       continue;
     }
     size_t length = text.starts_with("->") || text.starts_with(">=") ? 2 : 1;
     if (text.front() == '"')
-      length = getStringLength(text);
+      length = getQuotedLength(text);
     else if (isWordCharacter(text.front()))
       length = text.take_while(isWordCharacter).size();
     if (failed(visit(text.take_front(length))))
@@ -66,12 +60,6 @@ Scanner::forEachToken(function_ref<LogicalResult(StringRef)> visit) {
     text = text.drop_front(length);
   }
   return success();
-}
-
-Location Scanner::locate(const char *place) {
-  auto [line, column] = sources.getLineAndColumn(SMLoc::getFromPointer(place));
-  return FileLineColLoc::get(context, buffer.getBufferIdentifier(), line,
-                             column);
 }
 
 LogicalResult Scanner::checkBrackets() {
@@ -89,7 +77,10 @@ LogicalResult Scanner::checkBrackets() {
                << "brackets nest deeper than the limit of " << maxNesting;
       })))
     return failure();
-  return success();
+  if (open.empty())
+    return success();
+  return emitError(locate(open.back()))
+         << "the text ends before this '" << *open.back() << "' is closed";
 }
 
 bool Scanner::namesUnsupportedOp(StringRef name) {
@@ -155,8 +146,7 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
   Scanner scanner(sources, context);
   if (failed(scanner.checkBrackets()))
     return nullptr;
-  StringRef text =
-      sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+  StringRef text = getProgramText(sources);
   Block block;
   AsmParserState state;
   std::vector<Diagnostic> errors;
@@ -186,5 +176,17 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
 
 OwningOpRef<ModuleOp> pane::parseProgram(llvm::SourceMgr &sources,
                                          MLIRContext *context) {
+  StringRef text = getProgramText(sources);
+  if (isHloText(text))
+    return parseHlo(sources, context);
+  const llvm::MemoryBuffer *whole =
+      sources.getMemoryBuffer(sources.getMainFileID());
+  if (text.size() != whole->getBufferSize()) {
+    // MLIR's parser reads the main buffer from its first byte.
+    auto copy = llvm::MemoryBuffer::getMemBufferCopy(
+        text, whole->getBufferIdentifier());
+    sources = llvm::SourceMgr();
+    sources.AddNewSourceBuffer(std::move(copy), SMLoc());
+  }
   return parseMlir(sources, context);
 }

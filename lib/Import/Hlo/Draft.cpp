@@ -1,0 +1,153 @@
+// An op under construction from an HLO instruction.
+
+#include "Draft.h"
+#include "Dialect/StableHLO/Ops.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using namespace mlir::pane::hlo;
+
+static Type findElementType(MLIRContext *context, StringRef name) {
+  Builder builder(context);
+  unsigned width;
+  if (!name.substr(1).getAsInteger(10, width) &&
+      llvm::is_contained({8u, 16u, 32u, 64u}, width)) {
+    if (name.front() == 's')
+      return builder.getIntegerType(width);
+    if (name.front() == 'u')
+      return builder.getIntegerType(width, /*isSigned=*/false);
+  }
+  return llvm::StringSwitch<Type>(name)
+      .Case("pred", builder.getI1Type())
+      .Case("f8e4m3fn", builder.getType<Float8E4M3FNType>())
+      .Case("f8e5m2", builder.getType<Float8E5M2Type>())
+      .Case("f16", builder.getF16Type())
+      .Case("bf16", builder.getBF16Type())
+      .Case("f32", builder.getF32Type())
+      .Case("f64", builder.getF64Type())
+      .Case("c64", ComplexType::get(builder.getF32Type()))
+      .Case("c128", ComplexType::get(builder.getF64Type()))
+      .Default(nullptr);
+}
+
+Type hlo::translateShape(Source &source, const Shape &shape) {
+  if (shape.isTuple()) {
+    auto members = llvm::map_to_vector(shape.members, [&](const Shape &member) {
+      return translateShape(source, member);
+    });
+    return source.failed ? nullptr : TupleType::get(source.context, members);
+  }
+  if (Type element = findElementType(source.context, shape.element))
+    return RankedTensorType::get(shape.sizes, element);
+  source.fail(shape.element, "type '" + shape.element +
+                                 "' is not supported; docs/importing.md lists "
+                                 "what is");
+  return nullptr;
+}
+
+Draft::Draft(const Scope &scope, const Instruction &instruction)
+    : scope(scope), instruction(instruction), source(scope.source),
+      builder(scope.builder), loc(source.locate(instruction.opcode)) {
+  for (unsigned position : instruction.operands)
+    operands.push_back(scope.values[position]);
+  if (instruction.shape)
+    type = translateShape(source, *instruction.shape);
+}
+
+void Draft::read(StringRef key, function_ref<void(Cursor &)> reader) {
+  if (!has(key))
+    return fail("'" + instruction.opcode + "' needs the attribute '" + key +
+                "'");
+  Cursor cursor(source, instruction.attributes.lookup(key));
+  reader(cursor);
+  cursor.expectEnd();
+}
+
+int64_t Draft::readInteger(StringRef key) {
+  int64_t number = 0;
+  read(key, [&](Cursor &cursor) { number = cursor.integer(); });
+  return number;
+}
+
+DenseI64ArrayAttr Draft::readList(StringRef key) {
+  SmallVector<int64_t> numbers;
+  if (has(key))
+    read(key, [&](Cursor &cursor) { numbers = cursor.integers(); });
+  return builder.getDenseI64ArrayAttr(numbers);
+}
+
+func::FuncOp Draft::readCallee(Cursor &cursor) {
+  StringRef name = cursor.name();
+  func::FuncOp callee = scope.functions.lookup(name);
+  if (!callee)
+    source.fail(name,
+                "no computation before this one is called '" + name + "'");
+  return callee;
+}
+
+func::FuncOp Draft::readCallee(StringRef key) {
+  func::FuncOp callee;
+  read(key, [&](Cursor &cursor) { callee = readCallee(cursor); });
+  return callee;
+}
+
+void Draft::setList(StringRef name, ArrayRef<int64_t> values) {
+  set(name, builder.getDenseI64ArrayAttr(values));
+}
+
+void Draft::addRegion(func::FuncOp callee, Value captured) {
+  if (source.failed)
+    return;
+  OpBuilder inner(builder.getContext());
+  Block *body =
+      inner.createBlock(regions.emplace_back(std::make_unique<Region>()).get());
+  if (!captured)
+    for (Type argument : callee.getArgumentTypes())
+      body->addArgument(argument, loc);
+  auto call = func::CallOp::create(inner, loc, callee,
+                                   captured ? ValueRange(captured)
+                                            : ValueRange(body->getArguments()));
+  stablehlo::ReturnOp::create(inner, loc, call.getResults());
+}
+
+bool Draft::requireOperands(size_t count) {
+  if (operands.size() != count)
+    fail("'" + instruction.opcode + "' takes " + Twine(count) +
+         " operands, but has " + Twine(operands.size()));
+  return !source.failed;
+}
+
+bool Draft::requireShape() {
+  if (!isa_and_nonnull<RankedTensorType>(type))
+    fail("'" + instruction.opcode + "' must state the shape of its result, " +
+         "which is no tuple");
+  return !source.failed;
+}
+
+Value Draft::finish(StringRef name, size_t resultCount) {
+  if (source.failed)
+    return nullptr;
+  OperationState state(loc, name, operands, {}, attributes, {}, regions);
+  auto tuple = dyn_cast_or_null<TupleType>(type);
+  if (!type)
+    state.types.assign(resultCount,
+                       RankedTensorType::get({}, builder.getI1Type()));
+  else if (tuple && resultCount > 1)
+    state.addTypes(tuple.getTypes());
+  else
+    state.addTypes(type);
+  Operation *op = builder.create(state);
+  if (!type) {
+    SmallVector<Type> inferred;
+    source.failed = failed(op->getName().verifyInvariants(op)) ||
+                    failed(cast<stablehlo::ShapeRule>(op).inferTypes(inferred));
+    for (auto [result, actual] : llvm::zip(op->getResults(), inferred))
+      result.setType(actual);
+  }
+  if (op->getNumResults() == 1)
+    return op->getResult(0);
+  return stablehlo::TupleOp::create(builder, loc,
+                                    builder.getTupleType(op->getResultTypes()),
+                                    op->getResults());
+}
