@@ -40,7 +40,7 @@ def find_faults(program, results, runner, constants=False):
         command += [f"--output=@{path}" for path in outputs]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
-            return dict.fromkeys(results, f"exit {done.returncode}: {done.stderr[:600]}")
+            return dict.fromkeys(results, f"exit {done.returncode}: {done.stderr[:400]!r}")
         faults = {r: find_difference(np.load(path), r) for r, path in zip(results, outputs)}
     return {result: fault for result, fault in faults.items() if fault}
 

@@ -5,7 +5,6 @@
 #include "Dialect/Pane/Element.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -201,15 +200,8 @@ Value Converter::getParameter(
   SmallVector<Attribute> entries;
   for (size_t channel : llvm::seq(perAxis.getScales().size()))
     entries.push_back(get(getQuantization(type, channel)));
-  Value table;
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    if (Region *region = builder.getBlock()->getParent())
-      if (auto function = region->getParentOfType<func::FuncOp>())
-        builder.setInsertionPointToStart(&function.front());
-    table = make<arith::ConstantOp>(DenseElementsAttr::get(
-        RankedTensorType::get({std::ssize(entries)}, parameterType), entries));
-  }
+  Value table = make<arith::ConstantOp>(DenseElementsAttr::get(
+      RankedTensorType::get({std::ssize(entries)}, parameterType), entries));
   return make<tensor::ExtractOp>(
       table, options.indices[perAxis.getQuantizedDimension()]);
 }
