@@ -13,9 +13,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 _WEAK = (int, float, complex)
 
 
-def export(jitted: Any, *args: Any, **kwargs: Any) -> Any:
+def lower(traced: Any) -> Any:
     """Lowers for the CPU, whose form of each op keeps windows whole, whatever JAX runs on."""
-    return jitted.trace(*args, **kwargs).lower(lowering_platforms=("cpu",))
+    return traced.lower(lowering_platforms=("cpu",))
 
 
 def _as_tuple(numbers: int | Sequence[int]) -> tuple[int, ...]:
@@ -45,7 +45,7 @@ def _wrap(
         )
         for index, _, value in constants:
             args[index] = value
-        lowered = export(jitted, *args, **kwargs)
+        lowered = lower(jitted.trace(*args, **kwargs))
         name = f"<{getattr(function, '__name__', 'function')}>"
         return Function(lowered.as_text().encode(), name, **options), lowered.out_tree
 

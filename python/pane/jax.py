@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 
 from pane import _core
-from pane._jit import export
+from pane._jit import lower
 
 __all__ = ["kernel"]
 
@@ -23,17 +23,13 @@ for _platform, _handler in _core.XLA_HANDLERS.items():
 
 def _call(function: Flat, *args: Any) -> Sequence[Any]:
     """One custom call, which carries the program."""
-    types = [
-        jax.ShapeDtypeStruct(a.shape, a.dtype, weak_type=a.weak_type) for a in map(jax.typeof, args)
-    ]
-    lowered = export(jax.jit(function, keep_unused=True), *types)
-    text = lowered.as_text()
+    traced = jax.jit(function, keep_unused=True).trace(*args)
+    text = lower(traced).as_text()
     digest = hashlib.sha256(text.encode()).hexdigest()
     if jax.default_backend() == "cpu":
         # An error is clearer now than from within XLA.
         _core.prepare_kernel(digest, text, "cpu")
-    results = [jax.ShapeDtypeStruct(info.shape, info.dtype) for info in lowered.out_info]
-    return jax.ffi.ffi_call(_FFI_TARGET, results)(*args, program=text, digest=digest)
+    return jax.ffi.ffi_call(_FFI_TARGET, traced.jaxpr.out_avals)(*args, program=text, digest=digest)
 
 
 def _with_rules(function: Flat) -> Flat:

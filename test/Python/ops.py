@@ -120,7 +120,7 @@ X = np.zeros((4, 4), np.float32)
         (lambda: pane.reduce_window(X, "max", 2, padding="full"), "padding is 'full'"),
         (lambda: pane.reduce_window(X, "max", 2, padding=(1, 1)), "must be 2 .low, high. pairs"),
         (lambda: pane.reduce_window(np.uint8([1]), "max", 1, init=-1), "not a value of uint8"),
-        (lambda: pane.reduce_window(X, "max", 1, padding=[(0, 10**7)] * 2), "GiB of memory"),
+        (lambda: pane.reduce_window(X, "max", 1, padding=[(0, 10**6)] * 2), "GiB of memory"),
         (lambda: pane.dynamic_slice(X, (0, 0), (2, 9)), "slice size 9 in dimension 1 exceeds"),
         (lambda: pane.dynamic_slice(X, (0,), (2, 2)), "start"),
         (lambda: pane.convert(X, str), "is not supported"),
