@@ -94,7 +94,7 @@ static void wrapInKernel(Operation *nest) {
     body = llvm::to_vector(
         llvm::make_pointer_range(loop.getBody()->without_terminator()));
   }
-  ImplicitLocOpBuilder b(nest->getLoc(), nest);
+  ImplicitLocOpBuilder b(nest->getLoc(), nest->getNextNode());
   if (!llvm::is_contained(shape, 0))
     buildParallel(b, shape, [&](ValueRange indices) {
       for (auto [loop, index] : llvm::zip_equal(loops, indices))
