@@ -42,10 +42,16 @@ bool isWrittenNearby(Operation *op, Value buffer) {
   while (!isa<gpu::GPUFuncOp>(op->getParentOp()) &&
          !holds(op->getParentOp(), llvm::IsaPred<gpu::BarrierOp>))
     op = op->getParentOp();
-  return holds(op, [&](Operation *op) {
+  while (op->getPrevNode() && !isa<gpu::BarrierOp>(op->getPrevNode()))
+    op = op->getPrevNode();
+  auto writes = [&](Operation *op) {
     return isa<vector::StoreOp, memref::StoreOp>(op) &&
            op->getOperand(1) == buffer;
-  });
+  };
+  for (; op && !isa<gpu::BarrierOp>(op); op = op->getNextNode())
+    if (holds(op, writes))
+      return true;
+  return false;
 }
 
 /// A run of neighbouring elements in a buffer. A chunk is what one aligned

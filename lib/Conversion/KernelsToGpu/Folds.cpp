@@ -193,10 +193,9 @@ private:
                                  [&](Index step, ValueRange totals) {
                                    return combine(totals, totalOf(step));
                                  });
-          for (int64_t distance = warpSize / 2; distance > 0; distance /= 2)
-            totals = combine(totals, shuffleAll(totals, gpu::ShuffleMode::XOR,
-                                                Index(b, distance)));
-          return combine(fold.getInitArgs(), totals);
+          totals = combine(foldEarlier(fold.getInitArgs(), totals), totals);
+          return shuffleAll(totals, gpu::ShuffleMode::IDX,
+                            Index(b, warpSize - 1));
         },
         [&] { return Values(fold.getInitArgs()); });
   }

@@ -1,0 +1,39 @@
+// RUN: pane-opt %s --pane-kernels-to-gpu-pipeline | FileCheck %s
+
+// CHECK: gpu.func @tiles_0
+// CHECK-SAME: workgroup(%[[SHARED:.*]] : memref<2052xf32, #gpu.address_space<workgroup>> {llvm.align = 16 : i64})
+// CHECK-SAME: known_block_size = array<i32: 256, 1, 1>, known_grid_size = array<i32: 8, 1, 1>
+// CHECK: scf.for
+// CHECK: vector.store {{.*}}, %[[SHARED]]
+// CHECK: gpu.barrier
+// Both taps come from two aligned loads.
+// CHECK: scf.for
+// CHECK-COUNT-2: vector.load %[[SHARED]]{{.*}} vector<4xf32>
+// CHECK-NOT: vector.load
+// CHECK: vector.store
+// CHECK-NOT: gpu.barrier
+func.func @pairs(%x: memref<16388xf32>, %y: memref<16384xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %tiles = arith.constant 8 : index
+  %width = arith.constant 2048 : index
+  %reach = arith.constant 2049 : index
+  scf.parallel (%tile) = (%c0) to (%tiles) step (%c1) {
+    %scratch = memref.alloca() : memref<2049xf32>
+    %origin = arith.muli %tile, %width : index
+    scf.parallel (%i) = (%c0) to (%reach) step (%c1) {
+      %at = arith.addi %origin, %i : index
+      %element = memref.load %x[%at] : memref<16388xf32>
+      memref.store %element, %scratch[%i] : memref<2049xf32>
+    } {pane.extents = array<i64: 2049>}
+    scf.parallel (%i) = (%c0) to (%width) step (%c1) {
+      %next = arith.addi %i, %c1 : index
+      %left = memref.load %scratch[%i] : memref<2049xf32>
+      %right = memref.load %scratch[%next] : memref<2049xf32>
+      %sum = arith.addf %left, %right : f32
+      %at = arith.addi %origin, %i : index
+      memref.store %sum, %y[%at] : memref<16384xf32>
+    } {pane.extents = array<i64: 2048>}
+  } {pane.tiles}
+  return
+}
