@@ -194,7 +194,7 @@ private:
               return isa<LLVM::LLVMDialect>(op->getDialect()) &&
                      (isMemoryEffectFree(op) ||
                       op->hasTrait<OpTrait::IsTerminator>() ||
-                      isa<LLVM::AssumeOp>(op));
+                      isa<LLVM::AssumeOp, LLVM::CallIntrinsicOp>(op));
             }));
   }
 

@@ -116,6 +116,20 @@ LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream's lowering rejects these intrinsics as ops, but passes them as
+/// calls.
+void callIntrinsicByName(Operation *op) {
+  if (!isa<LLVM::CopySignOp, LLVM::FAbsOp, LLVM::FCeilOp, LLVM::FFloorOp,
+           LLVM::FMAOp, LLVM::FTruncOp, LLVM::RoundEvenOp, LLVM::RoundOp,
+           LLVM::SqrtOp>(op))
+    return;
+  IRRewriter rewriter(op);
+  StringRef name = op->getName().getStringRef().rsplit('.').second;
+  rewriter.replaceOpWithNewOp<LLVM::CallIntrinsicOp>(
+      op, op->getResult(0).getType(), rewriter.getStringAttr("llvm." + name),
+      op->getOperands());
+}
+
 struct LowerExactGpuOpsPass
     : pane::impl::LowerExactGpuOpsBase<LowerExactGpuOpsPass> {
   void runOnOperation() override {
@@ -144,7 +158,8 @@ struct LowerExactGpuOpsPass
                         math::RsqrtOp, math::SqrtOp, math::TruncOp>();
     if (failed(applyPartialConversion(getOperation(), target,
                                       std::move(conversions))))
-      signalPassFailure();
+      return signalPassFailure();
+    getOperation().walk(callIntrinsicByName);
   }
 };
 

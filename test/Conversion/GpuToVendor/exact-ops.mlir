@@ -2,8 +2,8 @@
 
 gpu.module @kernels {
   // CHECK-LABEL: @exact
-  // CHECK: llvm.intr.sqrt
-  // CHECK: llvm.intr.floor
+  // CHECK: llvm.call_intrinsic "llvm.sqrt"
+  // CHECK: llvm.call_intrinsic "llvm.floor"
   // CHECK: math.exp
   func.func @exact(%x: f32) -> f32 {
     %root = math.sqrt %x : f32
