@@ -60,6 +60,10 @@ public:
   /// The message continues a sentence about the array.
   llvm::Error checkArgument(unsigned index, const ArrayType &actual) const;
 
+  /// Parses and checks a type such as "2x3xf32" for each argument.
+  llvm::Expected<std::vector<ArrayType>>
+  parseArgumentTypes(llvm::ArrayRef<std::string> texts) const;
+
   /// Fixes `?` dimensions from `arguments`, and converts to the core form.
   /// Everything below needs this first.
   llvm::Error import(llvm::ArrayRef<ArrayType> arguments);

@@ -13,7 +13,6 @@
 
 using namespace mlir;
 using namespace mlir::pane;
-using llvm::Error;
 using llvm::Expected;
 
 static std::optional<uint64_t> parseFloat(StringRef text,

@@ -143,7 +143,7 @@ Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
   if (!array || bytes == 0)
     return array;
   char *data = array->data();
-  gatherElements(header->type, file.data(), getByteStrides(*header), data);
+  gatherElements(header->type, file.begin(), getByteStrides(*header), data);
   int64_t partBytes = array->getElement().getPartBytes();
   if (header->bigEndian)
     for (int64_t i = 0; i < bytes; i += partBytes)

@@ -166,6 +166,22 @@ Error Program::checkArgument(unsigned index, const ArrayType &actual) const {
                   signature.arguments[index].str());
 }
 
+Expected<std::vector<ArrayType>>
+Program::parseArgumentTypes(ArrayRef<std::string> texts) const {
+  if (texts.size() != signature.arguments.size())
+    return badInput(name + " takes " +
+                    countOf(signature.arguments.size(), "argument") +
+                    ", but got " + Twine(texts.size()));
+  std::vector<ArrayType> types;
+  for (auto [index, text] : llvm::enumerate(texts)) {
+    Expected<ArrayType> type = ArrayType::parse(text);
+    if (Error error = type ? checkArgument(index, *type) : type.takeError())
+      return about("argument " + Twine(index), std::move(error));
+    types.push_back(*type);
+  }
+  return types;
+}
+
 Error Program::import(ArrayRef<ArrayType> arguments) {
   func::FuncOp entry = compilation->getEntry();
   if (!llvm::all_of(

@@ -40,17 +40,9 @@ static Program load(const nb::bytes &text, std::string_view file,
 static Expected<Executable> compile(Program &program,
                                     const std::vector<std::string> &arguments,
                                     const CompileOptions &options) {
-  size_t count = program.getSignature().arguments.size();
-  if (arguments.size() != count)
-    return badInput(program.getName() + " takes " + countOf(count, "argument") +
-                    ", but got " + Twine(arguments.size()));
-  std::vector<ArrayType> types(count);
-  for (size_t i = 0; i < count; ++i) {
-    Error error = ArrayType::parse(arguments[i]).moveInto(types[i]);
-    if (error || (error = program.checkArgument(i, types[i])))
-      return about("argument " + Twine(i), std::move(error));
-  }
-  if (Error error = program.import(types))
+  Expected<std::vector<ArrayType>> types =
+      program.parseArgumentTypes(arguments);
+  if (Error error = types ? program.import(*types) : types.takeError())
     return error;
   return Executable::compile(program, options);
 }

@@ -67,21 +67,14 @@ static std::string chooseSymbol(const Flags &flags) {
 
 static Error importProgram(Program &program, const Flags &flags) {
   std::vector<ArrayType> types = program.getSignature().arguments;
-  if (!flags.inputTypes.empty() && flags.inputTypes.size() != types.size())
-    return badInput(program.getName() + " takes " +
-                    countOf(types.size(), "argument") + ", but got " +
-                    countOf(flags.inputTypes.size(), "--input-type flag"));
-  for (auto [index, type] : llvm::enumerate(types)) {
-    std::string subject = "input " + std::to_string(index);
-    if (!flags.inputTypes.empty()) {
-      Error error = ArrayType::parse(flags.inputTypes[index]).moveInto(type);
-      if (error || (error = program.checkArgument(index, type)))
-        return about(subject, std::move(error));
-    }
+  if (!flags.inputTypes.empty())
+    if (Error error =
+            program.parseArgumentTypes(flags.inputTypes).moveInto(types))
+      return error;
+  for (auto [index, type] : llvm::enumerate(types))
     if (!type.isStatic())
-      return badInput(subject + " is " + type.str() +
+      return badInput("argument " + llvm::Twine(index) + " is " + type.str() +
                       "; give each argument's shape with --input-type");
-  }
   return program.import(types);
 }
 
