@@ -72,8 +72,8 @@ public:
     int64_t stepSize = lanes * warpSize;
     Index steps = length / stepSize;
     auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
-    bool mayReorder = fold->hasAttr(marks::commutative) &&
-                      !hasEffect<MemoryEffects::Write>(fold);
+    bool mayReorder =
+        fold->hasAttr(marks::commutative) && !holds<memref::StoreOp>(fold);
     Values carried = mayReorder
                          ? reduceInAnyOrder(steps, lanes, startOf)
                          : repeat(Index(b, 0), steps, fold.getInitArgs(),

@@ -4,9 +4,22 @@
 #include "Mapping.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::pane;
+
+static void buildEither(ImplicitLocOpBuilder &b, Value condition,
+                        function_ref<void()> then,
+                        function_ref<void()> otherwise) {
+  auto withoutResults = [](function_ref<void()> body) {
+    return [body] {
+      body();
+      return Values();
+    };
+  };
+  buildIf(b, condition, withoutResults(then), withoutResults(otherwise));
+}
 
 /// The values of a loop's body that change with its `index`.
 static DenseSet<Value> findVarying(Value index) {
@@ -90,17 +103,19 @@ static SetVector<Operation *> findRowInvariants(scf::ParallelOp loop) {
   return invariants;
 }
 
-/// Where in memory a row starts, for the access whose misalignment costs most.
-static LinearForm findRowStart(scf::ParallelOp loop,
-                               SmallVector<Access> accesses) {
-  llvm::erase_if(accesses, [](Access &access) { return access.stride != 1; });
-  if (accesses.empty())
-    return {};
-  Access *chosen = llvm::min_element(accesses, [](Access &x, Access &y) {
-    return std::pair(isShared(x.buffer), !x.isStore) <
-           std::pair(isShared(y.buffer), !y.isStore);
-  });
-  LinearForm start = LinearForm::of(chosen->index);
+/// The contiguous access whose misalignment would cost most, or null.
+static const Access *findLeader(ArrayRef<Access> accesses) {
+  const Access *leader =
+      llvm::min_element(accesses, [](const Access &x, const Access &y) {
+        return std::tuple(x.stride != 1, isShared(x.buffer), !x.isStore) <
+               std::tuple(y.stride != 1, isShared(y.buffer), !y.isStore);
+      });
+  return leader != accesses.end() && leader->stride == 1 ? leader : nullptr;
+}
+
+/// Where in memory `access` starts a row.
+static LinearForm findRowStart(scf::ParallelOp loop, const Access &access) {
+  LinearForm start = LinearForm::of(access.index);
   // Terms that change within an iteration are left out.
   SetVector<Operation *> invariants = findRowInvariants(loop);
   start.terms.remove_if([&](auto &term) {
@@ -114,23 +129,47 @@ static LinearForm findRowStart(scf::ParallelOp loop,
   return start;
 }
 
+/// Whether a group that is partly outside its row can harmlessly load and
+/// compute all its lanes: each load is then one aligned piece of its buffer.
+static bool canOverhang(scf::ParallelOp loop, ArrayRef<Access> accesses,
+                        const Access &leader, int64_t lanes) {
+  auto isSafe = [&](const Access &access) {
+    if (access.isStore)
+      return access.stride == 1;
+    LinearForm distance = LinearForm::of(access.index);
+    distance.add(leader.index, -1);
+    return access.stride == 1 && distance.getRemainder(lanes) == 0 &&
+           cast<MemRefType>(access.buffer.getType()).getNumElements() % lanes ==
+               0 &&
+           llvm::none_of(accesses, [&](const Access &other) {
+             return other.isStore && other.buffer == access.buffer;
+           });
+  };
+  return llvm::all_of(accesses, isSafe) &&
+         llvm::all_of(loop.getBody()->without_terminator(), [](Operation &op) {
+           return isa<memref::LoadOp, memref::StoreOp>(op) ||
+                  (isPure(&op) && op.getNumRegions() == 0);
+         });
+}
+
 LaneGroups::LaneGroups(scf::ParallelOp loop, int64_t enoughThreads)
     : loop(loop), shape(getExtents(loop)) {
   SmallVector<Access> accesses = findAccesses(loop.getInductionVars().back());
-  rowStart = findRowStart(loop, accesses);
+  const Access *leader = findLeader(accesses);
+  if (leader)
+    rowStart = findRowStart(loop, *leader);
   int64_t length = shape.back(), iterations = size();
-  bool hasLoop =
-      loop.getBody()
-          ->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-          .wasInterrupted();
+  bool hasLoop = holds<scf::ForOp>(loop) || holds<scf::WhileOp>(loop);
 
   int64_t natural = getNaturalLanes(accesses);
   for (lanes = natural; lanes > 1; lanes /= 2) {
-    // The ends of a ragged row go element by element, so they must be rare.
+    mayOverhang = leader && canOverhang(loop, accesses, *leader, lanes);
+    // The ends of a ragged row are slow, so they must be rare.
     bool isRagged = length % lanes != 0 || rowStart.getRemainder(lanes) != 0;
+    bool isShort = length < (mayOverhang ? 4 : 32) * lanes;
     bool wantsThreads =
         hasLoop && iterations / lanes < enoughThreads && lanes * 4 > natural;
-    if (!(isRagged && length < 16 * lanes) && !wantsThreads)
+    if (!(isRagged && isShort) && !wantsThreads)
       break;
   }
   shape.back() = llvm::divideCeil(
@@ -198,18 +237,42 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
   length.add(begin, -1);
   if (known == 0 && length.getRemainder(lanes) == 0)
     return buildIf(b, buildAll(b, isFull), emitAll);
-  buildIf(
-      b, buildAll(b, isFull),
-      [&] {
-        emitAll();
-        return Values();
-      },
-      [&] {
-        buildFor(b, first.max(begin), end.min(first + lanes), {},
-                 [&](Index index, ValueRange) {
-                   emitOne(index);
-                   return Values();
-                 });
-        return Values();
+  if (mayOverhang)
+    return buildIf(b, first.isBelow(end), [&] {
+      emitWithGuardedStores(b, first, buildAll(b, isFull));
+    });
+  buildEither(b, buildAll(b, isFull), emitAll, [&] {
+    buildFor(b, first.max(begin), end.min(first + lanes), {},
+             [&](Index index, ValueRange) {
+               emitOne(index);
+               return Values();
+             });
+  });
+}
+
+void LaneGroups::emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
+                                       Value isFull) {
+  LaneEmitter emitter(b, lanes);
+  emitter.bindConsecutive(loop.getInductionVars().back(), first);
+  auto storeLaneByLane = [&](memref::StoreOp store) {
+    Value values = emitter.getVector(store.getValue());
+    Index start(b, b.createOrFold<vector::ExtractOp>(
+                       emitter.getVector(store.getIndices().front()), 0));
+    for (int64_t lane : llvm::seq(lanes)) {
+      Values inRow = {(first + lane).isAtLeast(loop.getLowerBound().back()),
+                      (first + lane).isBelow(loop.getUpperBound().back())};
+      buildIf(b, buildAll(b, inRow), [&] {
+        memref::StoreOp::create(b, vector::ExtractOp::create(b, values, lane),
+                                store.getMemRef(), Value(start + lane));
       });
+    }
+  };
+  for (Operation &op : loop.getBody()->without_terminator()) {
+    if (auto store = dyn_cast<memref::StoreOp>(op))
+      buildEither(
+          b, isFull, [&] { emitter.emit(store); },
+          [&] { storeLaneByLane(store); });
+    else
+      emitter.emit(&op);
+  }
 }

@@ -11,6 +11,11 @@ namespace mlir::pane {
 
 constexpr int64_t usualBlockSize = 256;
 
+template <typename Op> bool holds(Operation *root) {
+  return root->walk([](Op) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 /// A kernel's function while it is mapped. `b` stands before its loop.
 struct KernelBuilder {
   /// Fixes the launch, and gives the number of the running block. A few
@@ -57,6 +62,8 @@ public:
 
 private:
   void emitRow(ImplicitLocOpBuilder &b, Index group);
+  void emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
+                             Value isFull);
 
   scf::ParallelOp loop;
   int64_t lanes = 1;
@@ -64,6 +71,8 @@ private:
   SmallVector<int64_t> shape;
   /// Where the access that groups are aligned for starts each row.
   LinearForm rowStart;
+  /// Whether lanes beyond the ends of a row may do all but store.
+  bool mayOverhang = false;
 };
 
 void mapTiles(KernelBuilder &kernel, scf::ParallelOp loop);

@@ -27,11 +27,6 @@ static void moveToSharedMemory(KernelBuilder &kernel,
   scratch.erase();
 }
 
-static bool holdsStage(Operation *op) {
-  return op->walk([](scf::ParallelOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
-
 /// All threads run the scalar code between stages. One of them does its stores,
 /// and all wait after an access that could meet another thread's.
 static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
@@ -48,7 +43,8 @@ static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
     }
     auto load = dyn_cast<memref::LoadOp>(op);
     bool isStore = isa<memref::StoreOp>(op);
-    if (!holdsStage(op) && !isStore && !(load && isShared(load.getMemRef())))
+    if (!isa<scf::ParallelOp>(op) && !isStore &&
+        !(load && isShared(load.getMemRef())))
       continue;
     b.setInsertionPointAfter(op);
     if (isStore) {
