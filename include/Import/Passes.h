@@ -25,6 +25,7 @@ bool isSupportedOp(OperationName name);
 
 /// The name of the op that an HLO opcode becomes, or "" if it is not one op.
 std::string findOpForOpcode(MLIRContext *context, StringRef opcode);
+SmallVector<std::string> listOpcodes(MLIRContext *context);
 
 /// Emits one error that lists all of `found`. Succeeds if that is empty.
 LogicalResult reportUnsupported(ArrayRef<Unsupported> found);

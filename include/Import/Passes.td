@@ -34,3 +34,15 @@ def SimplifyScalars : Pass<"pane-simplify-scalars", "::mlir::ModuleOp"> {
 def VerifyCoreForm : Pass<"pane-verify-core-form", "::mlir::ModuleOp"> {
   let summary = "Rejects whatever is not in the core form";
 }
+
+def PrintSupportedOps : Pass<"pane-print-supported-ops", "::mlir::ModuleOp"> {
+  let summary = "Prints the ops that Pane imports, as Markdown tables";
+  let dependentDialects = [
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::pane::stablehlo::CheckDialect",
+    "::mlir::pane::stablehlo::ChloDialect",
+    "::mlir::pane::stablehlo::SdyDialect",
+    "::mlir::pane::stablehlo::StableHLODialect", "::mlir::quant::QuantDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect"
+  ];
+}

@@ -23,6 +23,7 @@ void pane::registerImportPasses() {
   registerPass(createConvertUpstreamToCore);
   registerPass(createSimplifyScalars);
   registerPass(createVerifyCoreForm);
+  registerPass(createPrintSupportedOps);
   PassPipelineRegistration<>("pane-import-pipeline",
                              "Brings any program into the core form",
                              buildImportPipeline);

@@ -71,6 +71,8 @@ public:
   Value rearrange(RankedTensorType type, Value source,
                   ArrayRef<AffineExpr> from);
 
+  /// A signed start that is clamped as the unsigned `scalar` would be.
+  Value unsignedStart(Value scalar);
   Value convert(Value tensor, Type element);
   Value reshape(Value tensor, RankedTensorType type);
   /// Every `strides`th element from `starts`, which are clamped.

@@ -257,6 +257,11 @@ Value CoreBuilder::rearrange(RankedTensorType type, Value source,
                  [](ValueRange elements) { return Values(elements); })[0];
 }
 
+Value CoreBuilder::unsignedStart(Value scalar) {
+  return getWidth(scalar) < 64 ? resize(scalar, 64)
+                               : with<arith::MinUIOp>(scalar, INT64_MAX);
+}
+
 Value CoreBuilder::convert(Value tensor, Type element) {
   RankedTensorType type = getTensorType(tensor);
   Type from = type.getElementType();

@@ -105,15 +105,10 @@ static Value lowerConcatenate(CoreBuilder &b, ConcatenateOp op) {
   return b.concatenate(op.getType(), op.getInputs(), op.getDimension());
 }
 
-/// Scalars are signless, so an unsigned start gains a bit that keeps it
-/// positive, or is cut to the largest signed value.
 static Values readStarts(CoreBuilder &b, ValueRange starts) {
   return llvm::map_to_vector(starts, [&](Value start) {
     Value scalar = b.read(start);
-    if (!isUnsigned(start.getType()))
-      return scalar;
-    return b.getWidth(scalar) < 64 ? b.resize(scalar, 64)
-                                   : b.with<arith::MinUIOp>(scalar, INT64_MAX);
+    return isUnsigned(start.getType()) ? b.unsignedStart(scalar) : scalar;
   });
 }
 

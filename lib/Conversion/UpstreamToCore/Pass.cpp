@@ -65,7 +65,8 @@ struct LowerElementwise : OpTraitRewritePattern<OpTrait::Scalarizable> {
 struct ConvertUpstreamToCore
     : impl::ConvertUpstreamToCoreBase<ConvertUpstreamToCore> {
   void runOnOperation() override {
-    if (failed(requireStaticTensors(getOperation())))
+    if (failed(requireStaticTensors(getOperation())) ||
+ failed(useStorageTypes(getOperation())))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     patterns.add<LowerElementwise>(&getContext());

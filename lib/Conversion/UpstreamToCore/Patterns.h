@@ -4,8 +4,12 @@
 #define PANE_LIB_CONVERSION_UPSTREAMTOCORE_PATTERNS_H
 
 #include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::pane {
+
+/// Leaves unsigned and quantized types only where the core form allows them.
+LogicalResult useStorageTypes(ModuleOp module);
 
 void addTensorPatterns(RewritePatternSet &patterns);
 void addLinalgPatterns(RewritePatternSet &patterns);

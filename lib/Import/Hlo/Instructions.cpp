@@ -7,6 +7,8 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::hlo;
@@ -368,6 +370,8 @@ constexpr Opcode opcodes[] = {
      }},
 };
 
+constexpr const char *chloOpcodes[] = {"acos", "acosh", "asin", "asinh", "atanh", "cosh", "erf", "mulhi", "sinh"};
+
 static const Opcode *findOpcode(StringRef name) {
   const Opcode *found = llvm::find_if(
       opcodes, [&](const Opcode &opcode) { return opcode.name == name; });
@@ -379,17 +383,25 @@ std::string pane::findOpForOpcode(MLIRContext *context, StringRef opcode) {
     return found->op.empty() ? "" : ("stablehlo." + found->op).str();
   std::string mnemonic = opcode.str();
   llvm::replace(mnemonic, '-', '_');
-  // HLO has no opcode for these.
-  if (llvm::is_contained({"square", "conj", "erfc", "erf_inv", "lgamma",
-                          "digamma", "bessel_i1e", "is_inf", "is_neg_inf",
-                          "is_pos_inf", "next_after", "atan",
-                          "uniform_quantize", "uniform_dequantize"},
-                         StringRef(mnemonic)))
-    return "";
-  for (const char *dialect : {"stablehlo.", "chlo."})
-    if (OperationName(dialect + mnemonic, context).hasTrait<Pointwise>())
-      return dialect + mnemonic;
-  return "";
+  if (llvm::is_contained(chloOpcodes, opcode))
+    return "chlo." + mnemonic;
+  std::string name = "stablehlo." + mnemonic;
+  bool isOpcode = !opcode.contains('_') && !opcode.starts_with("uniform") &&
+                  OperationName(name, context).hasTrait<Pointwise>();
+  return isOpcode ? name : "";
+}
+
+SmallVector<std::string> pane::listOpcodes(MLIRContext *context) {
+  std::set<std::string> names(std::begin(chloOpcodes), std::end(chloOpcodes));
+  for (const Opcode &opcode : opcodes)
+    names.insert(opcode.name.str());
+  for (OperationName op : context->getRegisteredOperations()) {
+    std::string name = op.stripDialect().str();
+    llvm::replace(name, '_', '-');
+    if (!findOpForOpcode(context, name).empty())
+      names.insert(name);
+  }
+  return llvm::to_vector(names);
 }
 
 std::optional<std::string>
