@@ -42,6 +42,7 @@ void pane::liftChecks(func::FuncOp function) {
       failed(inlineCalls(function)))
     return;
 
+  function.getContext()->loadDialect<stablehlo::StableHLODialect>();
   Operation *exit = function.front().getTerminator();
   for (Operation &op : llvm::make_early_inc_range(function.front())) {
     if (!stablehlo::isCheck(&op))

@@ -20,9 +20,9 @@ static bool accepts(OperationName name, Type element) {
   OperationState state(loc, name);
   state.addTypes(RankedTensorType::get({}, element));
   state.addOperands(block.addArgument(state.types.front(), loc));
-  state.addAttribute("comparison_direction",
-                     builder.getAttr<stablehlo::DirectionAttr>(
-                         stablehlo::Direction::EQ));
+  state.addAttribute(
+      "comparison_direction",
+      builder.getAttr<stablehlo::DirectionAttr>(stablehlo::Direction::EQ));
   for (const char *bits : {"exponent_bits", "mantissa_bits"})
     state.addAttribute(bits, builder.getI32IntegerAttr(1));
   OwningOpRef<Operation *> op = Operation::create(state);
@@ -38,12 +38,12 @@ static std::string describeElements(OperationName name) {
   Type quantized = quant::UniformQuantizedType::get(
       0, builder.getI8Type(), real, /*scale=*/1, /*zeroPoint=*/0, 0, UINT8_MAX);
   SmallVector<StringRef> kinds;
-  for (auto [kind, element] : {std::pair<StringRef, Type>{"boolean",
-                                                          builder.getI1Type()},
-                               {"integer", builder.getI32Type()},
-                               {"float", real},
-                               {"complex", ComplexType::get(real)},
-                               {"quantized", quantized}})
+  for (auto [kind, element] :
+       {std::pair<StringRef, Type>{"boolean", builder.getI1Type()},
+        {"integer", builder.getI32Type()},
+        {"float", real},
+        {"complex", ComplexType::get(real)},
+        {"quantized", quantized}})
     if (accepts(name, element))
       kinds.push_back(kind);
   return kinds.size() == 5 ? "any" : llvm::join(kinds, ", ");

@@ -76,7 +76,7 @@ public:
   Value convert(Value tensor, Type element);
   Value reshape(Value tensor, RankedTensorType type);
   /// Every `strides`th element from `starts`, which are clamped.
-  Value slice(Value tensor, ValueRange starts, ArrayRef<int64_t> sizes,
+  Value slice(RankedTensorType type, Value tensor, ValueRange starts,
               ArrayRef<int64_t> strides);
   Value update(Value tensor, Value block, ValueRange starts);
   Value concatenate(RankedTensorType type, ValueRange parts, int64_t dim);

@@ -299,39 +299,54 @@ Value CoreBuilder::reshape(Value tensor, RankedTensorType type) {
                type);
 }
 
-/// Quantized types lose their scales, which may differ along an axis.
-static Value dropPerAxisScales(CoreBuilder &b, Value tensor) {
-  return isa<quant::UniformQuantizedPerAxisType>(
-             getTensorType(tensor).getElementType())
-             ? b.storage(tensor)
-             : tensor;
+static Value castIndices(CoreBuilder &b, Value tensor, Type element) {
+  return b.map(getTensorType(tensor).clone(element), tensor, [&](ValueRange x) {
+    return b.make<arith::IndexCastOp>(element, x[0]);
+  });
 }
 
-Value CoreBuilder::slice(Value tensor, ValueRange starts,
-                         ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
-  tensor = dropPerAxisScales(*this, tensor);
-  RankedTensorType whole = getTensorType(tensor);
+/// Pane's ops take no indices, and cut no axis whose scales differ.
+static Value toSliceable(CoreBuilder &b, Value tensor) {
+  Type element = getTensorType(tensor).getElementType();
+  if (element.isIndex())
+    return castIndices(b, tensor, b.builder.getI64Type());
+  return isa<quant::UniformQuantizedPerAxisType>(element) ? b.storage(tensor)
+                                                          : tensor;
+}
+
+static Value fromSliceable(CoreBuilder &b, Value tensor,
+                           RankedTensorType type) {
+  return type.getElementType().isIndex()
+             ? castIndices(b, tensor, type.getElementType())
+             : b.typed(tensor, type);
+}
+
+Value CoreBuilder::slice(RankedTensorType type, Value tensor, ValueRange starts,
+                         ArrayRef<int64_t> strides) {
   SmallVector<int64_t> extents;
   SmallVector<AffineExpr> from;
-  for (auto [d, size, stride] : llvm::enumerate(sizes, strides)) {
+  for (auto [d, size, stride] : llvm::enumerate(type.getShape(), strides)) {
     extents.push_back((size - 1) * stride + 1);
     from.push_back(builder.getAffineDimExpr(d) * (size == 1 ? 1 : stride));
   }
+  tensor = toSliceable(*this, tensor);
+  RankedTensorType whole = getTensorType(tensor);
   if (whole.getShape() != ArrayRef(extents))
     tensor =
         make<DynamicSliceOp>(whole.clone(extents), tensor, starts, extents);
-  return sizes == ArrayRef(extents)
-             ? tensor
-             : rearrange(whole.clone(sizes), tensor, from);
+  if (type.getShape() != ArrayRef(extents))
+    tensor = rearrange(whole.clone(type.getShape()), tensor, from);
+  return fromSliceable(*this, tensor, type);
 }
 
 Value CoreBuilder::update(Value tensor, Value block, ValueRange starts) {
   if (getTensorType(block).getNumElements() == 0)
     return tensor;
-  return typed(make<DynamicUpdateSliceOp>(dropPerAxisScales(*this, tensor),
-                                          dropPerAxisScales(*this, block),
-                                          starts),
-               tensor.getType());
+  Value dest = toSliceable(*this, tensor);
+  return fromSliceable(
+      *this,
+      make<DynamicUpdateSliceOp>(dest, toSliceable(*this, block), starts),
+      getTensorType(tensor));
 }
 
 Value CoreBuilder::concatenate(RankedTensorType type, ValueRange parts,

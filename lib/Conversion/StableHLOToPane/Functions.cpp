@@ -69,24 +69,44 @@ static Real reduceAngle(Real x) {
   return (x - x.apply<math::RoundEvenOp>()) * pi;
 }
 
+/// zeta(k) - 1, with the tail of its sum by Euler and Maclaurin.
+static double zetaMinusOne(int k) {
+  constexpr int cut = 1000;
+  double sum = std::pow(cut, -k) * (cut / (k - 1.) + 0.5 + k / (12. * cut));
+  for (int n = cut - 1; n > 1; --n)
+    sum += std::pow(n, -k);
+  return sum;
+}
+
+/// For 0 < y < stirlingStart, from the Taylor series at 2. Stirling's would
+/// cancel near the roots 1 and 2.
+static Real smallLogGamma(Real y) {
+  SmallVector<double> coefficients;
+  for (int k = 28; k > 1; --k)
+    coefficients.push_back((k % 2 ? -1 : 1) * zetaMinusOne(k) / k);
+  coefficients.push_back(1 - std::numbers::egamma);
+  Real whole = y.apply<math::RoundEvenOp>(), t = y - whole;
+  Real falling = iterate(y.like(1), stirlingStart - 2, [&](Real soFar, Real i) {
+    return (soFar * (t + (i + 2)))
+        .where(y.b.test(Test::OLT, i + 2, whole), soFar);
+  });
+  Real rising = (y * (y + 1)).where(is(whole, Test::OEQ, 0), y);
+  return horner(t, coefficients) * t +
+         (-log(rising)).where(is(whole, Test::OLT, 2), log(falling));
+}
+
 Real stablehlo::logGamma(Real x) {
-  CoreBuilder &b = x.b;
   Value reflected = is(x, Test::OLE, 0);
   Real y = (1 - x).where(reflected, x);
-  Value shifted = is(y, Test::OLT, stirlingStart);
-  Real rising = iterate(y.like(1), stirlingStart, [&](Real product, Real i) {
-    return product * (y + i);
-  });
-  Real z = (y + stirlingStart).where(shifted, y);
   Real series =
-      horner(1 / (z * z), {1 / 156., -691 / 360360., 1 / 1188., -1 / 1680.,
+      horner(1 / (y * y), {1 / 156., -691 / 360360., 1 / 1188., -1 / 1680.,
                            1 / 1260., -1 / 360., 1 / 12.});
-  Real value = (z - 0.5) * (log(z) - 1) + (std::log(2 * pi) - 1) / 2 +
-               series / z - log(rising).where(shifted, y.like(0));
-  Value isRoot = b.make<arith::OrIOp>(is(y, Test::OEQ, 1), is(y, Test::OEQ, 2));
+  Real large =
+      (y - 0.5) * (log(y) - 1) + (std::log(2 * pi) - 1) / 2 + series / y;
+  Real value = smallLogGamma(y).where(is(y, Test::OLT, stirlingStart), large);
   Real sine = abs(reduceAngle(x).apply<math::SinOp>());
-  Real finite = (std::log(pi) - log(sine) - value)
-                    .where(reflected, y.like(0).where(isRoot, value));
+  // Adding 0 makes a root +0.
+  Real finite = (std::log(pi) - log(sine) - value).where(reflected, value + 0);
   return x.like(infinity).where(is(abs(x), Test::OEQ, infinity), finite);
 }
 

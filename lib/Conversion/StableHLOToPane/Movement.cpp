@@ -82,9 +82,8 @@ static Value lowerReverse(CoreBuilder &b, ReverseOp op) {
 }
 
 static Value lowerSlice(CoreBuilder &b, SliceOp op) {
-  return b.typed(b.slice(op.getInput(), b.indices(op.getStartIndices()),
-                         op.getType().getShape(), op.getStrides()),
-                 op.getType());
+  return b.slice(op.getType(), op.getInput(), b.indices(op.getStartIndices()),
+                 op.getStrides());
 }
 
 static Value lowerPad(CoreBuilder &b, PadOp op) {

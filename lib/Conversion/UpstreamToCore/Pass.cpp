@@ -66,7 +66,7 @@ struct ConvertUpstreamToCore
     : impl::ConvertUpstreamToCoreBase<ConvertUpstreamToCore> {
   void runOnOperation() override {
     if (failed(requireStaticTensors(getOperation())) ||
- failed(useStorageTypes(getOperation())))
+        failed(useStorageTypes(getOperation())))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     patterns.add<LowerElementwise>(&getContext());

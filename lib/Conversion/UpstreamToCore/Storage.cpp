@@ -58,16 +58,17 @@ static LogicalResult checkSignature(func::FuncOp function) {
     return !isa<TensorType>(value.getType()) && !isStored(value);
   };
   Operation *exit = function.front().getTerminator();
-  for (Value argument : llvm::make_filter_range(function.getArguments(), isScalar))
+  for (Value argument :
+       llvm::make_filter_range(function.getArguments(), isScalar))
     for (Operation *user : argument.getUsers())
       if (user != exit && !isa<DynamicSliceOp, DynamicUpdateSliceOp>(user))
         return user->emitOpError() << "cannot take the " << argument.getType()
                                    << " argument; pass a rank-0 tensor";
   for (Value result : llvm::make_filter_range(exit->getOperands(), isScalar))
     if (result.getDefiningOp())
-      return exit->emitOpError() << "cannot return a computed "
-                                 << result.getType()
-                                 << "; return a rank-0 tensor";
+      return exit->emitOpError()
+             << "cannot return a computed " << result.getType()
+             << "; return a rank-0 tensor";
   return success();
 }
 

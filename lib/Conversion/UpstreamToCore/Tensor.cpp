@@ -76,8 +76,9 @@ static LogicalResult lowerExtractSlice(tensor::ExtractSliceOp op,
   if (!strides)
     return failure();
   replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) {
-    Value block = b.slice(op.getSource(), materialize(b, op.getMixedOffsets()),
-                          op.getStaticSizes(), *strides);
+    Value block =
+        b.slice(op.getType().clone(op.getStaticSizes()), op.getSource(),
+                materialize(b, op.getMixedOffsets()), *strides);
     return Values{b.reshape(block, op.getType())};
   });
   return success();

@@ -370,7 +370,8 @@ constexpr Opcode opcodes[] = {
      }},
 };
 
-constexpr const char *chloOpcodes[] = {"acos", "acosh", "asin", "asinh", "atanh", "cosh", "erf", "mulhi", "sinh"};
+constexpr const char *chloOpcodes[] = {
+    "acos", "acosh", "asin", "asinh", "atanh", "cosh", "erf", "mulhi", "sinh"};
 
 static const Opcode *findOpcode(StringRef name) {
   const Opcode *found = llvm::find_if(
