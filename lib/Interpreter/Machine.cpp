@@ -168,9 +168,12 @@ InterpreterStatus pane::interpret(func::FuncOp function,
        llvm::zip_equal(function.getArguments(), arguments)) {
     Register *target = machine.get(argument);
     const auto *bytes = static_cast<const char *>(data);
-    if (!isTensor(argument))
+    if (!isTensor(argument)) {
       target->scalar = getLayout(argument).load(bytes, 0);
-    else if ((target->tensor = machine.allocate(argument)))
+      continue;
+    }
+    target->tensor = machine.allocate(argument);
+    if (target->tensor)
       std::copy_n(bytes, getBytes(argument), target->tensor.get());
   }
   if (machine.hasFailed() || !machine.run(body))

@@ -19,7 +19,8 @@ using namespace mlir::pane::interpreter;
 template <typename Fill>
 static Step produce(Machine &machine, Value result, Fill fill) {
   return [=, &machine, target = machine.get(result)] {
-    if ((target->tensor = machine.allocate(result)))
+    target->tensor = machine.allocate(result);
+    if (target->tensor)
       fill(target->tensor.get());
   };
 }
@@ -78,7 +79,8 @@ static Step translate(Machine &machine, tensor::InsertOp op) {
           dest = machine.getSource(op.getDestMutable()),
           result = machine.get(updated)] {
     std::optional<int64_t> offset = locator();
-    if (offset && (result->tensor = machine.takeForWriting(dest, updated)))
+    result->tensor = machine.takeForWriting(dest, updated);
+    if (offset && result->tensor)
       layout.store(result->tensor.get(), *offset, element->scalar);
   };
 }

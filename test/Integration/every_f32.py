@@ -23,8 +23,8 @@ def make_program():
     converts = (f"%r{n} = pane.convert %x : {wide} -> {to}" for n, to in enumerate(results))
     return f"""func.func @main(%first: i32) -> ({", ".join(results)}) {{
       %empty = tensor.empty() : {wide}
-      %x = linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}}
-          outs(%empty : {wide}) {{
+      %x = linalg.generic {{indexing_maps = [affine_map<(i) -> (i)>],
+          iterator_types = ["parallel"]}} outs(%empty : {wide}) {{
       ^bb0(%unused: f32):
         %index = linalg.index 0 : index
         %offset = arith.index_cast %index : index to i32
@@ -67,7 +67,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         outputs = {element: Path(folder, f"{element}.npy") for element in NARROW}
         for first in range(0, 2**32, CHUNK):
-            command = [options.runner, "-", f"--input=i32={first - 2**32 * (first >= SIGN)}", *flags]
+            command = [
+                options.runner,
+                "-",
+                f"--input=i32={first - 2**32 * (first >= SIGN)}",
+                *flags,
+            ]
             command += [f"--output=@{path}" for path in outputs.values()]
             subprocess.run(command, input=make_program(), text=True, check=True)
             for element, path in outputs.items():

@@ -81,7 +81,9 @@ class Chains:
         for size in shape:
             element = self.pick(INTEGERS)
             info = np.iinfo(dtype_of(element))
-            number = self.between(-2, size + 1) if self.chance(0.85) else self.pick([-(2**64), 2**64])
+            number = (
+                self.between(-2, size + 1) if self.chance(0.85) else self.pick([-(2**64), 2**64])
+            )
             number = min(max(number, info.min), info.max)
             start = (self.p.scalar if self.chance(0.2) else self.p.input)(number, element)
             starts.append(self.maybe_fixed(start, 0.3))
@@ -128,7 +130,9 @@ class Chains:
         while True:
             axes = [self.axis(n) for n in shape]
             taps = np.prod([axis.size for axis in axes], dtype=float)
-            results = np.prod([axis.count_windows(n) for axis, n in zip(axes, shape)], dtype=float)
+            results = np.prod(
+                [axis.count_windows(n) for axis, n in zip(axes, shape, strict=True)], dtype=float
+            )
             if taps <= 5000 and taps * results <= 2e7 and (results or self.chance(0.1)):
                 return axes
 

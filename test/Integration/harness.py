@@ -17,7 +17,7 @@ from reference.program import Program, find_difference
 
 def save(folder, name, arrays):
     paths = [folder / f"{name}{n}.npy" for n in range(len(arrays))]
-    for path, value in zip(paths, arrays):
+    for path, value in zip(paths, arrays, strict=True):
         np.save(path, value.array)
     return paths
 
@@ -41,7 +41,9 @@ def find_faults(program, results, runner, constants=False):
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             return dict.fromkeys(results, f"exit {done.returncode}: {done.stderr[:400]!r}")
-        faults = {r: find_difference(np.load(path), r) for r, path in zip(results, outputs)}
+        faults = {
+            r: find_difference(np.load(path), r) for r, path in zip(results, outputs, strict=True)
+        }
     return {result: fault for result, fault in faults.items() if fault}
 
 

@@ -150,7 +150,7 @@ static LogicalResult foldConstantWindow(ReduceWindowOp op,
     results.push_back(makeBuffer(cast<ShapedType>(type)));
   }
   SmallVector<WindowAxis> axes = op.getAxes();
-  SmallVector<int64_t> window(axes.size(), 0), tap = window;
+  SmallVector<int64_t> window(axes.size(), 0), tap(axes.size(), 0);
   int64_t resultOffset = 0;
   do {
     SmallVector<Attribute> state = inits;

@@ -106,7 +106,9 @@ def complex_numbers(p):
         for name, function in FUNCTIONS.items():
             result = p.map(f"complex.{name} {{}} : {element}", element, function(exact), a)
             check_closely(p, result, name)
-        check_closely(p, p.map(f"complex.abs {{}} : {element}", element[8:-1], abs(exact), a), "abs")
+        check_closely(
+            p, p.map(f"complex.abs {{}} : {element}", element[8:-1], abs(exact), a), "abs"
+        )
 
         infinite = complex(np.inf, np.inf)
         a, b = p.input([1 + 1j, infinite, 1 + 2j], element), p.input([0, 1, infinite], element)

@@ -100,7 +100,7 @@ def quantized(p):
     shape = (3, 40, 37)
     ties = p.rng.integers(-600, 600, shape) / 4
     reals = p.input(np.where(ties > 99, p.rng.choice(edge_values("f32"), shape), ties), "f32")
-    for kind, other in zip(kinds, kinds[1:] + kinds):
+    for kind, other in zip(kinds, kinds[1:] + kinds[:1], strict=True):
         stored = p.any(shape, kind)
         p.check([p.convert(reals, kind), p.convert(p.any(shape, "i16"), kind)], label="to")
         p.check([p.convert(stored, to) for to in ("f32", "bf16", "i16", other)], label="from")

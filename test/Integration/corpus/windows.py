@@ -175,7 +175,7 @@ def selections(p):
     p.check(selected[1], [0, 1, 2, 2], label="worked")
     values = sprinkled(p, (24, 300), "f32", (NAN, -0.0, 50), share=0.03)
     pair = [values, p.input(np.arange(7200).reshape(24, 300), "i32")]
-    for axes, predicate in zip(SHAPES, ("ole", "ogt", "oge", "uge", "oge")):
+    for axes, predicate in zip(SHAPES, ("ole", "ogt", "oge", "uge", "oge"), strict=True):
         for reducer in (reducers.select_by(predicate, "f32", "i32"), reducers.argmax("f32")):
             p.check(p.window(pair, [7, -1], axes, reducer), label=f"{predicate} {axes}")
 

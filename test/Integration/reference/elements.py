@@ -43,7 +43,9 @@ class Uniform:
         stored = self.stored.replace("ui", "u")
         if self.limits:
             stored += f"<{self.limits[0]}:{self.limits[1]}>"
-        pairs = ", ".join(f"{s:.17e}:{z}" for s, z in zip(self.scales, self.zero_points))
+        pairs = ", ".join(
+            f"{s:.17e}:{z}" for s, z in zip(self.scales, self.zero_points, strict=True)
+        )
         if self.axis is None:
             return f"!quant.uniform<{stored}:{self.expressed}, {pairs}>"
         return f"!quant.uniform<{stored}:{self.expressed}:{self.axis}, {{{pairs}}}>"
@@ -151,7 +153,9 @@ def edge_values(element):
     fractions += [EXACT(2) - EXACT(half) for half in halves] + [EXACT(464 / 256)]
     exact = np.ldexp(np.array(fractions)[:, None], exponents).ravel()
     exact = np.concatenate([exact, -exact, [0, -0.0, np.inf, -np.inf, np.nan]])
-    centres = round_to_float(exact, element) if element in FLOATS else clamp_to_integer(exact, dtype)
+    centres = (
+        round_to_float(exact, element) if element in FLOATS else clamp_to_integer(exact, dtype)
+    )
     bits = bits_of(centres)
     return np.unique(np.concatenate([bits - 1, bits, bits + 1])).view(dtype)
 

@@ -69,8 +69,11 @@ def constant_text(value):
 
 
 def clamp(starts, whole, sizes):
-    lows = [min(max(int(s.array), 0), n - size) for s, n, size in zip(starts, whole.shape, sizes)]
-    return tuple(slice(low, low + size) for low, size in zip(lows, sizes))
+    lows = [
+        min(max(int(s.array), 0), n - size)
+        for s, n, size in zip(starts, whole.shape, sizes, strict=True)
+    ]
+    return tuple(slice(low, low + size) for low, size in zip(lows, sizes, strict=True))
 
 
 def start_types(starts):
@@ -148,7 +151,9 @@ class Program:
         self.define([empty], [], f"tensor.empty() : {empty.type}")
         maps = ", ".join(["affine_map<(i) -> (i)>"] * (len(operands) + 1))
         scalars = [f"%x{i}" for i in range(len(operands))]
-        arguments = "".join(f"{name}: {x.element}, " for name, x in zip(scalars, operands))
+        arguments = "".join(
+            f"{name}: {x.element}, " for name, x in zip(scalars, operands, strict=True)
+        )
         text = f"""linalg.generic {{indexing_maps = [{maps}], iterator_types = ["parallel"]}}
       ins({names(operands)} : {types(operands)}) outs({empty.name} : {empty.type}) {{
   ^bb0({arguments}%unused: {element}):
@@ -162,16 +167,19 @@ class Program:
         inputs, inits = (v if isinstance(v, list) else [v] for v in (inputs, inits))
         inits = [
             v if isinstance(v, Value) else self.scalar(v, e)
-            for v, e in zip(inits, reducer.elements)
+            for v, e in zip(inits, reducer.elements, strict=True)
         ]
         if known is None:
             known = windows.fold(
                 [x.array for x in inputs],
-                [v.array.view(dtype_of(e)) for v, e in zip(inits, reducer.elements)],
+                [v.array.view(dtype_of(e)) for v, e in zip(inits, reducer.elements, strict=True)],
                 axes,
                 reducer,
             )
-        results = [self.new(e, np.asarray(a, dtype_of(e))) for e, a in zip(reducer.elements, known)]
+        results = [
+            self.new(e, np.asarray(a, dtype_of(e)))
+            for e, a in zip(reducer.elements, known, strict=True)
+        ]
         clauses = {
             "window": [a.size for a in axes],
             "strides": [a.stride for a in axes],
@@ -201,7 +209,9 @@ class Program:
             arguments = [self.new(v.element, v.array) for v in state]
             state = body(step, *arguments)
         inner, self.statements = self.statements, outer
-        bindings = ", ".join(f"{a.name} = {v.name}" for a, v in zip(arguments, carried))
+        bindings = ", ".join(
+            f"{a.name} = {v.name}" for a, v in zip(arguments, carried, strict=True)
+        )
         text = f"scf.for {step.name} = {zero.name} to {limit.name} step {one.name}"
         text += f" iter_args({bindings}) -> ({types(carried)}) : i32 {{\n"
         text += "".join(f"    {statement.text}\n" for statement in inner)

@@ -51,16 +51,18 @@ class Reducer:
 
 def fold(inputs, inits, axes, reducer):
     shape = inputs[0].shape
-    counts = [axis.count_windows(n) for axis, n in zip(axes, shape)]
+    counts = [axis.count_windows(n) for axis, n in zip(axes, shape, strict=True)]
     types = [np.float32 if reducer.in_f32 else dtype_of(e) for e in reducer.elements]
-    inputs = [x.astype(t) for x, t in zip(inputs, types)]
-    totals = [np.full(counts, init, t) for init, t in zip(inits, types)]
-    for tap in itertools.product(*(axis.taps(n) for axis, n in zip(axes, shape))):
+    inputs = [x.astype(t) for x, t in zip(inputs, types, strict=True)]
+    totals = [np.full(counts, init, t) for init, t in zip(inits, types, strict=True)]
+    for tap in itertools.product(*(axis.taps(n) for axis, n in zip(axes, shape, strict=True))):
         windows, elements = (tuple(pair[side] for pair in tap) for side in (0, 1))
-        values = reducer.combine(*(t[windows].copy() for t in totals), *(x[elements] for x in inputs))
-        for total, value in zip(totals, values):
+        values = reducer.combine(
+            *(t[windows].copy() for t in totals), *(x[elements] for x in inputs)
+        )
+        for total, value in zip(totals, values, strict=True):
             total[windows] = value
-    return [total.astype(dtype_of(e)) for total, e in zip(totals, reducer.elements)]
+    return [total.astype(dtype_of(e)) for total, e in zip(totals, reducer.elements, strict=True)]
 
 
 def maximum(a, b):
@@ -113,7 +115,10 @@ def named(*pairs):
     )
 
     def combine(*values):
-        return [FUNCTIONS[n](a, b) for (n, _), a, b in zip(pairs, values, values[len(pairs) :])]
+        return [
+            FUNCTIONS[n](a, b)
+            for (n, _), a, b in zip(pairs, values[: len(pairs)], values[len(pairs) :], strict=True)
+        ]
 
     narrow = [n in ("add", "mul") and e in FLOATS and dtype_of(e).itemsize < 4 for n, e in pairs]
     assert len(set(narrow)) == 1
