@@ -45,7 +45,9 @@ FUNCTIONS = {name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p"
 FUNCTIONS |= {"tan": np.tan, "tanh": np.tanh, "sqrt": np.sqrt, "rsqrt": lambda x: 1 / np.sqrt(x)}
 REAL_FUNCTIONS = {name: getattr(np, name) for name in ("exp2", "log2", "log10", "cbrt", "sinh")}
 REAL_FUNCTIONS |= {name: getattr(np, f"arc{name[1:]}") for name in ("asin", "acos", "atan")}
-REAL_FUNCTIONS |= {"erf": np.vectorize(math.erf, [float]), "powf": np.power, "atan2": np.arctan2}
+REAL_FUNCTIONS |= {name: getattr(np, f"arc{name[1:]}") for name in ("asinh", "acosh", "atanh")}
+REAL_FUNCTIONS |= {name: np.vectorize(getattr(math, name), [float]) for name in ("erf", "erfc")}
+REAL_FUNCTIONS |= {"cosh": np.cosh, "powf": np.power, "atan2": np.arctan2}
 
 
 def check_closely(p, result, label):
@@ -70,6 +72,7 @@ def rare_ops(p):
     n = p.input([3, 1, 0, 0, -2, 0, -2], "i32")
     base = p.input([-2, 5, 0, 7, -1, 1, 2], "i32")
     odd = p.input([2, -2, 3, 3, 3, 1, -3], "i32")
+    close, minus = p.input([1 + 2.0**-12], "f32"), p.input([-1 - 2.0**-11], "f32")
     for op, element, operands, expected in (
         ("math.round {} : f32", "f32", [x], [-3, -0.0, 0, 0, np.inf, np.nan, 3]),
         ("math.isnormal {} : f32", "i1", [x], [1, 0, 1, 0, 0, 0, 1]),
@@ -78,6 +81,13 @@ def rare_ops(p):
         ("math.fpowi {} : f32, i32", "f32", [x, n], [-15.625, -0.0, 1, 1, 0, 1, 1 / 9]),
         ("math.ipowi {} : i32", "i32", [base, n], [-8, 5, 1, 1, 1, 1, 0]),
         ("math.ctlz {} : i32", "i32", [base], [0, 29, 32, 29, 0, 31, 30]),
+        ("math.cttz {} : i32", "i32", [base], [1, 0, 32, 0, 0, 0, 1]),
+        ("math.ctpop {} : i32", "i32", [base], [31, 2, 0, 3, 32, 1, 1]),
+        ("math.absi {} : i32", "i32", [base], [2, 5, 0, 7, 1, 1, 2]),
+        ("math.trunc {} : f32", "f32", [x], [-2, -0.0, 0, 0, np.inf, np.nan, 3]),
+        ("math.ceil {} : f32", "f32", [x], [-2, -0.0, 1, 1, np.inf, np.nan, 3]),
+        ("math.copysign {} : f32", "f32", [x, x], x.array),
+        ("math.fma {} : f32", "f32", [close, close, minus], [2.0**-24]),
         ("arith.floordivsi {} : i32", "i32", [base, odd], [-1, -3, 0, 2, -1, 1, -1]),
         ("arith.ceildivsi {} : i32", "i32", [base, odd], [-1, -2, 0, 3, 0, 1, 0]),
     ):
