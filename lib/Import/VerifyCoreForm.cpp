@@ -35,8 +35,17 @@ static Operation *findScalarScope(Operation *op) {
   return op;
 }
 
+/// Says which forms are converted, of an op that is supported at all.
+static StringRef explainLeftover(Operation *op) {
+  if (isa<tensor::ExtractSliceOp, tensor::InsertSliceOp>(op))
+    return "needs constant, positive strides and sizes that fit";
+  if (isa<linalg::LinalgOp>(op))
+    return "must write all its tensors through one projected permutation";
+  return "is not in the core form";
+}
+
 static LogicalResult verifyCoreForm(ModuleOp module) {
-  SmallVector<Unsupported> found;
+  SmallVector<Operation *> found;
   Operation *misplaced = nullptr;
   module.walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (!misplaced && (makesTensor(op) || isa<cf::AssertOp>(op)) &&
@@ -44,10 +53,18 @@ static LogicalResult verifyCoreForm(ModuleOp module) {
       misplaced = op;
     if (isCoreOp(op))
       return WalkResult::advance();
-    found.push_back({op->getName().getStringRef().str(), op->getLoc()});
+    found.push_back(op);
     return WalkResult::skip();
   });
-  if (misplaced && found.empty()) {
+  if (!found.empty()) {
+    InFlightDiagnostic error = emitError(found.front()->getLoc());
+    for (Operation *op : found)
+      (op == found.front() ? *error.getUnderlyingDiagnostic()
+                           : error.attachNote(op->getLoc()))
+          << "'" << op->getName() << "' " << explainLeftover(op);
+    return error;
+  }
+  if (misplaced) {
     InFlightDiagnostic error =
         emitError(misplaced->getLoc())
         << "a region that runs for each element may only compute on scalars "
@@ -56,8 +73,7 @@ static LogicalResult verifyCoreForm(ModuleOp module) {
         << "the region belongs to this op";
     return error;
   }
-  return failure(failed(reportUnsupported(found)) ||
-                 failed(requireStaticTensors(module)));
+  return requireStaticTensors(module);
 }
 
 namespace mlir::pane {

@@ -1,0 +1,112 @@
+// RUN: pane-opt %s --pane-import-pipeline --split-input-file --verify-diagnostics
+
+func.func @main(%x: tensor<4xf32>) {
+  // expected-error @+1 {{'stablehlo.fft' is not supported; docs/importing.md lists what is}}
+  %0 = "stablehlo.fft"(%x) {fft_type = #stablehlo<fft_type RFFT>} : (tensor<4xf32>) -> tensor<4xf32>
+  // expected-note @+1 {{'stablehlo.custom_call @lapack' is not supported}}
+  stablehlo.custom_call @lapack(%x) : (tensor<4xf32>) -> ()
+  // expected-note @+1 {{'memref.alloc' is not supported}}
+  %1 = memref.alloc() : memref<4xf32>
+  return
+}
+
+// -----
+
+func.func @main() {
+  call @again() : () -> ()
+  return
+}
+func.func private @again() {
+  // expected-error @+1 {{@main calls itself; recursion is not supported}}
+  call @main() : () -> ()
+  return
+}
+
+// -----
+
+func.func private @elsewhere()
+func.func @main() {
+  // expected-error @+1 {{@elsewhere has no body}}
+  call @elsewhere() : () -> ()
+  return
+}
+
+// -----
+
+// expected-error @+1 {{has several blocks; use scf ops for control flow}}
+func.func @main() {
+  return
+^never:
+  return
+}
+
+// -----
+
+// expected-error @+1 {{is out of place: a program is one module of functions}}
+%0 = stablehlo.iota dim = 0 : tensor<2xf32>
+
+// -----
+
+func.func @main() {
+  // expected-error @+1 {{the constant's values were elided}}
+  %0 = stablehlo.constant dense_resource<__elided__> : tensor<99xf32>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{type 'tensor<2xi4>' is not supported}}
+func.func @main(%x: tensor<2xi4>) {
+  return
+}
+
+// -----
+
+// expected-error @+1 {{the size of each '?' in 'tensor<?xf32>' must follow from the shapes of the inputs}}
+func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+  return %x : tensor<?xf32>
+}
+
+// -----
+
+func.func @main() {
+  // expected-error @+1 {{is larger than any memory: the limit is 2^48 bytes}}
+  %0 = stablehlo.iota dim = 0 : tensor<4294967296x4294967296x4294967296xi8>
+  return
+}
+
+// -----
+
+// expected-error @+1 {{rank 65 passes the limit of 64}}
+func.func @main(%x: tensor<1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1x1xf32>) {
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<4xf32>, %step: index) -> tensor<2xf32> {
+  // expected-error @+1 {{'tensor.extract_slice' needs constant, positive strides and sizes that fit}}
+  %0 = tensor.extract_slice %x[0] [2] [%step] : tensor<4xf32> to tensor<2xf32>
+  return %0 : tensor<2xf32>
+}
+
+// -----
+
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  // expected-note @+1 {{the region belongs to this op}}
+  %0 = "stablehlo.map"(%x) ({
+  ^bb0(%a: tensor<f32>):
+    // expected-error @+1 {{a region that runs for each element may only compute on scalars and rank-0 tensors}}
+    %sum = stablehlo.reduce(%x init: %a) applies stablehlo.add across dimensions = [0] : (tensor<4xf32>, tensor<f32>) -> tensor<f32>
+    stablehlo.return %sum : tensor<f32>
+  }) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// -----
+
+func.func @main(%n: ui8) -> tensor<2xui8> {
+  // expected-error @+1 {{cannot take the 'ui8' argument; pass a rank-0 tensor}}
+  %0 = tensor.splat %n : tensor<2xui8>
+  return %0 : tensor<2xui8>
+}
