@@ -22,7 +22,7 @@ def quarters(*shape):
 
 def case(*inputs, roundings=0, donate=()):
     def run(function):
-        lowered = jax.jit(function, donate_argnums=donate).lower(*inputs)
+        lowered = jax.jit(function, donate_argnums=donate, keep_unused=True).lower(*inputs)
         results = jax.tree.leaves(lowered.compile()(*map(jnp.array, inputs)))
         for dialect in "stablehlo", "hlo":
             label = f"{function.__name__} from {dialect}"

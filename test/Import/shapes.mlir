@@ -55,6 +55,9 @@ func.func @upstream(%x: !list) -> (tensor<?xf32>, !list, tensor<2xi32>) {
   }
   %real = pane.convert %pairs : !list -> tensor<?xf32>
 
+  // SHORT: shapes.mlir:[[@LINE+1]]:11: error: 'pane.dynamic_slice' op slice size 2 in dimension 0 exceeds the operand's size 1
+  %head = pane.dynamic_slice %x[%c0] sizes [2] : !list[index] -> tensor<2xi32>
+
   %n = tensor.dim %x, %c0 : !list
   %fewer = arith.subi %n, %c1 : index
   %more = arith.addi %n, %fewer : index
@@ -64,8 +67,6 @@ func.func @upstream(%x: !list) -> (tensor<?xf32>, !list, tensor<2xi32>) {
     %next = tensor.insert_slice %tail into %t[1] [%fewer] [1] : !list into !list
     scf.yield %next : !list
   }
-  // SHORT: shapes.mlir:[[@LINE+1]]:11: error: 'pane.dynamic_slice' op slice size 2 in dimension 0 exceeds the operand's size 1
-  %head = pane.dynamic_slice %x[%c0] sizes [2] : !list[index] -> tensor<2xi32>
   return %real, %patched, %head : tensor<?xf32>, !list, tensor<2xi32>
 }
 
