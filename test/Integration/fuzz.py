@@ -13,6 +13,7 @@ from reference.elements import (
     FLOATS,
     INTEGERS,
     PLAIN,
+    SIGNED,
     Uniform,
     dtype_of,
     edge_values,
@@ -32,6 +33,7 @@ class Chains:
     def __init__(self, seed):
         self.rng = np.random.default_rng(seed)
         self.p = Program(self.rng)
+        self.history = []
 
     def pick(self, choices):
         choices = list(choices)
@@ -197,10 +199,32 @@ class Chains:
             self.p.check(second)
         return first
 
+    def join(self, x):
+        """Combines `x` with an earlier value, so that values have several uses."""
+        if x.element not in [*SIGNED, *FLOATS]:
+            return self.convert(x)
+        other = self.pick(v for v in self.history if len(v.shape) == len(x.shape))
+        if other.shape != x.shape:
+            sizes = tuple(map(min, x.shape, other.shape))
+            x, other = (self.p.slice(v, self.starts(v.shape), sizes) for v in (x, other))
+        name = self.pick(["sub", "max"])
+        other = self.p.convert(other, x.element)
+        return self.p.apply(windows.op_name(name, x.element), windows.FUNCTIONS[name], x, other)
+
+    def write_back(self, x):
+        """Updates an earlier value with something computed from it."""
+        dest = self.pick(self.history)
+        sizes = tuple(map(min, x.shape, self.block(dest.shape)))
+        block = self.p.convert(self.p.slice(x, self.starts(x.shape), sizes), dest.element)
+        return self.p.update(dest, block, self.starts(dest.shape))
+
     def add_chain(self):
         x = self.tensor(self.shape(), self.element())
         steps = [self.slice, self.update, self.convert] * 2 + [self.window] * 5 + [self.loop]
-        for _ in range(self.between(1, 4)):
+        steps += [self.join, self.write_back] * 2
+        self.history = []
+        for _ in range(self.between(1, 6)):
+            self.history.append(x)
             if self.chance(0.15):
                 self.p.check(x)
             x = self.pick(steps)(x)
@@ -216,7 +240,7 @@ def main():
     outcomes = []
     for seed in range(options.seed, options.seed + options.programs):
         chains = Chains(seed)
-        for _ in range(4):
+        for _ in range(3):
             chains.add_chain()
         method = chains.pick(METHODS)
         forced = [f"--window-method={method}"] if method else []
