@@ -10,6 +10,9 @@ def LowerExactGpuOps : Pass<"pane-lower-exact-gpu-ops", "gpu::GPUModuleOp"> {
     them LLVM intrinsics first. It also turns 8-bit float conversions into
     NVIDIA's packed instructions, and undoes their saturation.
   }];
+  let options = [
+    Option<"amd", "amd", "bool", "false", "Send all other math to AMD's library">
+  ];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
                            "NVVM::NVVMDialect", "vector::VectorDialect"];
 }

@@ -4,6 +4,7 @@
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToROCDL/MathToROCDL.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -132,6 +133,18 @@ void callIntrinsicByName(Operation *op) {
 
 struct LowerExactGpuOpsPass
     : pane::impl::LowerExactGpuOpsBase<LowerExactGpuOpsPass> {
+  using Base::Base;
+
+  /// Upstream would rather expand some of these, as log1p(x) to log(1 + x).
+  LogicalResult callAmdLibrary(const LLVMTypeConverter &converter) {
+    RewritePatternSet patterns(&getContext());
+    populateMathToROCDLConversionPatterns(converter, patterns,
+                                          /*chipset=*/std::nullopt);
+    ConversionTarget target(getContext());
+    target.addLegalDialect<LLVM::LLVMDialect>();
+    return applyPartialConversion(getOperation(), target, std::move(patterns));
+  }
+
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     RewritePatternSet rewrites(context);
@@ -151,13 +164,15 @@ struct LowerExactGpuOpsPass
     populateMathToLLVMConversionPatterns(converter, conversions);
     ConversionTarget target(*context);
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-    target.addIllegalOp<arith::MaxNumFOp, arith::MinNumFOp, math::AbsFOp,
-                        math::AbsIOp, math::CeilOp, math::CopySignOp,
-                        math::FloorOp, math::FmaOp, math::IsFiniteOp,
-                        math::IsNaNOp, math::RoundEvenOp, math::RoundOp,
-                        math::RsqrtOp, math::SqrtOp, math::TruncOp>();
+    target.addIllegalOp<
+        arith::MaxNumFOp, arith::MinNumFOp, math::AbsFOp, math::AbsIOp,
+        math::CeilOp, math::CopySignOp, math::CountLeadingZerosOp,
+        math::CountTrailingZerosOp, math::CtPopOp, math::FloorOp, math::FmaOp,
+        math::IsFiniteOp, math::IsNaNOp, math::RoundEvenOp, math::RoundOp,
+        math::RsqrtOp, math::SqrtOp, math::TruncOp>();
     if (failed(applyPartialConversion(getOperation(), target,
-                                      std::move(conversions))))
+                                      std::move(conversions))) ||
+        (amd && failed(callAmdLibrary(converter))))
       return signalPassFailure();
     getOperation().walk(callIntrinsicByName);
   }

@@ -44,7 +44,7 @@ void addMapping(OpPassManager &pm, const Chip &chip) {
 
 /// The seam between the vendors: all before it differs only in the warp's size.
 void addVendorLowering(OpPassManager &kernels, const Chip &chip) {
-  kernels.addPass(createLowerExactGpuOps());
+  kernels.addPass(createLowerExactGpuOps({chip.vendor == Vendor::AMD}));
   kernels.addPass(createSCFToControlFlowPass());
   if (chip.vendor == Vendor::AMD)
     kernels.addPass(createConvertGpuOpsToROCDLOps(
