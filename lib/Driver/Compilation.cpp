@@ -74,6 +74,10 @@ void Compilation::handle(Diagnostic &diagnostic) {
   std::string text = formatLocation(diagnostic.getLocation());
   text += isError ? "error: " : isRemark ? "remark: " : "warning: ";
   text += diagnostic.str() + "\n";
+  // The parser keeps the place that JAX recorded as the caller.
+  if (auto site = dyn_cast<CallSiteLoc>(diagnostic.getLocation()))
+    if (std::string origin = formatLocation(site.getCaller()); !origin.empty())
+      text += origin + "note: it comes from here\n";
   for (Diagnostic &note : diagnostic.getNotes())
     text += formatLocation(note.getLocation()) + "note: " + note.str() + "\n";
   if (isError)
