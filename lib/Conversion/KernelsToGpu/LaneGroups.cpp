@@ -87,8 +87,9 @@ static SetVector<Operation *> findRowInvariants(scf::ParallelOp loop) {
   auto isKnown = [&](Value value) {
     if (Operation *source = value.getDefiningOp())
       return invariants.contains(source) || !loop->isAncestor(source);
-    return value != index &&
-           !loop->isProperAncestor(value.getParentBlock()->getParentOp());
+    // A loop that is still being built has no op yet.
+    Operation *owner = value.getParentBlock()->getParentOp();
+    return value != index && !(owner && loop->isProperAncestor(owner));
   };
   bool hasStored = false;
   loop.getBody()->walk([&](Operation *op) {
