@@ -65,6 +65,11 @@ void pane::liftChecks(func::FuncOp function) {
     function.setType(function.getFunctionType().clone(
         function.getArgumentTypes(), exit->getOperandTypes()));
     function.setResultAttr(first, checkAttribute, record);
+    for (Value passed : op.getResults())
+      passed.replaceAllUsesWith(stablehlo::ConstantOp::create(
+          builder, op.getLoc(), passed.getType(),
+          ElementsAttr(DenseElementsAttr::get(
+              cast<ShapedType>(passed.getType()), true))));
     op.erase();
   }
 }

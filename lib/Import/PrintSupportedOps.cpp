@@ -60,7 +60,11 @@ static void printSupportedOps(MLIRContext *context, raw_ostream &out) {
 
   out << "| Op | Elements | HLO opcode |\n|---|---|---|\n";
   std::map<StringRef, SmallVector<std::string>> others;
-  for (RegisteredOperationName name : context->getRegisteredOperations()) {
+  auto sorted = llvm::to_vector(context->getRegisteredOperations());
+  llvm::sort(sorted, [](OperationName a, OperationName b) {
+    return a.getStringRef() < b.getStringRef();
+  });
+  for (OperationName name : sorted) {
     StringRef dialect = name.getDialectNamespace();
     if (dialect == "stablehlo" || dialect == "chlo")
       out << "| `" << name << "` | " << describeElements(name) << " | "

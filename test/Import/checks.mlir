@@ -23,7 +23,24 @@
 // RUN: %{fails} --entry=almost --input=4xf32=1.3,0,nan,inf
 // RUN: %{fails_inside} --entry=almost --input=4xf32=1,0,nan,-inf
 
+// The older check.eq has a tolerance and a result.
+// RUN: %{passes} --entry=older --input=4xf32=1.00001,0,nan,inf | FileCheck %s --check-prefix=OLDER
+// RUN: %{fails} --entry=older --input=4xf32=1.001,0,nan,inf
+// RUN: %{run} --input=i1=1 --entry=older --input=4xf32=1.00001,0,nan,inf | FileCheck %s --check-prefix=OLDER
+// OLDER: result 0: i1=1
+
 !x = tensor<4xf32>
+
+func.func @older(%x: !x, %inside: i1, %y: !x) -> tensor<i1> {
+  %outer = stablehlo.custom_call @check.eq(%x, %y) : (!x, !x) -> tensor<i1>
+  %passed = scf.if %inside -> tensor<i1> {
+    %inner = stablehlo.custom_call @check.eq(%x, %y) : (!x, !x) -> tensor<i1>
+    scf.yield %inner : tensor<i1>
+  } else {
+    scf.yield %outer : tensor<i1>
+  }
+  return %passed : tensor<i1>
+}
 
 func.func private @expect_equal(%x: !x, %y: !x) {
   // CHECK: check.expect_eq failed on line [[@LINE+1]]

@@ -64,10 +64,10 @@ static Value allOf(CoreBuilder &b, Value tensor) {
   return b.read(window.getResult(0), Values(axes.size(), b.index(0)));
 }
 
-static Values lowerCheck(CoreBuilder &b, Operation *op) {
+static void buildAssertion(CoreBuilder &b, Operation *op) {
   RankedTensorType type = getTensorType(op->getOperand(0));
   if (type.getNumElements() == 0)
-    return {};
+    return;
   Expectation check = readCheck(op);
   Value expected = check.constant ? b.constantTensor(type, check.constant)
                                   : op->getOperand(1);
@@ -78,7 +78,14 @@ static Values lowerCheck(CoreBuilder &b, Operation *op) {
   if (auto place = b.loc->findInstanceOf<FileLineColLoc>())
     message += " on line " + std::to_string(place.getLine());
   cf::AssertOp::create(b.builder, b.loc, allOf(b, matching), message);
-  return {};
+}
+
+static Values lowerCheck(CoreBuilder &b, Operation *op) {
+  buildAssertion(b, op);
+  if (!op->getNumResults())
+    return {};
+  return {b.fill(getTensorType(op->getResult(0)),
+                 b.constant(b.builder.getI1Type(), 1))};
 }
 
 namespace {

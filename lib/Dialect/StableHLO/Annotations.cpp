@@ -74,7 +74,9 @@ Expectation stablehlo::readCheck(Operation *check) {
       .constant =
           call ? nullptr : check->getAttrOfType<DenseElementsAttr>("value")};
   // StableHLO's interpreter has looser defaults for the custom calls.
-  if (read.name.contains("almost_eq")) {
+  if (read.name == "check.eq") {
+    read.tolerance = 1e-4;
+  } else if (read.name.contains("almost_eq")) {
     auto given = check->getAttrOfType<FloatAttr>("tolerance");
     read.tolerance = given ? given.getValueAsDouble() : call ? 1e-3 : 1e-4;
   } else if (read.name.ends_with("close")) {

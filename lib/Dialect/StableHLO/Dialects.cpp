@@ -46,9 +46,9 @@ CallTarget stablehlo::classifyCallTarget(StringRef name) {
       .Cases({"Sharding", "LayoutConstraint", "annotate_device_placement",
               "xla.sdy.FuncResultSharding"},
              CallTarget::Annotation)
-      .Cases(
-          {"check.expect_eq", "check.expect_almost_eq", "check.expect_close"},
-          CallTarget::Check)
+      .Cases({"check.eq", "check.expect_eq", "check.expect_almost_eq",
+              "check.expect_close"},
+             CallTarget::Check)
       .Default(CallTarget::Unknown);
 }
 

@@ -280,6 +280,9 @@ LogicalResult CustomCallOp::inferTypes(SmallVectorImpl<Type> &types) {
       return emitOpError() << "@" << getCallTargetName()
                            << " takes two tensors, but has ("
                            << getOperandTypes() << ")";
+    // This older check also returns true, where it does not end the run.
+    if (getCallTargetName() == "check.eq")
+      types.push_back(getPredicateType(*this));
     return verifyType(*this, "the expected value", getOperand(1),
                       getOperand(0).getType());
   }

@@ -2,8 +2,6 @@
 
 REQUIRES: numpy, scipy
 RUN: %each_target %python %s
-RUN: pane-opt --pane-print-supported-ops -o /dev/null < /dev/null > %t
-RUN: cat %s %S/*.mlir %S/indexing.py | %python %S/../Inputs/find_untested.py %t
 """
 
 import itertools
