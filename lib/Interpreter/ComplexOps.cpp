@@ -79,11 +79,14 @@ static ExactFunction findArithmetic(Operation *op) {
 }
 
 static Host power(Host base, Host exponent) {
-  if (exponent == Host(0) || base == Host(1))
-    return 1;
-  if (base == Host(0) && exponent.imag() == 0 && exponent.real() > 0)
-    return 0;
-  return std::exp(exponent * std::log(base));
+  // Zero wins over infinity and NaN, so that z^0 and 1^w are 1.
+  auto times = [](long double a, long double b) {
+    return a == 0 || b == 0 ? 0 : a * b;
+  };
+  Host z = std::log(base);
+  return std::exp(Host(
+      times(exponent.real(), z.real()) - times(exponent.imag(), z.imag()),
+      times(exponent.real(), z.imag()) + times(exponent.imag(), z.real())));
 }
 
 static Host expMinusOne(Host z) {

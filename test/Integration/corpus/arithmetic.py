@@ -120,6 +120,17 @@ def complex_numbers(p):
             p, p.map(f"complex.abs {{}} : {element}", element[8:-1], abs(exact), a), "abs"
         )
 
+        for name, operands, right in (
+            ("log1p", [[-1, 1e-30 + 1e-30j]], [-np.inf, 1e-30 + 1e-30j]),
+            ("log", [[1 - 2.0**-30 * 1j, 0]], [2.0**-61 - 2.0**-30 * 1j, -np.inf]),
+            ("sin", [[1e-30j, 1000j]], [1e-30j, complex(0, np.inf)]),
+            ("exp", [[1000, complex(-np.inf, 1)]], [np.inf, 0]),
+            ("pow", [[0, 0, 1, np.inf], [0, 2, np.nan, 2]], [1, 0, 1, np.inf]),
+        ):
+            inputs = [p.input(values, element) for values in operands]
+            result = p.map(f"complex.{name} {{}} : {element}", element, np.array(right), *inputs)
+            check_closely(p, result, f"{name} at zeros and poles")
+
         infinite = complex(np.inf, np.inf)
         a, b = p.input([1 + 1j, infinite, 1 + 2j], element), p.input([0, 1, infinite], element)
         right = np.array([infinite, infinite, 0])

@@ -265,6 +265,7 @@ def find_difference(actual, right):
     if not right.copied:
         same |= (actual != actual) & (wanted != wanted)
     if slack is not None:
+        same |= actual == wanted
         same |= np.isfinite(slack) & (abs(actual.astype(float) - wanted.astype(float)) <= slack)
     if same.all():
         return None

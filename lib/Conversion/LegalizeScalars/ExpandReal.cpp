@@ -1,61 +1,16 @@
-// Expansions of ops that some back end lacks or computes differently.
+// Expands the real ops that some back end lacks or computes differently.
 
-#include "Expand.h"
 #include "Conversion/ScalarConvert/ScalarBuilder.h"
 #include "Conversion/ScalarConvert/ScalarConvert.h"
-#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
+#include "Expand.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::pane;
-
-/// Computes a function of complex<f32> in f64. Its formula cancels and
-/// overflows, and the wider type hides both.
-static void widenComplexFunction(Operation *op) {
-  OpBuilder builder(op);
-  auto wideType = ComplexType::get(builder.getF64Type());
-  for (OpOperand &operand : op->getOpOperands())
-    operand.set(buildScalarConvert(builder, op->getLoc(), operand.get(),
-                                   operand.get().getType(), wideType));
-  Value result = op->getResult(0);
-  Type type = result.getType();
-  auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
-  result.setType(type.isF32() ? wideType.getElementType() : wideType);
-  builder.setInsertionPointAfter(op);
-  Value narrowed =
-      buildScalarConvert(builder, op->getLoc(), result, result.getType(), type);
-  for (OpOperand *use : uses)
-    use->set(narrowed);
-}
-
-LogicalResult pane::expandComplexOps(Operation *root) {
-  using namespace complex;
-  bool found = false;
-  root->walk([&](Operation *op) {
-    found |= isa_and_nonnull<ComplexDialect>(op->getDialect());
-    if (isa<AbsOp, Atan2Op, CosOp, ExpOp, Expm1Op, LogOp, Log1pOp, PowOp,
-            RsqrtOp, SignOp, SinOp, SqrtOp, TanOp, TanhOp>(op) &&
-        cast<ComplexType>(op->getOperand(0).getType()).getElementType().isF32())
-      widenComplexFunction(op);
-  });
-  if (!found)
-    return success();
-
-  RewritePatternSet patterns(root->getContext());
-  populateComplexToStandardConversionPatterns(patterns,
-                                              ComplexRangeFlags::improved);
-  ConversionTarget target(*root->getContext());
-  target.addIllegalDialect<ComplexDialect>();
-  target.addLegalOp<ConstantOp, CreateOp, ReOp, ImOp>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  return applyPartialConversion(root, target, std::move(patterns));
-}
 
 namespace {
 class RealExpander : ScalarBuilder {
