@@ -51,7 +51,9 @@ class Bundle:
         for stem, values in (("input", arguments), ("result", program.results)):
             for n, value in enumerate(values):
                 (folder / f"{stem}{n}").write_bytes(value.array.tobytes())
-        return [{"label": r.label, "rtol": r.rtol, "copied": r.copied} for r in program.results]
+        return [
+            {"label": r.label, "rtol": float(r.rtol), "copied": r.copied} for r in program.results
+        ]
 
     def add_workload(self, source: Path) -> dict[str, Any]:
         """The results are too large to pack, so a digest of the CPU's stands for them."""
@@ -73,7 +75,9 @@ class Bundle:
             "target": self.target,
             "chip": self.chip,
             "corpus": corpus,
-            "workloads": {source.stem: self.add_workload(source) for source in find_workloads(only)},
+            "workloads": {
+                source.stem: self.add_workload(source) for source in find_workloads(only)
+            },
         }
         (self.folder / "manifest.json").write_text(json.dumps(manifest))
 

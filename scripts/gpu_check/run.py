@@ -22,7 +22,9 @@ HERE = Path(__file__).resolve().parent
 SANITIZERS = {"memcheck": "", "racecheck": r"^windows\.", "synccheck": r"^windows\."}
 
 
-def median_ms(time_ms: Callable[[Callable[[], object]], float], call: Callable[[], object]) -> float:
+def median_ms(
+    time_ms: Callable[[Callable[[], object]], float], call: Callable[[], object]
+) -> float:
     """Times batches of about 20 ms, so that the wait after the last call hardly counts."""
     once = time_ms(call)
     if once > 1000:
@@ -38,7 +40,9 @@ def median_ms(time_ms: Callable[[Callable[[], object]], float], call: Callable[[
 
 def check_case(device: Device, folder: Path, rules: list[dict[str, Any]]) -> bool:
     with Program(device, folder / "program.so") as program:
-        program.prepare([(folder / f"input{n}").read_bytes() for n in range(len(program.arguments))])
+        program.prepare(
+            [(folder / f"input{n}").read_bytes() for n in range(len(program.arguments))]
+        )
         program()
         outputs = program.download()
     passed = True

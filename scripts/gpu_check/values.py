@@ -8,7 +8,14 @@ from typing import Any
 
 from runtime import Program
 
-FLOATS = {"float8_e4m3fn": 1, "float8_e5m2": 1, "float16": 2, "bfloat16": 2, "float32": 4, "float64": 8}
+FLOATS = {
+    "float8_e4m3fn": 1,
+    "float8_e5m2": 1,
+    "float16": 2,
+    "bfloat16": 2,
+    "float32": 4,
+    "float64": 8,
+}
 PARTS = {"complex64": "float32", "complex128": "float64"}
 
 
@@ -16,7 +23,11 @@ def decode(dtype: str, data: bytes) -> float:
     if dtype == "float8_e4m3fn":
         # These bits make a half whose exponent has a bias that is larger by 8.
         half = (data[0] & 0x80) << 8 | (data[0] & 0x7F) << 7
-        return math.nan if data[0] & 0x7F == 0x7F else 256 * decode("float16", half.to_bytes(2, "little"))
+        return (
+            math.nan
+            if data[0] & 0x7F == 0x7F
+            else 256 * decode("float16", half.to_bytes(2, "little"))
+        )
     if dtype in ("float8_e5m2", "bfloat16"):
         data = bytes(len(data)) + data
     return float(struct.unpack("<" + {2: "e", 4: "f", 8: "d"}[len(data)], data)[0])
@@ -58,7 +69,8 @@ def make_input(argument: dict[str, Any]) -> bytes:
         code = "<e" if argument["dtype"] == "float16" else "<f"
         first = 2 if argument["dtype"] == "bfloat16" else 0
         period = b"".join(struct.pack(code, number / 16)[first:] for number in numbers)
-    return (period * (argument["bytes"] // len(period) + 1))[: argument["bytes"]]
+    size: int = argument["bytes"]
+    return (period * (size // len(period) + 1))[:size]
 
 
 def run_workload(program: Program) -> str:

@@ -11,7 +11,9 @@ int main(void) {
   paneDeviceSetStream((void *)42);
   float *x = paneDeviceAllocate(512);
   void *y = paneDeviceAllocate(128);
+  paneDeviceStartTimer();
   fprintf(stderr, "status %d\n", halve(x, y));
+  fprintf(stderr, "%g ms\n", paneDeviceStopTimer());
   int status = halve(x + 1, y);
   fprintf(stderr, "status %d: %s\n", status, paneLastError());
 }
