@@ -88,7 +88,10 @@ class Chains:
             )
             number = min(max(number, info.min), info.max)
             start = (self.p.scalar if self.chance(0.2) else self.p.input)(number, element)
-            starts.append(self.maybe_fixed(start, 0.3))
+            start = self.maybe_fixed(start, 0.3)
+            if not start.is_scalar and self.chance(0.2):
+                start = self.p.convert(start, self.pick(INTEGERS))
+            starts.append(start)
         return starts
 
     def block(self, shape):

@@ -97,6 +97,32 @@ def rare_ops(p):
     p.check(p.map("arith.maxnumf {} : f32", "f32", expected, x, y), label="maxnumf")
 
 
+INTEGER_OPS = {
+    "addi": np.add,
+    "subi": np.subtract,
+    "maxsi": np.maximum,
+    "minsi": np.minimum,
+    "maxui": lambda a, b: np.maximum(a.view("u8"), b.view("u8")).view("i8"),
+    "divsi": lambda a, b: (a - np.fmod(a, b)) // b,
+    "remsi": np.fmod,
+    "divui": lambda a, b: (a.view("u8") // b.view("u8")).view("i8"),
+    "remui": lambda a, b: (a.view("u8") % b.view("u8")).view("i8"),
+    "shrsi": np.right_shift,
+    "shrui": lambda a, b: (a.view("u8") >> b.view("u8")).view("i8"),
+    "shli": np.left_shift,
+}
+
+
+def widened_integers(p):
+    """An i64 made from 32 bits may be computed in 32 bits only with the right signedness."""
+    seven = p.fixed(p.input([7] * 67, "i64"))
+    for element in ("ui32", "i32"):
+        x = p.convert(p.any((67,), element), "i64")
+        for name, function in INTEGER_OPS.items():
+            p.check(p.apply(f"arith.{name}", function, x, seven), label=f"{name} of {element}")
+        p.check(p.map("arith.cmpi slt, {} : i64", "i1", x.array < 7, x, seven), label=element)
+
+
 def divide(a, b):
     """Smith's method, for finite numbers."""
     steep = abs(b.real) < abs(b.imag)
@@ -138,4 +164,4 @@ def complex_numbers(p):
 
 
 CASES = {element: partial(floats, element) for element in FLOATS}
-CASES |= {f.__name__: f for f in (functions, rare_ops, complex_numbers)}
+CASES |= {f.__name__: f for f in (functions, rare_ops, widened_integers, complex_numbers)}

@@ -108,6 +108,8 @@ def start_types(p):
             starts = p.starts([number], element)
             first = min(max(number, 0), 69998)
             p.check(p.slice(x, starts, [2]), [first, first + 1], label=f"slice at {element}")
+        widened = p.convert(p.input(info.max, element), "i64", "saturate")
+        p.check(p.slice(x, [widened], [2]), label=f"widened {element}")
         p.check(p.update(short, block, p.starts([info.max], element)), label=f"at {element}")
     p.check(p.slice(x, [p.scalar(-3, "i8")], [1]), [0], label="scalar start")
 
