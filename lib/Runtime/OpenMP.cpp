@@ -1,7 +1,7 @@
 // The addresses of OpenMP's entry points, under names of Pane's own.
 //
-// Through these, an object file links with the runtime alone, and never binds
-// to another OpenMP that its process has loaded.
+// Through these, an object file links with the runtime alone, and compiled code
+// uses the same OpenMP as the runtime in a process that has loaded several.
 
 #include "Runtime/Runtime.h"
 

@@ -22,6 +22,12 @@ def test_max_pool(dtype, device):
         torch.testing.assert_close(result, functional.max_pool2d(x, 3, 2, 1), rtol=0, atol=0)
 
 
+def test_both_libraries_use_threads_in_one_process():
+    x = torch.randn(1000, 1000)
+    for _ in range(3):
+        assert torch.equal(pane.convert(x + 1, torch.float16), (x + 1).half())
+
+
 def test_average_pool():
     x = torch.randn(2, 3, 16, 16)
     result = pane.reduce_window(x, "add", (1, 1, 4, 4), (1, 1, 4, 4)) / 16

@@ -31,8 +31,8 @@ bool pane::isRuntimeSymbol(StringRef name) {
   return dlsym(getRuntime(), name.str().c_str()) != nullptr;
 }
 
-/// A JIT that takes symbols from the runtime and the libraries that it needs,
-/// and not from another OpenMP that the process may have loaded first.
+/// A JIT that takes symbols from the runtime and the libraries that it needs.
+/// Python does not load those into the global scope.
 static Expected<std::unique_ptr<orc::LLJIT>> createJit() {
   auto findSymbols = [](orc::LLJIT &jit) -> Expected<orc::JITDylibSP> {
     orc::JITDylib &library =
@@ -61,6 +61,7 @@ Expected<std::unique_ptr<JitFunction>> JitFunction::compile(CpuModule &module,
                                                             StringRef name) {
   llvm::Module &ir = module.getIR();
   hideDefinitions(ir);
+  callOpenMPThroughRuntime(ir);
   addPackedEntry(*addEntry(*ir.getFunction(name), "pane.entry"), "pane.packed");
   // LLJIT's own support for constructors takes milliseconds to set up.
   replaceListByFunction(ir, "llvm.global_ctors", "pane.load");
