@@ -4,6 +4,9 @@ import importlib
 import os
 from typing import TYPE_CHECKING
 
+# NumPy goes first: under conda it loads a C++ library that is newer than the system's.
+import numpy  # noqa: F401
+
 from pane._core import VERSION, available_targets, release_memory
 from pane._errors import BadInputError, CheckError, Error, UnavailableError
 from pane._function import Function, compile
