@@ -8,10 +8,6 @@ def KernelsToOpenMP : Pass<"convert-kernels-to-openmp", "::mlir::ModuleOp"> {
     A small kernel runs on the calling thread. The scratch of a tiled kernel
     becomes one allocation for each thread.
   }];
-  let options = [
-    Option<"streamingBytes", "streaming-bytes", "int64_t", "24 << 20",
-           "Write results of this size past the cache">
-  ];
   let dependentDialects = ["::mlir::omp::OpenMPDialect",
     "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect"];
 }

@@ -10,8 +10,11 @@ def VectorizeKernels : Pass<"pane-vectorize", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"vectorBytes", "vector-bytes", "int64_t", "32",
-           "The size of a vector register">
+           "The size of a vector register">,
+    Option<"streamingBytes", "streaming-bytes", "int64_t", "24 << 20",
+           "Write results of this size past the cache">
   ];
   let dependentDialects = ["::mlir::vector::VectorDialect",
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect"];
+    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
+    "::mlir::memref::MemRefDialect"];
 }

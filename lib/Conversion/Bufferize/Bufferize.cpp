@@ -55,6 +55,48 @@ static void fillSplats(func::FuncOp function) {
   });
 }
 
+/// The reads that `map` makes of the tensor that `update` changes.
+static SmallVector<Operation *> getReadsOfDest(linalg::GenericOp map,
+                                               tensor::InsertSliceOp update) {
+  SmallVector<Operation *> reads;
+  for (OpOperand *use : getUsesThroughViews(skipViews(update.getDest())))
+    if (map->isAncestor(use->getOwner()))
+      reads.push_back(use->getOwner());
+  return reads;
+}
+
+/// Whether `read` sees only the element that its own iteration replaces, or one
+/// outside the update.
+static bool staysInLane(Operation *read, tensor::InsertSliceOp update) {
+  if (!isa<tensor::ExtractOp>(read) ||
+      getShape(read->getOperand(0)) != getShape(update))
+    return false;
+  for (auto [d, size, offset] : llvm::enumerate(getShape(update.getSource()),
+                                                update.getMixedOffsets())) {
+    Value index = read->getOperand(d + 1);
+    OpFoldResult start = Builder(read->getContext()).getIndexAttr(0);
+    if (auto sum = index.getDefiningOp<arith::AddIOp>()) {
+      index = sum.getLhs();
+      start = sum.getRhs();
+    }
+    auto own = index.getDefiningOp<linalg::IndexOp>();
+    if (size > 1 &&
+        !(own && own.getDim() == d && isEqualConstantIntOrValue(start, offset)))
+      return false;
+  }
+  return true;
+}
+
+/// Whether `map` can be computed straight into the update that follows it.
+static bool feedsUpdate(linalg::GenericOp map) {
+  auto update = dyn_cast<tensor::InsertSliceOp>(map->getNextNode());
+  return update && map->hasOneUse() && map.getNumResults() == 1 &&
+         update.getSource() == map.getResult(0) &&
+         llvm::all_of(getReadsOfDest(map, update), [&](Operation *read) {
+           return staysInLane(read, update);
+         });
+}
+
 namespace {
 
 class Bufferizer {
@@ -213,7 +255,8 @@ private:
 
   /// A kernel that stores the elements of `map` at `offsets` in `targets`.
   void buildKernel(linalg::GenericOp map, ValueRange targets,
-                   ArrayRef<int64_t> targetShape, ValueRange offsets) {
+                   ArrayRef<int64_t> targetShape, ValueRange offsets,
+                   bool isRepeatable) {
     ArrayRef<int64_t> shape = getShape(map.getResult(0));
     if (llvm::is_contained(shape, 0))
       return;
@@ -226,19 +269,9 @@ private:
         if (target)
           memref::StoreOp::create(b, element, target, position);
     });
-    kernel->setAttr(marks::repeatable, b.getUnitAttr());
+    if (isRepeatable)
+      kernel->setAttr(marks::repeatable, b.getUnitAttr());
     adopt(kernel);
-  }
-
-  /// Whether `map` can be computed straight into the update that follows it.
-  static bool feedsUpdate(linalg::GenericOp map) {
-    auto update = dyn_cast<tensor::InsertSliceOp>(map->getNextNode());
-    if (!update || !map->hasOneUse() || map.getNumResults() != 1 ||
-        update.getSource() != map.getResult(0))
-      return false;
-    return llvm::none_of(
-        getUsesThroughViews(skipViews(update.getDest())),
-        [&](OpOperand *use) { return map->isAncestor(use->getOwner()); });
   }
 
   void convert(linalg::GenericOp map) {
@@ -247,7 +280,8 @@ private:
     Values buffers;
     for (Value result : map.getResults())
       buffers.push_back(result.use_empty() ? nullptr : allocate(result));
-    buildKernel(map, buffers, getShape(map.getResult(0)), {});
+    buildKernel(map, buffers, getShape(map.getResult(0)), {},
+                /*isRepeatable=*/true);
     for (auto [result, buffer] : llvm::zip_equal(map.getResults(), buffers))
       mapping.map(result, buffer);
   }
@@ -261,9 +295,10 @@ private:
                             ? lookup(cast<Value>(offset))
                             : Index(b, *getConstantIntValue(offset)));
     mapping.map(update.getResult(), target);
-    if (!mapping.contains(source))
-      return buildKernel(source.getDefiningOp<linalg::GenericOp>(), target,
-                         getShape(update), offsets);
+    if (auto map = source.getDefiningOp<linalg::GenericOp>();
+        map && !mapping.contains(source))
+      return buildKernel(map, target, getShape(update), offsets,
+                         getReadsOfDest(map, update).empty());
     buildParallel(b, getShape(source), [&](ValueRange at) {
       Values to;
       for (auto [index, offset] : llvm::zip_equal(at, offsets))

@@ -102,51 +102,6 @@ static void allocateScratch(ImplicitLocOpBuilder &b, scf::ParallelOp kernel) {
   }
 }
 
-/// Makes aligned vector stores to a large result bypass the cache, which saves
-/// reading the lines first. Gives whether there were any.
-static bool streamStores(scf::ParallelOp kernel, int64_t minBytes) {
-  SmallVector<vector::StoreOp> stores;
-  DenseSet<Value> loaded;
-  kernel.walk([&](Operation *op) {
-    if (auto store = dyn_cast<vector::StoreOp>(op))
-      stores.push_back(store);
-    else if (isa<vector::LoadOp, memref::LoadOp>(op))
-      loaded.insert(op->getOperand(0));
-  });
-  bool streams = false;
-  for (vector::StoreOp store : stores) {
-    int64_t elementBytes =
-        getElementBytes(store.getMemRefType().getElementType());
-    int64_t bytes = store.getVectorType().getNumElements() * elementBytes;
-    int64_t alignment = std::min(bytes & -bytes, cacheLine);
-    double written = bytes;
-    for (Operation *op = store; op != kernel; op = op->getParentOp())
-      if (auto loop = dyn_cast<scf::ParallelOp>(op->getParentOp()))
-        written *= ShapedType::getNumElements(getExtents(loop));
-    if (written < minBytes || alignment < 16 ||
-        !isa<BlockArgument>(store.getBase()) ||
-        loaded.contains(store.getBase()))
-      continue;
-    ImplicitLocOpBuilder b(store.getLoc(), store);
-    Index address = Index(b, memref::ExtractAlignedPointerAsIndexOp::create(
-                                 b, store.getBase())) +
-                    Index(b, store.getIndices().front()) * elementBytes;
-    auto copyStore = [&](bool nontemporal) {
-      auto copy = cast<vector::StoreOp>(b.clone(*store));
-      copy.setNontemporal(nontemporal);
-      if (nontemporal)
-        copy.setAlignment(alignment);
-      return Values();
-    };
-    buildIf(
-        b, (address % alignment).equals(0), [&] { return copyStore(true); },
-        [&] { return copyStore(false); });
-    store.erase();
-    streams = true;
-  }
-  return streams;
-}
-
 /// A worksharing loop over tasks, each a range of one dimension of `kernel`.
 static void buildTasks(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
                        double iterationWork) {
@@ -195,7 +150,6 @@ static void buildTasks(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
 namespace {
 struct KernelsToOpenMPPass
     : pane::impl::KernelsToOpenMPBase<KernelsToOpenMPPass> {
-  using KernelsToOpenMPBase::KernelsToOpenMPBase;
 
   void runOnOperation() override {
     SmallVector<scf::ParallelOp> kernels;
@@ -212,7 +166,9 @@ struct KernelsToOpenMPPass
     int64_t iterations = ShapedType::getNumElements(getExtents(kernel));
     bool threaded =
         iterations > 1 && iterationWork * iterations >= minThreadedWork;
-    bool streams = streamStores(kernel, streamingBytes);
+    bool streams = false;
+    kernel.walk(
+        [&](vector::StoreOp store) { streams |= store.getNontemporal(); });
     kernel.getBody()->walk(makeSequential);
 
     ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
@@ -224,6 +180,7 @@ struct KernelsToOpenMPPass
       buildTasks(b, kernel, iterationWork);
     else
       buildLoops(b, kernel, {}, kernel.getLowerBound(), kernel.getUpperBound());
+    // Streaming stores are not ordered with what follows them.
     if (streams)
       LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
     if (threaded)

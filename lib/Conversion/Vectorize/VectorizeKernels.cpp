@@ -1,5 +1,6 @@
 // Chooses vector lanes for each map and stage on a CPU.
 
+#include "CacheHints.h"
 #include "Conversion/Vectorize/LaneEmitter.h"
 #include "Conversion/Vectorize/Passes.h"
 #include "Dialect/Pane/KernelForm.h"
@@ -22,6 +23,8 @@ using namespace mlir::pane;
 static constexpr int64_t maxRegisters = 4;
 /// ...and a step is unrolled only up to about this many instructions.
 static constexpr int64_t maxUnrolledOps = 96;
+
+static constexpr int64_t minStreamedVectors = 64;
 
 /// A donated argument is copied unless the caller passed one buffer for both.
 static void expandCopy(memref::CopyOp copy) {
@@ -75,6 +78,14 @@ static int64_t chooseLanes(scf::ParallelOp loop, int64_t vectorBytes) {
   return registers * vectorBytes / widest;
 }
 
+/// Whether `loop` only stores values that it was given.
+static bool isFill(scf::ParallelOp loop) {
+  return llvm::all_of(loop.getBody()->without_terminator(), [](Operation &op) {
+    return isa<memref::StoreOp>(op) ||
+           (op.getNumResults() == 1 && op.getResult(0).getType().isIndex());
+  });
+}
+
 namespace {
 
 /// Replaces one parallel loop by a loop over vectors and one over the rest.
@@ -95,7 +106,8 @@ public:
     steps = std::min<int64_t>(steps, llvm::bit_floor<uint64_t>(extents[axis]));
   }
 
-  void run() {
+  void run(int64_t streamingBytes) {
+
     if (steps * depth < 2)
       return;
     Index begin(b, loop.getLowerBound()[axis]);
@@ -114,15 +126,22 @@ public:
     Values ends = loop.getUpperBound().take_front(axis + 1);
     begins.back() = Index(b, 0);
     ends.back() = vectors;
-    Operation *vectorized = buildParallel(b, begins, ends, [&](ValueRange at) {
-      Index offset = Index(b, at.back()) * steps;
-      if (overlaps && !isExact)
-        offset = offset.min(count - steps);
-      emitStep(at.drop_back(), begin + offset);
-    });
+    auto vectorized = cast<scf::ParallelOp>(
+        buildParallel(b, begins, ends, [&](ValueRange at) {
+          Index offset = Index(b, at.back()) * steps;
+          if (overlaps && !isExact)
+            offset = offset.min(count - steps);
+          emitStep(at.drop_back(), begin + offset);
+        }));
+
     SmallVector<int64_t> vectorExtents(ArrayRef(extents).take_front(axis));
     vectorExtents.push_back(llvm::divideCeil(extents[axis], steps));
     vectorized->setAttr(marks::extents, b.getDenseI64ArrayAttr(vectorExtents));
+    // A line that is written twice costs more than streaming saves in a short
+    // row.
+    if (isExact || vectorExtents.back() >= minStreamedVectors)
+      streamStores(vectorized, streamingBytes);
+    prefetchColumns(vectorized);
 
     if (isZeroInteger(Value(count - covered)))
       return loop.erase();
@@ -181,7 +200,10 @@ struct VectorizeKernelsPass
     for (scf::ForOp inner : loop.getOps<scf::ForOp>())
       if (inner->hasAttr(marks::fold))
         return vectorizeFold(inner, vectorBytes);
-    MapVectorizer(collapseLoops(loop), vectorBytes).run();
+    loop = collapseLoops(loop);
+    // Filling a narrow margin leaves nothing for lanes to share.
+    if (getExtents(loop).back() > 4 || !isFill(loop))
+      MapVectorizer(loop, vectorBytes).run(streamingBytes);
   }
 
   void inlineCalls() {

@@ -95,6 +95,9 @@ void buildTree(ImplicitLocOpBuilder &b, const Chain &chain, Output &output);
 
 /// Whether a tile copies its input to a table before the first step.
 bool stagesInput(const Chain &chain, Machine machine);
+/// The step that walks down the columns of a tile, if the other steps can take
+/// one row at a time. That keeps their tables in a CPU's first-level cache.
+std::optional<size_t> findColumnStep(const Chain &chain, Machine machine);
 /// The results in the cheapest tile, unless none fits the machine.
 std::optional<SmallVector<int64_t>> chooseTile(const Chain &chain,
                                                Machine machine);

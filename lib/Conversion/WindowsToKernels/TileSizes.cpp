@@ -1,7 +1,7 @@
 // The cost model that chooses a tile for a chain of windows.
 
-#include "Chain.h"
 #include "Conversion/PaneToLinalg/Fusion.h"
+#include "Scratch.h"
 
 #include <cmath>
 
@@ -19,11 +19,29 @@ bool pane::stagesInput(const Chain &chain, Machine machine) {
     return true;
   return llvm::any_of(first.axes, [&](size_t d) {
     const WindowAxis &axis = chain.axes[d];
-    if (machine.isGpu && 2 * axis.size > 3 * axis.stride)
+    // Channels fill a sector only if the halo stays out of shared memory.
+    bool walksChannels =
+        first.method == Method::VanHerk && chain.axes.back().size == 1;
+    if (machine.isGpu && 2 * axis.size > 3 * axis.stride && !walksChannels)
       return true;
     return isLaneAxis(chain.inputShape, d) &&
            (chain.getPadding(d).any() || first.method == Method::VanHerk);
   });
+}
+
+std::optional<size_t> pane::findColumnStep(const Chain &chain,
+                                           Machine machine) {
+  constexpr int64_t shortestRow = 256;
+  const Chain::Step *outermost = llvm::min_element(
+      chain.steps, [](const Chain::Step &x, const Chain::Step &y) {
+        return x.axes.front() < y.axes.front();
+      });
+  size_t index = outermost - chain.steps.begin();
+  if (machine.isGpu || chain.steps.size() == 1 ||
+      (index == 0 && outermost->method == Method::Direct) ||
+      getPitch(chain.resultShape, outermost->axes.front()) < shortestRow)
+    return std::nullopt;
+  return index;
 }
 
 namespace {
@@ -63,6 +81,12 @@ public:
       keepsElements |=
           step.method == Method::VanHerk && chain.axes[step.axes[0]].stride > 1;
     tables = std::min<int64_t>(tables, 2 + keepsElements);
+    if (findColumnStep(chain, machine) == 0u && !isStaged)
+      tables = 1;
+    // A lone column walk prefetches into the next tile, so it needs no long
+    // rows.
+    bool isLoneWalk = chain.steps.size() == 1 && !isStaged;
+    runCost = machine.isGpu ? 2048 : isLoneWalk ? 512 : 8192;
   }
 
   Estimate estimate(ArrayRef<int64_t> tile) const {
@@ -76,9 +100,9 @@ public:
       tiles *= llvm::divideCeil(chain.resultShape[d], tile[d]);
     }
     double inputs = getProduct(extents), largest = isStaged ? padded : 0;
+    double runBytes = getRunBytes(extents);
     // Short runs waste cache lines, and are over before a prefetcher starts.
-    double work =
-        inputs * (4 + (machine.isGpu ? 256 : 2048) / getRunBytes(extents));
+    double work = inputs * (4 + runCost / runBytes);
     for (auto [step, loads] : llvm::zip_equal(chain.steps, stepLoads)) {
       work += estimateStep(step, loads, tile, extents) + stageOverhead;
       for (size_t d : step.axes) {
@@ -90,7 +114,9 @@ public:
       }
       largest = std::max(largest, padded);
     }
-    double bytes = largest * stateBytes * tables;
+    if (machine.isGpu && runBytes < sectorBytes)
+      work *= 16;
+    double bytes = largest * stateBytes * tables * Scratch::maxGrowth;
     double wantedTiles = machine.isGpu ? 64 : 2;
     return {work * tiles / results * getCacheFactor(bytes) *
                 (1 + wantedTiles / tiles),
@@ -118,7 +144,7 @@ public:
   }
 
 private:
-  static constexpr double stageOverhead = 1024;
+  static constexpr double stageOverhead = 1024, sectorBytes = 32;
 
   static double getProduct(ArrayRef<double> extents) {
     return std::accumulate(extents.begin(), extents.end(), 1.0,
@@ -144,7 +170,8 @@ private:
       return 1 + getDoublings(machine.scratchBytes) +
              0.05 * getDoublings(machine.scratchBytes / 4.0);
     return 1 + 0.08 * getDoublings(firstLevelCache) +
-           0.08 * getDoublings(machine.scratchBytes);
+           0.08 * getDoublings(machine.scratchBytes) +
+           0.2 * getDoublings(8.0 * machine.scratchBytes);
   }
 
   /// The loads of one step, which also reduces its axes in `extents`.
@@ -174,22 +201,43 @@ private:
   Machine machine;
   bool isStaged, keepsElements = false;
   int64_t stateBytes = 0, elementBytes = 1, tables;
+  double runCost;
   SmallVector<double> stepLoads;
 };
 
 } // namespace
 
+/// The leading dimensions along which a tile's results would share no work.
+/// Single rows then also keep a CPU's loads and stores close together in time.
+static size_t countUnsharedAxes(const Chain &chain, Machine machine) {
+  constexpr int64_t shortestRow = 32;
+  ArrayRef<Chain::Step> steps = chain.steps;
+  if (!machine.isGpu && steps.size() > 1 && steps[0].method == Method::Direct &&
+      !stagesInput(chain, machine))
+    steps = steps.drop_front();
+  size_t count = chain.axes.size() - 1;
+  for (const Chain::Step &step : steps)
+    count = std::min(count, step.axes.front());
+  while (count > 0 && getPitch(chain.resultShape, count - 1) < shortestRow)
+    --count;
+  return count;
+}
+
 /// Starts from one tile, and keeps shrinking the dimension that hurts least.
 std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
                                                      Machine machine) {
   CostModel model(chain, machine);
-  // Padding the tables against conflicts takes a little more.
-  double limit = machine.isGpu ? 0.98 * machine.scratchBytes : maxCpuScratch;
+
+  double limit = machine.isGpu ? machine.scratchBytes : maxCpuScratch;
   std::optional<SmallVector<int64_t>> best;
+  size_t firstAxis = countUnsharedAxes(chain, machine);
   double bestCost = std::numeric_limits<double>::infinity();
   for (SmallVector<int64_t> tile(chain.resultShape); !tile.empty();) {
     Estimate current = model.estimate(tile);
-    if (current.scratchBytes <= limit && current.cost < bestCost) {
+    bool isFlat =
+        machine.isGpu ||
+        ShapedType::getNumElements(ArrayRef(tile).take_front(firstAxis)) == 1;
+    if (isFlat && current.scratchBytes <= limit && current.cost < bestCost) {
       best = tile;
       bestCost = current.cost;
     }
@@ -200,6 +248,11 @@ std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
       smaller[d] = model.shrink(d, tile[d]);
       if (smaller == tile)
         continue;
+
+      if (d < firstAxis) {
+        next = smaller;
+        break;
+      }
       double harm = std::log(model.estimate(smaller).cost / current.cost) /
                     std::log(1.0 * tile[d] / smaller[d]);
       if (harm < leastHarm || next.empty()) {

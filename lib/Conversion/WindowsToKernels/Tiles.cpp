@@ -3,29 +3,16 @@
 // Indices here count from the tile's first result, or along an axis that is not
 // yet reduced, from the first position of that result's window.
 
-#include "Chain.h"
 #include "Dialect/Pane/KernelForm.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "Scratch.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
 namespace {
 
-/// The indices that hold real elements along one dimension.
-struct Range {
-  Value begin, end;
-  /// No index reaches this.
-  int64_t size;
-};
-using Box = SmallVector<Range>;
 using Writer = std::function<void(ValueRange, ValueRange)>;
-
-/// States in scratch. The slot is the buffers, which later tables reuse.
-struct Table {
-  size_t slot;
-  SmallVector<int64_t> strides;
-};
 
 class TileBuilder {
 public:
@@ -35,31 +22,72 @@ public:
 
   void build(ValueRange tileIndex) {
     locate(tileIndex);
-    Reader source = [&](ValueRange at) {
-      return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
-    };
-    if (stagesInput(chain, machine)) {
-      current = allocate(box);
-      stage(box, [&](ValueRange at) {
-        store(*current, at, chain.read(b, shift(at, inputOrigin)));
-      });
+    ArrayRef<Chain::Step> steps = chain.steps;
+    std::optional<size_t> columns = findColumnStep(chain, machine);
+    if (!columns)
+      return buildFromInput(steps);
+
+    size_t d = steps[*columns].axes.front();
+    if (*columns == 0) {
+      buildFromInput(steps.take_front());
+    } else {
+      allRows = {d, box[d]};
+      forEachRow(d, [&] { buildFromInput(steps.take_front(*columns)); });
+      buildStep(steps[*columns]);
     }
-    for (const Chain::Step &step : chain.steps) {
-      if (current) {
-        fillMargins(step);
-        source = getReader(*current);
-      }
-      isLastStep = &step == &chain.steps.back();
-      if (step.method == Method::Direct)
-        buildDirect(step, source);
-      else if (step.method == Method::Doubling)
-        buildDoubling(step);
-      else
-        buildVanHerk(step, source);
-    }
+    if (isLastStep)
+      return;
+    sharedSlot = current->slot;
+    forEachRow(d, [&] {
+      for (const Chain::Step &step : steps.drop_front(*columns + 1))
+        buildStep(step);
+    });
   }
 
 private:
+  void forEachRow(size_t d, function_ref<void()> body) {
+    Interval rows = box[d];
+    buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+      box[d] = {row, row + 1, 1};
+      body();
+      return Values();
+    });
+    box[d] = rows;
+  }
+
+  void buildFromInput(ArrayRef<Chain::Step> steps) {
+    if (stagesInput(chain, machine)) {
+      // A GPU's thread copies an aligned vector to an aligned place.
+      current = machine.isGpu ? scratch.allocate(box, chain.axes.back().low)
+                              : allocate(box);
+      stage(box, [&](ValueRange at) {
+        scratch.store(*current, at, chain.read(b, shift(at, inputOrigin)));
+      });
+    }
+    for (const Chain::Step &step : steps) {
+      gathersRows = allRows && &step == &steps.back();
+      buildStep(step);
+    }
+    gathersRows = false;
+  }
+
+  void buildStep(const Chain::Step &step) {
+    Reader source = [&](ValueRange at) {
+      return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
+    };
+    if (current) {
+      fillMargins(step);
+      source = scratch.getReader(*current);
+    }
+    isLastStep = &step == &chain.steps.back();
+    if (step.method == Method::Direct)
+      buildDirect(step, source);
+    else if (step.method == Method::Doubling)
+      buildDoubling(step);
+    else
+      buildVanHerk(step, source);
+  }
+
   void locate(ValueRange tileIndex) {
     for (auto [d, axis] : llvm::enumerate(chain.axes)) {
       int64_t whole = chain.resultShape[d];
@@ -94,18 +122,19 @@ private:
   void stage(const Box &domain, function_ref<void(ValueRange)> body) {
     Values begins, ends;
     SmallVector<int64_t> extents;
-    for (const Range &range : domain) {
-      auto begin = getConstantIntValue(range.begin);
-      auto end = getConstantIntValue(range.end);
-      extents.push_back(begin && end ? *end - *begin : range.size);
+    for (const Interval &interval : domain) {
+      auto begin = getConstantIntValue(interval.begin);
+      auto end = getConstantIntValue(interval.end);
+      extents.push_back(begin && end ? *end - *begin : interval.size);
       if (extents.back() <= 0)
         return;
       // Counting from 0 lets the vectoriser merge dimensions.
       begins.push_back(Index(b, 0));
-      ends.push_back(Index(b, range.end) - range.begin);
+      ends.push_back(Index(b, interval.end) - interval.begin);
     }
     Operation *loop = buildParallel(b, begins, ends, [&](ValueRange at) {
-      body(shift(at, llvm::map_to_vector(domain, std::mem_fn(&Range::begin))));
+      body(shift(at,
+                 llvm::map_to_vector(domain, std::mem_fn(&Interval::begin))));
     });
     loop->setAttr(marks::extents, b.getDenseI64ArrayAttr(extents));
     loop->setAttr(marks::repeatable, b.getUnitAttr());
@@ -113,83 +142,39 @@ private:
 
   /// Between tables, constant bounds are worth computing some unused states.
   Box widen(Box domain) {
-    for (Range &range : domain)
-      if (!getConstantIntValue(range.begin) || !getConstantIntValue(range.end))
-        range = {Index(b, 0), Index(b, range.size), range.size};
+    for (Interval &interval : domain)
+      if (interval.size > 1 && !(getConstantIntValue(interval.begin) &&
+                                 getConstantIntValue(interval.end)))
+        interval = {Index(b, 0), Index(b, interval.size), interval.size};
     return domain;
   }
 
   Table allocate(const Box &shape) {
-    Table table{
-        static_cast<size_t>(llvm::find(isTaken, false) - isTaken.begin()),
-        SmallVector<int64_t>(shape.size())};
-    int64_t size = 1;
-    for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {
-      // A walk down a column would otherwise hit one set of the cache.
-      if (!machine.isGpu && size % 256 == 0 && chain.axes[d].size > 1)
-        size += 64;
-      table.strides[d] = shape[d].size == 1 ? 0 : size;
-      size *= shape[d].size;
-    }
-    if (table.slot == slots.size()) {
-      isTaken.push_back(true);
-      Values &buffers = slots.emplace_back();
-      for (auto [i, part] : llvm::enumerate(chain.identity))
-        buffers.push_back(chain.isConstant(i)
-                              ? Value()
-                              : memref::AllocaOp::create(
-                                    b, MemRefType::get(1, part.getType())));
-    }
-    isTaken[table.slot] = true;
-    for (Value buffer : slots[table.slot])
-      if (auto type = buffer ? cast<MemRefType>(buffer.getType()) : nullptr)
-        buffer.setType(type.clone(std::max(size, type.getNumElements())));
-    return table;
+    return scratch.allocate(
+        shape, machine.isGpu
+                   ? 0
+                   : getConstantIntValue(shape.back().begin).value_or(0));
   }
 
   void release(const std::optional<Table> &table) {
-    if (table)
-      isTaken[table->slot] = false;
-  }
-
-  Value getOffset(const Table &table, ValueRange at) {
-    Index offset(b, 0);
-    for (auto [index, stride] : llvm::zip_equal(at, table.strides))
-      offset = Index(b, index) * stride + offset;
-    return offset;
-  }
-
-  void store(const Table &table, ValueRange at, ValueRange state) {
-    Value offset = getOffset(table, at);
-    for (auto [part, buffer] : llvm::zip_equal(state, slots[table.slot]))
-      if (buffer)
-        memref::StoreOp::create(b, part, buffer, offset);
-  }
-
-  Reader getReader(const Table &table) {
-    return [this, table](ValueRange at) {
-      Value offset = getOffset(table, at);
-      Values state;
-      for (auto [buffer, part] : llvm::zip(slots[table.slot], chain.identity))
-        state.push_back(buffer ? memref::LoadOp::create(b, buffer, offset)
-                               : part);
-      return chain.withConstants(b, state);
-    };
+    if (table && table->slot != sharedSlot)
+      scratch.release(*table);
   }
 
   /// Writes the identity into the padding of the axes that `step` reduces.
   void fillMargins(const Chain::Step &step) {
     for (size_t d : step.axes) {
       const WindowAxis &axis = chain.axes[d];
-      Range real = box[d];
+      Interval real = box[d];
       int64_t overhang = (chain.resultShape[d] - 1) * axis.stride +
                          axis.getSpan() - axis.low - chain.inputShape[d];
-      for (Range margin : {Range{Index(b, 0), real.begin, axis.low},
-                           Range{real.end, paddedEnds[d], overhang}}) {
+      for (Interval margin : {Interval{Index(b, 0), real.begin, axis.low},
+                              Interval{real.end, paddedEnds[d], overhang}}) {
         box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
         if (margin.size > 0)
-          stage(box,
-                [&](ValueRange at) { store(*current, at, chain.identity); });
+          stage(box, [&](ValueRange at) {
+            scratch.store(*current, at, chain.identity);
+          });
       }
       box[d] = {Index(b, 0), paddedEnds[d], real.size};
     }
@@ -205,9 +190,14 @@ private:
       return body(box, [&](ValueRange at, ValueRange state) {
         output.store(shift(at, resultOrigin), state);
       });
-    target = allocate(box);
-    body(current ? widen(box) : box,
-         [&](ValueRange at, ValueRange state) { store(*target, at, state); });
+    Box shape = box;
+    if (gathersRows)
+      shape[allRows->first] = allRows->second;
+    // The rows so far must outlive the tables of the next row.
+    target = gathersRows ? scratch.allocateApart(shape) : allocate(shape);
+    body(current ? widen(box) : box, [&](ValueRange at, ValueRange state) {
+      scratch.store(*target, at, state);
+    });
     release(std::exchange(current, target));
   }
 
@@ -224,11 +214,12 @@ private:
     size_t d = step.axes.front();
     auto ladder = planLadder(chain.axes[d].size, chain.isIdempotent);
     std::optional<Table> kept;
-    Reader elements = getReader(*current);
+    Reader elements = scratch.getReader(*current);
     bool keepsElements = llvm::any_of(
         ladder, [](const Rung &rung) { return !rung.shortTaps.empty(); });
     auto fold = [&](const Rung &rung, ValueRange at) {
-      return chain.foldRung(b, rung, d, getReader(*current), elements, at);
+      return chain.foldRung(b, rung, d, scratch.getReader(*current), elements,
+                            at);
     };
     for (const Rung &rung : ArrayRef(ladder).drop_back()) {
       Box domain = widen(box);
@@ -236,7 +227,8 @@ private:
           box[d].size - (rung.length - 1) * chain.axes[d].windowDilation;
       domain[d] = {Index(b, 0), Index(b, size), size};
       Table next = allocate(domain);
-      stage(domain, [&](ValueRange at) { store(next, at, fold(rung, at)); });
+      stage(domain,
+            [&](ValueRange at) { scratch.store(next, at, fold(rung, at)); });
       if (keepsElements && !kept)
         kept = current;
       else
@@ -281,7 +273,8 @@ private:
                 Index position(b, start[d]);
                 buildIf(b, (position % axis.stride).equals(0), [&] {
                   write(with(at, d, position / axis.stride),
-                        chain.combine(b, getReader(suffixes)(start), prefix));
+                        chain.combine(b, scratch.getReader(suffixes)(start),
+                                      prefix));
                 });
               });
         };
@@ -303,7 +296,7 @@ private:
       Value isNeeded = getConstantIntValue(Value(count)) == block
                            ? buildAll(b, {})
                            : j.isBelow(count);
-      buildIf(b, isNeeded, [&] { store(suffixes, locate(j), suffix); });
+      buildIf(b, isNeeded, [&] { scratch.store(suffixes, locate(j), suffix); });
       return suffix;
     };
     Index last(b, block - 1);
@@ -335,15 +328,20 @@ private:
   Machine machine;
   ArrayRef<int64_t> tile;
   Output &output;
+  Scratch scratch{b, chain, machine};
 
   Values inputOrigin, resultOrigin, paddedEnds;
   /// What the next step reads, and what is left after the last.
   Box box, results;
   /// The table that the next step reads, if it does not read the input.
   std::optional<Table> current, target;
+  /// The slot that all rows read.
+  std::optional<size_t> sharedSlot;
   bool isLastStep = false;
-  SmallVector<Values> slots;
-  SmallVector<bool> isTaken;
+  /// The rows that the leading steps take one by one, and whether the step that
+  /// is being built is the one that collects them.
+  std::optional<std::pair<size_t, Interval>> allRows;
+  bool gathersRows = false;
 };
 
 } // namespace

@@ -53,9 +53,15 @@ bool pane::isLaneAxis(ArrayRef<int64_t> shape, size_t d) {
   return getPitch(shape, d) < fewestLanes;
 }
 
+/// Taps at multiples of this load whole vectors, none across a cache line.
+static constexpr int64_t alignedTap = 8;
+
 double pane::getCost(const Rung &rung) {
-  constexpr double storeAndLoop = 2;
-  return storeAndLoop + rung.longTaps.size() + rung.shortTaps.size();
+  constexpr double storeAndLoop = 2, misaligned = 0.3;
+  double cost = storeAndLoop;
+  for (int64_t tap : llvm::concat<const int64_t>(rung.longTaps, rung.shortTaps))
+    cost += 1 + (tap % alignedTap != 0) * misaligned;
+  return cost;
 }
 
 /// The rung that makes `size` of `radix` equal pieces and a rest.
@@ -81,15 +87,20 @@ static Ladder findLadder(int64_t size, bool idempotent,
   if (size == 1 || cheapest.contains(size))
     return cheapest.lookup(size);
   Ladder best{std::numeric_limits<double>::infinity(), {}};
+  auto consider = [&](int64_t radix, int64_t piece) {
+    Ladder ladder = findLadder(piece, idempotent, cheapest);
+    ladder.cost +=
+        getCost(ladder.rungs.emplace_back(makeRung(size, radix, piece)));
+    if (ladder.cost < best.cost)
+      best = std::move(ladder);
+  };
   for (int64_t radix = 2; radix <= std::min(size, maxRadix); ++radix) {
     // Only an idempotent reducer may see an element in two pieces.
     int64_t piece = idempotent ? llvm::divideCeil(size, radix) : size / radix;
-    Rung rung = makeRung(size, radix, piece);
-    Ladder ladder = findLadder(piece, idempotent, cheapest);
-    ladder.cost += getCost(rung);
-    ladder.rungs.push_back(rung);
-    if (ladder.cost < best.cost)
-      best = std::move(ladder);
+    consider(radix, piece);
+    int64_t aligned = llvm::alignTo(piece, alignedTap);
+    if (idempotent && (radix - 1) * aligned < size)
+      consider(radix, aligned);
   }
   return cheapest[size] = best;
 }

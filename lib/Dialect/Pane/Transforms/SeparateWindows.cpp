@@ -20,7 +20,7 @@ using namespace mlir::pane;
 
 /// The most elements that a direct window unrolls, alone and over several axes.
 static constexpr int64_t maxDirectTaps = 32, maxJointTaps = 9;
-/// Filling the holes of a base dilation may grow the work this many times.
+/// Treating holes and padding as elements may grow the work this many times.
 static constexpr double maxHoleGrowth = 16;
 
 /// Drops the window positions that never meet an element. Fails if none does.
@@ -148,14 +148,20 @@ private:
     bool isLong = axis.size > maxDirectTaps;
     if (axis.size == 1)
       return Method::Direct;
-    if (forced && (forced != Method::Direct || !isLong))
+    // Doubling and van Herk work on every position, padding included.
+    int64_t positions = (resultShape[d] - 1) * axis.stride + axis.getSpan();
+    bool isSparse = positions > maxHoleGrowth * (shape[d] + resultShape[d]);
+    bool isDirect = forced == Method::Direct || isSparse;
+    if (forced && !isDirect)
       return *forced;
-    if (axis.size > 4 && (isPrefixScan(axis, resultShape[d]) ||
-                          isSuffixScan(axis, shape[d], resultShape[d])))
+    if ((!forced || isLong) && axis.size > 4 &&
+        (isPrefixScan(axis, resultShape[d]) ||
+         isSuffixScan(axis, shape[d], resultShape[d])))
       return Method::Scan;
 
-    double share = 1.0 * resultShape[d] / shape[d];
-    double direct = axis.size * share;
+    double share = 1.0 * resultShape[d] / positions;
+    // Along the lanes, most taps are misaligned.
+    double direct = axis.size * share * (isLaneAxis(shape, d) ? 1.3 : 1);
     SmallVector<Rung> ladder =
         planLadder(axis.size, window->hasAttr(marks::idempotent));
     double doubling = getCost(ladder.pop_back_val()) * share + 2;
@@ -163,7 +169,7 @@ private:
       doubling += getCost(rung);
     constexpr double vanHerkCost = 6;
     double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : vanHerkCost;
-    if (forced || direct <= std::min(doubling, vanHerk))
+    if (isDirect || direct <= std::min(doubling, vanHerk))
       return isLong || (axis.stride > 8 && getPitch(shape, d) == 1 &&
                         axis.size >= 16)
                  ? Method::Tree

@@ -1,0 +1,20 @@
+// Prefetches and streaming stores for vector loops.
+
+#ifndef PANE_LIB_CONVERSION_VECTORIZE_CACHEHINTS_H
+#define PANE_LIB_CONVERSION_VECTORIZE_CACHEHINTS_H
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::pane {
+
+/// Where each step of `loop` walks down a column, the hardware sees too many
+/// streams to follow. So each access there asks for what a later step needs.
+void prefetchColumns(scf::ParallelOp loop);
+
+/// Makes the aligned stores of `loop` to a result of at least `minBytes` bypass
+/// the cache, which saves reading the lines first.
+void streamStores(scf::ParallelOp loop, int64_t minBytes);
+
+} // namespace mlir::pane
+
+#endif // PANE_LIB_CONVERSION_VECTORIZE_CACHEHINTS_H
