@@ -9,8 +9,8 @@ def LegalizeScalars : Pass<"pane-legalize-scalars", "::mlir::ModuleOp"> {
     becomes two floats, and a float narrower than `f32` becomes its bits. An op
     on such a float is done in `f32` and rounded. Each conversion becomes
     branch-free code that rounds once, unless an option says that the chip has
-    an instruction for it. Then it is left as `bitcast(truncf)` from `f32`, or
-    as `extf(bitcast)` to `f32`.
+    an instruction for it. Then, in kernels and private functions, it is left
+    as `bitcast(truncf)` from `f32`, or as `extf(bitcast)` to `f32`.
   }];
   let options = [
     Option<"nativeF16", "native-f16", "bool", "false",

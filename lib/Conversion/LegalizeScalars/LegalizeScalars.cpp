@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_LEGALIZESCALARS
@@ -85,6 +86,12 @@ static bool isStructural(Operation *op) {
              scf::ExecuteRegionOp, func::CallOp, memref::AllocaScopeOp>(op);
 }
 
+/// Whether `op` is a kernel, or a combining function that kernels call.
+static bool holdsKernelCode(Operation *op) {
+  auto function = dyn_cast<func::FuncOp>(op);
+  return function ? function.isPrivate() : isa<scf::ParallelOp>(op);
+}
+
 static bool isLegalizable(Operation *op) {
   SmallVector<Type> types(op->getOperandTypes());
   llvm::append_range(types, op->getResultTypes());
@@ -125,10 +132,13 @@ private:
   Value getOne(Value value) { return parts[value].front(); }
   void define(ValueRange values, ValueRange legal);
   NarrowFloatCodec getCodec(Value narrow) {
-    return {builder, loc, narrow.getType(), options};
+    return {builder, loc, narrow.getType(), inKernel ? options : hostOptions};
   }
 
   const LegalizeScalarsOptions &options;
+  /// Host code does not run on the chip, so it may not use its instructions.
+  const LegalizeScalarsOptions hostOptions;
+  bool inKernel = false;
   DenseMap<Value, Parts> parts;
   /// The f32 of a narrow result that needed no rounding. A chain of such ops
   /// never goes through the bits.
@@ -153,6 +163,8 @@ void Legalizer::define(ValueRange values, ValueRange legal) {
 
 LogicalResult Legalizer::rebuild(Region &from, Region &to) {
   OpBuilder::InsertionGuard guard(builder);
+  llvm::SaveAndRestore scope(inKernel,
+                             inKernel || holdsKernelCode(from.getParentOp()));
   for (Block &block : from) {
     Block *legal = builder.createBlock(&to, to.end());
     for (BlockArgument argument : block.getArguments())

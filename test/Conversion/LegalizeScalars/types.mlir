@@ -63,7 +63,7 @@ func.func @two_floats(%init: complex<f32>, %x: memref<8xcomplex<f32>> {pane.may_
 // NATIVE: %[[WIDE:.*]] = arith.extf %[[ROUNDED]] : f16 to f32
 // NATIVE: %[[ROOT:.*]] = math.sqrt %[[WIDE]] : f32
 // NATIVE: arith.truncf %[[ROOT]] : f32 to f16
-func.func @each_op_rounds(%a: f16, %b: f16) -> f16 {
+func.func private @each_op_rounds(%a: f16, %b: f16) -> f16 {
   %0 = arith.divf %a, %b : f16
   %1 = math.sqrt %0 : f16
   return %1 : f16
@@ -82,8 +82,16 @@ func.func @maxima_need_no_rounding(%a: f8E4M3FN, %b: f8E4M3FN, %c: f8E4M3FN) -> 
 // CHECK-LABEL: @doubles_round_once
 // CHECK-NOT: arith.truncf
 // CHECK: return
-func.func @doubles_round_once(%x: f64, %n: i64) -> (f16, bf16) {
+func.func private @doubles_round_once(%x: f64, %n: i64) -> (f16, bf16) {
   %0 = arith.truncf %x : f64 to f16
   %1 = arith.sitofp %n : i64 to bf16
   return %0, %1 : f16, bf16
+}
+
+// CHECK-LABEL: @host_code_lacks_the_instructions
+// CHECK-NOT: arith.truncf
+// CHECK: return
+func.func @host_code_lacks_the_instructions(%x: f32) -> bf16 {
+  %0 = arith.truncf %x : f32 to bf16
+  return %0 : bf16
 }

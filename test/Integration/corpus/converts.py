@@ -80,6 +80,11 @@ def worked(p):
     p.check(p.convert(x, "f16", "truncate"), [1.005859375, INF, NAN], label="truncate")
     p.check(p.convert(x, "f16", "saturate"), [1.005859375, 65504, NAN], label="saturate")
     p.check(p.convert(p.input(2.5, "f32"), "ui8"), 2, label="rank 0")
+
+    def narrow(step, x):
+        return [p.convert(p.convert(p.convert(x, "bf16"), "f8E5M2"), "f32")]
+
+    p.check(p.loop(2, [p.input(2.7, "f32")], narrow), 2.5, label="a scalar loop on the host")
     p.check(p.convert(p.any((3, 0), "f32"), "bf16"), label="empty")
 
 
