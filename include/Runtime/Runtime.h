@@ -46,6 +46,11 @@ PANE_EXPORT void paneReleaseMemory(void);
 /// Sets how many threads this thread's calls use. 0 means all cores.
 PANE_EXPORT void paneSetThreads(int32_t count);
 
+/// Sets how long this thread's workers spin for more work before they sleep,
+/// and gives the time before. Spinning suits a run of calls, but takes cores
+/// from other threads.
+PANE_EXPORT int32_t paneExchangeSpinTime(int32_t milliseconds);
+
 /// These two enclose a call, on one thread. Pairs may nest, and then share a
 /// status. paneEndCall returns that of the first failure.
 PANE_EXPORT void paneBeginCall(void);

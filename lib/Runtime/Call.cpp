@@ -19,6 +19,8 @@ int omp_get_default_device();
 void omp_set_default_device(int device);
 int omp_get_max_threads();
 void omp_set_num_threads(int count);
+int kmp_get_blocktime();
+void kmp_set_blocktime(int milliseconds);
 }
 
 namespace {
@@ -92,6 +94,12 @@ Caller *findCaller() {
 int32_t paneAbiVersion() { return PANE_ABI_VERSION; }
 
 void paneSetThreads(int32_t count) { self.threads = count; }
+
+int32_t paneExchangeSpinTime(int32_t milliseconds) {
+  int previous = kmp_get_blocktime();
+  kmp_set_blocktime(milliseconds);
+  return previous;
+}
 
 void paneBeginCall() {
   Caller &caller = self;

@@ -62,6 +62,8 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     if name == "jax" and isinstance(array, library.core.Tracer):
         raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
     if name == "torch":
+        if array.requires_grad:
+            raise BadInputError("a tensor requires a gradient, which Pane would lose; detach it")
         array = array.resolve_conj().resolve_neg()
     kind, ordinal = array.__dlpack_device__()
     target = _DLPACK_TARGETS.get(kind, "cpu")

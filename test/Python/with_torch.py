@@ -55,5 +55,5 @@ def test_donation_copies_nothing():
 
 
 def test_gradients_are_not_dropped_in_silence():
-    with pytest.raises(BufferError, match="detach"):
+    with pytest.raises(pane.BadInputError, match="detach"):
         pane.convert(torch.ones(2, requires_grad=True), torch.int8)
