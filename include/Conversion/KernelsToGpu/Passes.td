@@ -26,3 +26,8 @@ def AlignGpuAccesses : Pass<"pane-align-gpu-accesses", "gpu::GPUModuleOp"> {
   let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect",
                            "vector::VectorDialect"];
 }
+
+def NarrowGpuIndices : Pass<"pane-narrow-gpu-indices", "gpu::GPUModuleOp"> {
+  let summary = "Compute indices in 32 bits where they are proved to fit";
+  let dependentDialects = ["arith::ArithDialect"];
+}

@@ -34,7 +34,8 @@ public:
                    int32_t ordinal) {
     std::string loadError;
     for (const char *name : libraries) {
-      if ((library = dlopen(name, RTLD_NOW | RTLD_LOCAL)))
+      library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+      if (library)
         break;
       if (loadError.empty())
         loadError = dlerror();

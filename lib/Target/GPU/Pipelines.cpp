@@ -13,7 +13,6 @@
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
@@ -38,7 +37,7 @@ void addMapping(OpPassManager &pm, const Chip &chip) {
   addCleanup(kernels);
   kernels.addPass(createAlignGpuAccesses());
   addCleanup(kernels);
-  kernels.addPass(arith::createArithIntRangeNarrowing({{32}}));
+  kernels.addPass(createNarrowGpuIndices());
   addCleanup(kernels);
 }
 

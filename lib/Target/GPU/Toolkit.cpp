@@ -81,7 +81,8 @@ Expected<std::string> mlir::pane::runBinaryTool(const Chip &chip,
   if (std::error_code error = sys::fs::createUniqueDirectory("pane", folder))
     return createStringError("cannot make a temporary folder: " +
                              error.message());
-  scope_exit cleanUp([&] { (void)sys::fs::remove_directories(folder); });
+  scope_exit cleanUp(
+      [&] { std::ignore = sys::fs::remove_directories(folder); });
 
   std::string source = (folder + "/in").str(), binary = (folder + "/out").str(),
               log = (folder + "/log").str();
