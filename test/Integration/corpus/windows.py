@@ -150,6 +150,16 @@ def whole_axes(p):
     p.check(p.window(x, 0, [Axis(257), Axis(130)], reducers.keep("last", "i16"), known))
 
 
+def log_sums(p):
+    """In bf16 itself, a sum this long would stall far below its value."""
+    values = np.append([-INF] * 3, p.rng.uniform(1, 3, 997))
+    for element, rtol in (("f32", 1e-5), ("bf16", 2.0**-7)):
+        for axis in (prefix(1000), same(50)):
+            sums = p.window(p.input(values, element), -INF, [axis], reducers.log_add_exp(element))
+            sums.rtol = rtol
+            p.check(sums, label=str(axis))
+
+
 def widening(p):
     for source, wide in (("ui8", "ui32"), ("i8", "i16"), ("i1", "i32"), ("i32", "i64")):
         x = p.any((30, 70), source)
@@ -211,5 +221,5 @@ def fused(p):
 CASES = {
     f.__name__: f
     for f in (half_reductions, worked, short, long, dilations, scans, whole_axes, widening)
-    + (selections, orders, fused)
+    + (log_sums, selections, orders, fused)
 }

@@ -143,6 +143,21 @@ def add_square(element):
     return Reducer((element,), body, lambda a, b: [a + multiply(b, b)])
 
 
+def log_add_exp(element):
+    body = f"""%larger = arith.maximumf %a0, %b0 : {element}
+        %gap = arith.subf %a0, %b0 : {element}
+        %undefined = arith.cmpf une, %gap, %gap : {element}
+        %sum = arith.addf %a0, %b0 : {element}
+        %distance = math.absf %gap : {element}
+        %negated = arith.negf %distance : {element}
+        %ratio = math.exp %negated : {element}
+        %excess = math.log1p %ratio : {element}
+        %total = arith.addf %larger, %excess : {element}
+        %r0 = arith.select %undefined, %sum, %total : {element}"""
+    narrow = dtype_of(element).itemsize < 4
+    return Reducer((element,), body, lambda a, b: [np.logaddexp(a, b)], in_f32=narrow)
+
+
 def horner(element):
     """3a + b on integers, which shows any change of order or of bracketing."""
     t = storage_of(element)
