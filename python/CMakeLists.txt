@@ -1,8 +1,9 @@
 # The package `pane`. In a build tree it is importable with PYTHONPATH=build/python.
 
-set(venv_python ${PROJECT_BINARY_DIR}/venv/bin/python)
-if(EXISTS ${venv_python} AND NOT SKBUILD)
-  set(Python_EXECUTABLE ${venv_python} CACHE FILEPATH "The Python to build the package for")
+# scripts/build leaves this file once it has installed what the file lists.
+set(venv ${PROJECT_BINARY_DIR}/venv)
+if(EXISTS ${venv}/requirements.txt AND NOT SKBUILD)
+  set(Python_EXECUTABLE ${venv}/bin/python CACHE FILEPATH "The Python to build the package for")
 endif()
 if(NOT Python_EXECUTABLE)
   message(STATUS "Not building the Python package: Python_EXECUTABLE is not set")
