@@ -64,7 +64,13 @@ Scanner::forEachToken(function_ref<LogicalResult(StringRef)> visit) {
 
 LogicalResult Scanner::checkBrackets() {
   SmallVector<const char *> open;
+  StringRef before[2];
   if (failed(forEachToken([&](StringRef token) -> LogicalResult {
+        // MLIR's parser crashes on this one.
+        if (before[0] == "array" && before[1] == "<" && token == "index")
+          return emitError(locate(token.data()))
+                 << "an array attribute cannot hold indices; use i64";
+        before[0] = std::exchange(before[1], token);
         if (token.size() != 1)
           return success();
         if (StringRef("([{<").contains(token.front()))

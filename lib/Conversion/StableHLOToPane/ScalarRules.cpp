@@ -1,6 +1,7 @@
 // The table of what each elementwise op does to one element of each kind.
 // No rule gives poison or traps, whatever its operands.
 
+#include "Conversion/CoreBuilder/Division.h"
 #include "Functions.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -51,19 +52,11 @@ static Value unsignedSign(CoreBuilder &b, ValueRange x) {
   return b.with<arith::MinUIOp>(x[0], 1);
 }
 
-/// Dividing by 1 instead of -1 gives the wrapped results for the lowest value.
 template <typename Op> static Value divide(CoreBuilder &b, ValueRange x) {
-  Type type = x[0].getType();
-  Value byZero = b.test(IntTest::eq, x[1], 0), traps = byZero;
-  if (llvm::is_one_of<Op, arith::DivSIOp, arith::RemSIOp>()) {
-    Value lowest = b.constant(type, APInt::getSignedMinValue(b.getWidth(x[0])));
-    traps =
-        b.make<arith::OrIOp>(traps, b.both(b.test(IntTest::eq, x[0], lowest),
-                                           b.test(IntTest::eq, x[1], -1)));
-  }
-  Value result = b.make<Op>(x[0], b.select(traps, b.constant(type, 1), x[1]));
-  bool isRemainder = llvm::is_one_of<Op, arith::RemSIOp, arith::RemUIOp>();
-  return b.select(byZero, isRemainder ? x[0] : b.constant(type, -1), result);
+  Operation *plain = binary<Op>(b, x).getDefiningOp();
+  Value guarded = guardDivision(b, plain);
+  plain->erase();
+  return guarded;
 }
 
 template <typename Op> static Value shift(CoreBuilder &b, ValueRange x) {

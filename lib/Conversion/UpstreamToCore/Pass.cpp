@@ -1,6 +1,7 @@
 // The pass that converts upstream ops, and its patterns for scf and for
 // arithmetic on whole tensors.
 
+#include "Conversion/CoreBuilder/Division.h"
 #include "Conversion/UpstreamToCore/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Patterns.h"
@@ -46,6 +47,14 @@ static Value mapResult(CoreBuilder &b, Operation *op, OpResult result) {
   });
 }
 
+static void replaceIfTrapping(Operation *op) {
+  if (!mayTrap(op))
+    return;
+  IRRewriter rewriter(op);
+  CoreBuilder b(rewriter, op->getLoc());
+  rewriter.replaceOp(op, guardDivision(b, op));
+}
+
 namespace {
 struct LowerElementwise : OpTraitRewritePattern<OpTrait::Scalarizable> {
   using OpTraitRewritePattern::OpTraitRewritePattern;
@@ -76,6 +85,7 @@ struct ConvertUpstreamToCore
     addLinalgPatterns(patterns);
     walkAndApplyPatterns(getOperation(), std::move(patterns));
     convertLooseInserts(getOperation());
+    getOperation().walk(replaceIfTrapping);
   }
 };
 } // namespace

@@ -60,7 +60,7 @@ def check(text, inputs, expected):
             return [f"{expected[0][0]} did not run"]
         return [
             f"{label} {fault}"
-            for path, (label, want, roundings) in zip(outputs, expected)
+            for path, (label, want, roundings) in zip(outputs, expected, strict=True)
             if (fault := find_fault(np.load(path), np.asarray(want), roundings))
         ]
 

@@ -24,7 +24,9 @@ def direction(name, ordering="NOTYPE"):
 
 
 def pairs(values, dtype):
-    return [np.array(side, dtype) for side in zip(*itertools.product(values, repeat=2))]
+    return [
+        np.array(side, dtype) for side in zip(*itertools.product(values, repeat=2), strict=True)
+    ]
 
 
 def quotient(a, b):
@@ -66,7 +68,7 @@ def add_integers(program, dtype):
     }
     for op, rule in rules.items():
         operands = [x, y][: rule.__code__.co_argcount]
-        exact = [rule(*map(int, row)) % size for row in zip(*operands)]
+        exact = [rule(*map(int, row)) % size for row in zip(*operands, strict=True)]
         program.add(op, operands, np.array(exact, f"uint{bits}").view(dtype))
     add_choices(program, x, y)
 

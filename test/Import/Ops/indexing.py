@@ -68,20 +68,23 @@ class Indexing:
     def numbers(self, names):
         in_indices = [int(self.place + (self.place >= self.vector_dim)) for _ in self.batch]
         lists = self.window_dims, self.collapsed, self.batch, in_indices, self.indexed
-        fields = [f"{name} = {value}" for name, value in zip(names.split(), lists)]
+        fields = [f"{name} = {value}" for name, value in zip(names.split(), lists, strict=True)]
         return f"<{', '.join(fields)}, index_vector_dim = {self.vector_dim}>"
 
     def starts(self):
         for at in np.ndindex(self.vectors.shape[:-1]):
             start = [0] * self.operand.ndim
-            for d, component in zip(self.indexed, self.vectors[at]):
+            for d, component in zip(self.indexed, self.vectors[at], strict=True):
                 start[d] = int(component)
             for d in self.batch:
                 start[d] = at[self.place]
             yield at, start
 
     def clamp(self, start):
-        return [max(0, min(s, n - k)) for s, n, k in zip(start, self.operand.shape, self.sizes)]
+        return [
+            max(0, min(s, n - k))
+            for s, n, k in zip(start, self.operand.shape, self.sizes, strict=True)
+        ]
 
     def window(self, start):
         return tuple(

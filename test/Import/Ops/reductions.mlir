@@ -73,6 +73,15 @@ func.func @main(%x: !x) {
   }) {scatter_dimension_numbers = #stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>} : (tensor<2xi8>, tensor<2xi32>, tensor<3xi32>, tensor<3xi8>, tensor<3xi32>) -> (tensor<2xi8>, tensor<2xi32>)
   check.expect_eq_const %both#0, dense<[7, 3]> : tensor<2xi8>
   check.expect_eq_const %both#1, dense<[0, 3]> : tensor<2xi32>
+
+  // The updates are the tensor that they go into, and must be read as they were.
+  %own = stablehlo.negate %no_axis : !x
+  %order = stablehlo.constant dense<[1, 0]> : tensor<2xi32>
+  %swapped = "stablehlo.scatter"(%own, %order, %own) ({
+  ^bb0(%a: !byte, %b: !byte):
+    stablehlo.return %b : !byte
+  }) {scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1], inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>} : (!x, tensor<2xi32>, !x) -> !x
+  check.expect_eq_const %swapped, dense<[[-7, -90, -90], [-100, -7, -100]]> : !x
   return
 }
 

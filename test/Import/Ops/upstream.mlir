@@ -24,6 +24,16 @@ func.func @main(%x: !x, %one: index, %bytes: tensor<3xui8>) {
   %bits = tensor.bitcast %roots : tensor<2x3xf32> to !x
   check.expect_eq_const %bits, dense<[[0x3F800000, 0x40000000, 0x40400000], [0x40400000, 0x40400000, 0x40400000]]> : !x
 
+  // Division by zero has StableHLO's results.
+  %divisors = arith.subi %capped, %nines : !x
+  %quotients = arith.floordivsi %nines, %divisors : !x
+  check.expect_eq_const %quotients, dense<[[-2, -2, -1], [-1, -1, -1]]> : !x
+  %none = arith.subi %one, %c1 : index
+  %rest = arith.remui %c3, %none : index
+  %rests = tensor.from_elements %rest : tensor<index>
+  %dividend = arith.index_cast %rests : tensor<index> to tensor<i32>
+  check.expect_eq_const %dividend, dense<3> : tensor<i32>
+
   %row = tensor.extract_slice %x[%one, 0] [1, 3] [1, 1] : !x to !row
   check.expect_eq_const %row, dense<[4, 5, 6]> : !row
   %ends = tensor.extract_slice %row[0] [2] [2] : !row to tensor<2xi32>
