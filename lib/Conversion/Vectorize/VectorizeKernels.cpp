@@ -75,7 +75,14 @@ static int64_t chooseLanes(scf::ParallelOp loop, int64_t vectorBytes) {
       std::max<int64_t>(widest / narrowest,
                         llvm::bit_floor<uint64_t>(maxUnrolledOps / (ops + 1))),
       1, maxRegisters);
-  return registers * vectorBytes / widest;
+  int64_t bytes = registers * vectorBytes;
+  // A walk down a column takes as many lines of each row as registers can carry.
+  loop.walk([&](scf::ForOp walk) {
+    unsigned carried = llvm::bit_ceil(walk.getNumResults());
+    if (ops <= 2 * maxUnrolledOps)
+      bytes = std::max(bytes, 2 * maxRegisters * vectorBytes / carried);
+  });
+  return bytes / widest;
 }
 
 /// Whether `loop` only stores values that it was given.

@@ -86,7 +86,7 @@ public:
     // A lone column walk prefetches into the next tile, so it needs no long
     // rows.
     bool isLoneWalk = chain.steps.size() == 1 && !isStaged;
-    runCost = machine.isGpu ? 2048 : isLoneWalk ? 512 : 8192;
+    runCost = machine.isGpu ? 2048 : isLoneWalk ? 2048 : 8192;
   }
 
   Estimate estimate(ArrayRef<int64_t> tile) const {
