@@ -1,0 +1,97 @@
+#!/usr/bin/env python3
+"""Measures how pane-runner's time grows with the window and with the data."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+SHORT, LONG = 23, 233
+MOST_FOR_WINDOW, MOST_FOR_DATA = 2, 12
+
+
+@dataclass(frozen=True)
+class Reducer:
+    name: str
+    types: tuple[str, ...]
+    # Computes %r0... from the accumulators %a0... and the elements %b0...
+    body: str
+
+    @staticmethod
+    def of(op: str, element: str) -> Reducer:
+        return Reducer(f"{op} {element}", (element,), f"%r0 = arith.{op} %a0, %b0 : {element}")
+
+
+REDUCERS = [
+    Reducer.of("addf", "f32"),
+    Reducer.of("addf", "bf16"),
+    Reducer.of("mulf", "f64"),
+    Reducer.of("maximumf", "f32"),
+    Reducer.of("minui", "i8"),
+    Reducer.of("xori", "i32"),
+    Reducer(
+        "argmax f32",
+        ("f32", "i32"),
+        """%keep = arith.cmpf oge, %a0, %b0 : f32
+        %r0 = arith.select %keep, %a0, %b0 : f32
+        %r1 = arith.select %keep, %a1, %b1 : i32""",
+    ),
+]
+
+
+def write_program(reducer: Reducer, shape: Sequence[int], window: Sequence[int]) -> str:
+    """A window with "same" padding, whose inputs and inits are arguments."""
+    tensors = [f"tensor<{'x'.join(map(str, shape))}x{t}>" for t in reducer.types]
+
+    def names(prefix: str) -> str:
+        return ", ".join(f"%{prefix}{n}" for n in range(len(tensors)))
+
+    def typed(prefix: str, types: Sequence[str]) -> str:
+        return ", ".join(f"%{prefix}{n}: {t}" for n, t in enumerate(types))
+
+    results = ", ".join(tensors)
+    return f"""
+    func.func @main({typed("x", tensors)}, {typed("i", reducer.types)}) -> ({results}) {{
+      {names("y")} = pane.reduce_window {names("x")} init {names("i")} window {list(window)}
+          padding {[[(size - 1) // 2, size // 2] for size in window]} : {results} -> {results} {{
+      ^bb0({typed("a", reducer.types)}, {typed("b", reducer.types)}):
+        {reducer.body}
+        pane.yield {names("r")} : {", ".join(reducer.types)}
+      }}
+      return {names("y")} : {results}
+    }}"""
+
+
+def time_pane(runner: str, reducer: Reducer, shape: Sequence[int], window: Sequence[int]) -> float:
+    command = [runner, "-", "--target=cpu", "--random-inputs", "--benchmark", "--json"]
+    figures = subprocess.check_output(command, input=write_program(reducer, shape, window), text=True)
+    return float(json.loads(figures)["median_ms"])
+
+
+def report(label: str, small: float, large: float, most: float) -> None:
+    verdict = "" if large <= most * small else f"  | above {most}x"
+    print(f"{label:44}{small:8.2f} ms {large:8.2f} ms {large / small:6.2f}x{verdict}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runner", required=True, help="path of pane-runner")
+    parser.add_argument("--only", default="", help="regular expression on reducer names")
+    options = parser.parse_args()
+    for reducer in (r for r in REDUCERS if re.search(options.only, r.name)):
+        for axes in ((0,), (1,), (0, 1)):
+            short, long = ([n if d in axes else 1 for d in (0, 1)] for n in (SHORT, LONG))
+            times = (time_pane(options.runner, reducer, (2048, 2048), w) for w in (short, long))
+            report(f"{reducer.name}, window {short} to {long}", next(times), next(times), MOST_FOR_WINDOW)
+        # 64 MiB of the first input, and as much of results, is out of any cache here.
+        rows = (64 << 20) // 4096 // (int(re.sub(r"\D", "", reducer.types[0])) // 8)
+        times = (time_pane(options.runner, reducer, (n, 4096), (SHORT, SHORT)) for n in (rows, 10 * rows))
+        report(f"{reducer.name}, {rows} to {10 * rows} rows", next(times), next(times), MOST_FOR_DATA)
+
+
+if __name__ == "__main__":
+    main()
