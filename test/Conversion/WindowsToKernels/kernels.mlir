@@ -1,0 +1,81 @@
+// DEFINE: %{lower} = pane-opt %s --pane-separate-windows --convert-pane-to-linalg --pane-fuse-maps
+// RUN: %{lower} --convert-windows-to-kernels --pane-fuse-maps \
+// RUN:   | FileCheck %s --implicit-check-not=pane.reduce_window
+// RUN: %{lower} --convert-windows-to-kernels='gpu scratch-bytes=1024' --pane-fuse-maps \
+// RUN:   | FileCheck %s --check-prefix=TINY
+
+// Encoding, both axes and decoding are one kernel, with no tensor between them.
+// CHECK-LABEL: @two_axes
+//   CHECK-NOT: linalg.generic
+//       CHECK: memref.alloc() : memref<940900xf32>
+//       CHECK: scf.parallel
+//       CHECK:   memref.alloca
+//       CHECK:   tensor.extract %arg0
+//       CHECK:   arith.bitcast {{.*}} : i32 to f32
+//       CHECK: {pane.tiles}
+//   CHECK-NOT: {{linalg.generic|scf.parallel}}
+func.func @two_axes(%x: tensor<1000x1000xf32>, %init: f32) -> tensor<970x970xf32> {
+  %y = pane.reduce_window %x init %init window [31, 31]
+      : tensor<1000x1000xf32> -> tensor<970x970xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.maximumf %a, %b : f32
+    pane.yield %r : f32
+  }
+  return %y : tensor<970x970xf32>
+}
+
+// A short window needs no scratch.
+// CHECK-LABEL: @direct
+//       CHECK: linalg.generic
+// CHECK-COUNT-4: tensor.extract %arg0
+//   CHECK-NOT: linalg.generic
+func.func @direct(%x: tensor<8x8x64xf32>, %init: f32) -> tensor<4x4x64xf32> {
+  %y = pane.reduce_window %x init %init window [2, 2, 1] strides [2, 2, 1]
+      : tensor<8x8x64xf32> -> tensor<4x4x64xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.addf %a, %b : f32
+    pane.yield %r : f32
+  }
+  return %y : tensor<4x4x64xf32>
+}
+
+// A lone long line is split: totals, a scan of those, and a scan of each chunk.
+// CHECK-LABEL: @scan
+// CHECK-COUNT-3: } {pane.commutative, pane.fold}
+func.func @scan(%x: tensor<100000xf32>, %init: f32) -> tensor<100000xf32> {
+  %y = pane.reduce_window %x init %init window [100000] padding [[99999, 0]]
+      : tensor<100000xf32> -> tensor<100000xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.addf %a, %b : f32
+    pane.yield %r : f32
+  }
+  return %y : tensor<100000xf32>
+}
+
+// CHECK-LABEL: @tree
+//       CHECK: scf.parallel
+//       CHECK:   func.call @pane_combine
+//       CHECK:   } {pane.commutative, pane.fold}
+func.func @tree(%x: tensor<9x1000xf32>, %init: f32) -> tensor<9x1xf32> {
+  %y = pane.reduce_window %x init %init window [1, 1000]
+      : tensor<9x1000xf32> -> tensor<9x1xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.addf %a, %b : f32
+    pane.yield %r : f32
+  }
+  return %y : tensor<9x1xf32>
+}
+
+// Where no tile fits, each rung of the ladder is a map.
+// TINY-LABEL: @longer_than_scratch
+//   TINY-NOT: memref.alloca
+// TINY-COUNT-4: linalg.generic
+func.func @longer_than_scratch(%x: tensor<9000xi32>, %init: i32) -> tensor<4905xi32> {
+  %y = pane.reduce_window %x init %init window [4096]
+      : tensor<9000xi32> -> tensor<4905xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %r = arith.maxsi %a, %b : i32
+    pane.yield %r : i32
+  }
+  return %y : tensor<4905xi32>
+}
