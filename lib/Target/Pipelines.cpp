@@ -11,7 +11,7 @@ using namespace mlir;
 
 void pane::buildLinalgPipeline(OpPassManager &pm) {
   pm.addPass(createPaneToLinalg());
-  pm.addPass(createScalarizeLoops());
+
   pm.addPass(createFuseMaps());
 }
 

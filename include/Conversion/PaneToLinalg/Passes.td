@@ -14,14 +14,6 @@ def PaneToLinalg : Pass<"convert-pane-to-linalg"> {
     "::mlir::complex::ComplexDialect"];
 }
 
-def ScalarizeLoops : Pass<"pane-scalarize-loops"> {
-  let summary = "Makes loops and branches carry integer scalars, not rank-0 tensors";
-  let description = [{
-    Counters and conditions then stay on the host, in registers.
-  }];
-  let dependentDialects = ["::mlir::tensor::TensorDialect"];
-}
-
 def FuseMaps : Pass<"pane-fuse-maps"> {
   let summary = "Computes the elements of a linalg.generic where they are read";
   let description = [{

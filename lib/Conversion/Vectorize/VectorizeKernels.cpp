@@ -76,7 +76,8 @@ static int64_t chooseLanes(scf::ParallelOp loop, int64_t vectorBytes) {
                         llvm::bit_floor<uint64_t>(maxUnrolledOps / (ops + 1))),
       1, maxRegisters);
   int64_t bytes = registers * vectorBytes;
-  // A walk down a column takes as many lines of each row as registers can carry.
+  // A walk down a column takes as many lines of each row as registers can
+  // carry.
   loop.walk([&](scf::ForOp walk) {
     unsigned carried = llvm::bit_ceil(walk.getNumResults());
     if (ops <= 2 * maxUnrolledOps)
