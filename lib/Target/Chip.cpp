@@ -31,6 +31,7 @@ struct GpuModel {
 /// gfx942 they convert to another format.
 constexpr GpuModel gpuModels[] = {
     {Vendor::NVIDIA, "sm_80", "+ptx71", 32, true, false},
+    {Vendor::NVIDIA, "sm_75", "+ptx64", 32, false, false},
     {Vendor::NVIDIA, "sm_86", "+ptx71", 32, true, false},
     {Vendor::NVIDIA, "sm_87", "+ptx74", 32, true, false},
     {Vendor::NVIDIA, "sm_89", "+ptx81", 32, true, true},
@@ -43,9 +44,11 @@ constexpr GpuModel gpuModels[] = {
     {Vendor::AMD, "gfx942", "+wavefrontsize64", 64, false, false},
     {Vendor::AMD, "gfx90a", "+wavefrontsize64", 64, false, false},
     {Vendor::AMD, "gfx950", "+wavefrontsize64", 64, false, false},
+    {Vendor::AMD, "gfx1030", "+wavefrontsize32", 32, false, false},
     {Vendor::AMD, "gfx1100", "+wavefrontsize32", 32, false, false},
     {Vendor::AMD, "gfx1101", "+wavefrontsize32", 32, false, false},
     {Vendor::AMD, "gfx1102", "+wavefrontsize32", 32, false, false},
+    {Vendor::AMD, "gfx1151", "+wavefrontsize32", 32, false, false},
     {Vendor::AMD, "gfx1200", "+wavefrontsize32", 32, false, false},
     {Vendor::AMD, "gfx1201", "+wavefrontsize32", 32, false, false},
 };

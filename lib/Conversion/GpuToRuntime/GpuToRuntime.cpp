@@ -2,6 +2,7 @@
 
 #include "Conversion/GpuToRuntime/Passes.h"
 #include "Conversion/GpuToRuntime/RuntimeCall.h"
+#include "Dialect/Pane/Types.h"
 #include "Runtime/Device.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -10,6 +11,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::pane {
@@ -22,14 +24,9 @@ using namespace mlir::pane;
 
 namespace {
 
-int64_t getElementBytes(Value buffer) {
-  return DataLayout().getTypeSize(
-      cast<MemRefType>(buffer.getType()).getElementType());
-}
-
 int64_t getBytes(Value buffer) {
   return cast<MemRefType>(buffer.getType()).getNumElements() *
-         getElementBytes(buffer);
+         getElementBytes(getElementTypeOrSelf(buffer));
 }
 
 class HostLowering {
@@ -159,7 +156,7 @@ private:
                                  ValueRange(toI64(index)));
     // Without the value, a loop that waits for it might never end.
     returnUnless(
-        copy(staging, from, getElementBytes(op.getMemRef()), PaneCopyToHost));
+        copy(staging, from, getElementBytes(op.getType()), PaneCopyToHost));
     op.replaceAllUsesWith(
         LLVM::LoadOp::create(b, op.getType(), staging).getResult());
     op.erase();

@@ -60,7 +60,8 @@ class Run {
 public:
   Run(ImplicitLocOpBuilder &b, Value buffer, Value index, VectorType type)
       : b(b), buffer(buffer), start(LinearForm::of(index)),
-        element(type.getElementType()), elementBytes(getElementBytes(buffer)),
+        element(type.getElementType()),
+        elementBytes(getElementBytes(getElementTypeOrSelf(buffer))),
         length(type.getNumElements()),
         chunk(std::min<int64_t>(accessBytes / elementBytes,
                                 llvm::PowerOf2Ceil(length))),

@@ -69,7 +69,8 @@ bool areApart(Value first, Value second) {
   if (x && y && x.getSource() == y.getSource()) {
     auto endsBefore = [](memref::ViewOp low, memref::ViewOp high) {
       auto start = getConstantIntValue(low.getByteShift());
-      int64_t bytes = low.getType().getNumElements() * getElementBytes(low);
+      int64_t bytes = low.getType().getNumElements() *
+                      getElementBytes(getElementTypeOrSelf(low));
       return start &&
              *start + bytes <= getConstantIntValue(high.getByteShift());
     };

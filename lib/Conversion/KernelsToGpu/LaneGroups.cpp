@@ -75,7 +75,8 @@ int64_t pane::getNaturalLanes(ArrayRef<Access> accesses) {
     if (!access.stride || (access.isStore && std::abs(*access.stride) != 1))
       return 1;
     if (std::abs(*access.stride) <= 4)
-      widest = std::max(widest, getElementBytes(access.buffer));
+      widest = std::max(widest,
+                        getElementBytes(getElementTypeOrSelf(access.buffer)));
   }
   return widest == 0 ? 1 : accessBytes / widest;
 }

@@ -84,11 +84,6 @@ std::optional<int64_t> LinearForm::getRemainder(int64_t modulus) const {
   return reduced.constant & (modulus - 1);
 }
 
-int64_t pane::getElementBytes(Value buffer) {
-  return DataLayout().getTypeSize(
-      cast<MemRefType>(buffer.getType()).getElementType());
-}
-
 bool pane::isShared(Value buffer) {
   return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
       cast<MemRefType>(buffer.getType()));

@@ -4,6 +4,8 @@
 #define PANE_CONVERSION_KERNELSTOGPU_LINEARFORM_H
 
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/Types.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::pane {
@@ -27,7 +29,6 @@ struct LinearForm {
   int64_t constant = 0;
 };
 
-int64_t getElementBytes(Value buffer);
 bool isShared(Value buffer);
 
 } // namespace mlir::pane

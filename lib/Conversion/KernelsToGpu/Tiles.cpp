@@ -12,8 +12,9 @@ using namespace mlir::pane;
 static void moveToSharedMemory(KernelBuilder &kernel,
                                memref::AllocaOp scratch) {
   Builder &b = kernel.b;
-  int64_t size = llvm::alignTo(scratch.getType().getNumElements(),
-                               accessBytes / getElementBytes(scratch));
+  int64_t size = llvm::alignTo(
+      scratch.getType().getNumElements(),
+      accessBytes / getElementBytes(getElementTypeOrSelf(scratch)));
   Value shared = kernel.function.addWorkgroupAttribution(
       MemRefType::get(
           size, scratch.getType().getElementType(), MemRefLayoutAttrInterface(),

@@ -7,6 +7,11 @@
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -103,6 +108,35 @@ Error linkMathLibrary(llvm::Module &module, const Chip &chip) {
   return Error::success();
 }
 
+/// AMD's back end would merge a product and its conversion to f16 into a fused
+/// multiply-add of +0, which loses the sign of a zero. An empty piece of
+/// assembly between the two hides one from the other.
+void separateHalfConversions(llvm::Function &function) {
+  for (llvm::Instruction &conversion : llvm::instructions(function)) {
+    if (!isa<llvm::FPTruncInst>(conversion) ||
+        !conversion.getType()->getScalarType()->isHalfTy())
+      continue;
+    llvm::IRBuilder<> builder(&conversion);
+    auto hide = [&](llvm::Value *scalar) {
+      llvm::Type *type = scalar->getType();
+      llvm::CallInst *call = builder.CreateCall(
+          llvm::InlineAsm::get(llvm::FunctionType::get(type, type, false), "",
+                               "=v,0", /*hasSideEffects=*/false),
+          scalar);
+      call->setDoesNotAccessMemory();
+      return call;
+    };
+    llvm::Value *source = conversion.getOperand(0);
+    if (auto *vector = dyn_cast<llvm::FixedVectorType>(source->getType()))
+      for (unsigned lane : llvm::seq(vector->getNumElements()))
+        source = builder.CreateInsertElement(
+            source, hide(builder.CreateExtractElement(source, lane)), lane);
+    else
+      source = hide(source);
+    conversion.setOperand(0, source);
+  }
+}
+
 /// A call would need a stack, which is slow memory on a GPU.
 void inlineEverything(llvm::Module &module) {
   for (llvm::Function &function : module) {
@@ -131,6 +165,15 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// LLVM's own handler would end the process.
+void collectError(const llvm::DiagnosticInfo *diagnostic, void *errors) {
+  if (diagnostic->getSeverity() != llvm::DS_Error)
+    return;
+  llvm::raw_string_ostream stream(*static_cast<std::string *>(errors));
+  llvm::DiagnosticPrinterRawOStream printer(stream << " ");
+  diagnostic->print(printer);
+}
+
 Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
                               bool asText) {
   auto machine = createMachine(chip);
@@ -143,6 +186,8 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
           source.getContext(),
           (*machine)->createDataLayout().getStringRepresentation()));
   llvm::LLVMContext context;
+  std::string errors;
+  context.setDiagnosticHandlerCallBack(collectError, &errors);
   std::unique_ptr<llvm::Module> module =
       translateModuleToLLVMIR(source, context, source.getName());
   if (!module)
@@ -150,9 +195,11 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   module->setTargetTriple((*machine)->getTargetTriple());
   if (Error error = linkMathLibrary(*module, chip))
     return error;
-  if (chip.vendor == Vendor::AMD)
+  if (chip.vendor == Vendor::AMD) {
     module->setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
                           codeObjectVersion);
+    llvm::for_each(*module, separateHalfConversions);
+  }
   inlineEverything(*module);
   optimize(*module, **machine);
 
@@ -165,6 +212,8 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
                                           : llvm::CodeGenFileType::ObjectFile))
     return llvm::createStringError("LLVM cannot emit code for " + chip.name);
   passes.run(*module);
+  if (!errors.empty())
+    return llvm::createStringError("LLVM cannot compile the kernels:" + errors);
   return asText ? code.str().str() : runBinaryTool(chip, code);
 }
 

@@ -33,6 +33,16 @@ func.func @exact(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f32> {
   return %5 : tensor<f32>
 }
 
+// RUN: pane-compile %s --target=rocm --chip=gfx1100 --entry=rounds_twice --emit=asm \
+// RUN:   | FileCheck %s --check-prefix=TWICE
+// TWICE: v_mul_f32
+// TWICE: v_cvt_f16_f32
+func.func @rounds_twice(%x: tensor<f32>, %y: tensor<f32>) -> tensor<f16> {
+  %0 = stablehlo.multiply %x, %y : tensor<f32>
+  %1 = stablehlo.convert %0 : (tensor<f32>) -> tensor<f16>
+  return %1 : tensor<f16>
+}
+
 // OCML: llvm.call @__ocml_log1p_f32
 // OCML: llvm.call @__ocml_expm1_f32
 // OCML: llvm.call @__ocml_sin_f32
