@@ -2,7 +2,6 @@
 
 REQUIRES: jax
 RUN: %python %s --target=cpu
-RUN: %python %s --target=interpreter
 """
 
 import jax
