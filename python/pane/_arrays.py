@@ -74,7 +74,9 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
         return importer.from_dlpack(view.export()) if library else view.export()
 
     if target == "cpu":
-        return _core.view_dlpack(array, writable), Place(wrap) if library else HOST
+        if not library:
+            return _core.view_dlpack(array, writable), HOST
+        return _core.view_dlpack(array.__dlpack__(), writable), Place(wrap)
     stream = None
     if name == "torch":
         array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
@@ -84,8 +86,10 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     return _core.view_dlpack(capsule, writable), Place(wrap, target, ordinal, stream)
 
 
-def _view_numpy(array: Any) -> View:
-    array = np.asarray(array)
+def _view_numpy(value: Any) -> View:
+    array = np.asarray(value)
+    if array.dtype == object and array is not value:
+        raise BadInputError(f"expected an array, but got a {type(value).__name__}")
     element = element_of(array.dtype)
     return _core.view_buffer(array.astype(DTYPES[element], copy=False), element)
 

@@ -3,9 +3,9 @@
 import functools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from pane import _arrays, _core
 from pane._arrays import Place
@@ -13,6 +13,7 @@ from pane._core import View
 from pane._errors import BadInputError
 
 CACHE_SIZE = 128
+Select = Callable[[Sequence[Any]], Sequence[Any]]
 _NUMBERS = frozenset([bool, int, float, complex])
 
 
@@ -34,14 +35,14 @@ class Function:
         chip: str = "",
         entry: str = "",
         threads: int = 0,
-        kept: Sequence[int] | None = None,
+        select: Select | None = None,
     ) -> None:
         if not 0 <= threads <= 1024:
             raise BadInputError(f"threads is {threads}, but must be from 0 (all cores) to 1024")
         unused = [_core.Program.load(text, file, entry)]
         #: The type of each argument, such as "8x?xf32".
         self.arguments = unused[0].arguments
-        self._kept = kept
+        self._select = select
         self._threads = threads
 
         @functools.lru_cache(CACHE_SIZE)
@@ -71,11 +72,10 @@ class Function:
         dtype = _arrays.DTYPES[_arrays.NAMES.index(self.arguments[index])]
         return _arrays.scalar_of(value, dtype, f"argument {index}")
 
-    def __call__(self, *arrays: Any) -> Any:
-        if len(arrays) != len(self.arguments) and self._kept and len(arrays) > self._kept[-1]:
-            arrays = tuple(arrays[index] for index in self._kept)
+    def __call__(self, *arguments: Any) -> Any:
+        arrays = self._select(arguments) if self._select else arguments
         if not _NUMBERS.isdisjoint(map(type, arrays)) and len(arrays) == len(self.arguments):
-            arrays = tuple(self._adopt(index, value) for index, value in enumerate(arrays))
+            arrays = [self._adopt(index, value) for index, value in enumerate(arrays)]
         results = self.run(*_arrays.view_all(arrays))
         return results[0] if len(results) == 1 else tuple(results)
 
@@ -84,10 +84,21 @@ def _is_path(text: str) -> bool:
     return not re.search(r"[\n{]|^\s*$", text)
 
 
-def _kept_arguments(lowered: Lowered) -> list[int] | None:
-    """JAX leaves unused arguments out of a program, and says which only in private."""
+def _selector(lowered: Lowered) -> Select | None:
+    """Takes the arguments of JAX's function to those of its program: the leaves that it uses."""
+    # JAX says which those are only in private.
     details = getattr(getattr(lowered, "_lowering", None), "compile_args", {})
-    return sorted(details["kept_var_idx"]) if "kept_var_idx" in details else None
+    if "kept_var_idx" not in details:
+        return None
+    import jax
+
+    kept, count = sorted(details["kept_var_idx"]), cast(Any, lowered).in_tree.num_leaves
+
+    def select(arguments: Sequence[Any]) -> Sequence[Any]:
+        leaves = jax.tree.leaves(arguments)
+        return [leaves[index] for index in kept] if len(leaves) == count else leaves
+
+    return select
 
 
 def compile(
@@ -104,7 +115,7 @@ def compile(
     public function, and `threads` to all cores. One result comes back as an array, and several
     as a tuple.
     """
-    file, kept = "<program>", None
+    file, select = "<program>", None
     if isinstance(program, os.PathLike) or (isinstance(program, str) and _is_path(program)):
         file = os.fsencode(program).decode(errors="replace")
         text = Path(program).read_bytes()
@@ -113,12 +124,12 @@ def compile(
     elif isinstance(program, str):
         text = program.encode()
     elif hasattr(program, "as_text"):
-        text, kept = program.as_text().encode(), _kept_arguments(program)
+        text, select = program.as_text().encode(), _selector(program)
     else:
         kind = type(program).__name__
         raise TypeError(f"expected program text, a path or JAX's Lowered, but got a {kind}")
     function = Function(
-        text, file, target=target, chip=chip, entry=entry, threads=threads, kept=kept
+        text, file, target=target, chip=chip, entry=entry, threads=threads, select=select
     )
     function.prepare()
     return function

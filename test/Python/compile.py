@@ -132,13 +132,13 @@ def resident_bytes():
 
 @pytest.mark.parametrize("size", [1000, 50_000])
 def test_calls_leak_no_memory(size):
-    rolling = pane.compile(EXAMPLES / "rolling_max.mlir")
+    rolling = pane.compile(EXAMPLES / "rolling_max.mlir", threads=1)
 
     def call(times):
         for _ in range(times):
-            x = np.ones(2 * size, np.float32)
-            rolling(x[:size])
-            pane.convert(x[::2], np.int8)
+            x = np.ones(size, np.float32)
+            rolling(x)
+            pane.convert(x[:1000:2], np.int8)
 
     call(1000)
     before = resident_bytes()

@@ -123,6 +123,7 @@ X = np.zeros((4, 4), np.float32)
         (lambda: pane.reduce_window(X, "max", 1, padding=[(0, 10**6)] * 2), "GiB of memory"),
         (lambda: pane.dynamic_slice(X, (0, 0), (2, 9)), "slice size 9 in dimension 1 exceeds"),
         (lambda: pane.dynamic_slice(X, (0,), (2, 2)), "start"),
+        (lambda: pane.convert({}, np.int8), "expected an array, but got a dict"),
         (lambda: pane.convert(X, str), "is not supported"),
         (lambda: pane.convert(np.array(["a"]), np.int8), "is not supported"),
         (lambda: pane.convert(X, np.int8, target="tpu"), "unknown target 'tpu'"),

@@ -40,10 +40,10 @@ def test_jax_arrays_come_back(dtype):
     assert_array_equal(result, expected.astype(dtype), strict=True)
 
 
-def test_lowered_with_an_unused_argument():
-    x = normal(8)
-    function = pane.compile(jax.jit(lambda unused, x: smooth(x, 2)).lower(normal(3), x))
-    assert_array_equal(function(normal(3), x), smooth(x, 2))
+def test_lowered_with_a_pytree_and_an_unused_argument():
+    arguments = normal(3), {"x": normal(8), "scale": 2.0}
+    function = pane.compile(jax.jit(lambda unused, tree: smooth(**tree)).lower(*arguments))
+    assert_array_equal(function(*arguments), smooth(**arguments[1]))
 
 
 def test_jit_takes_pytrees_and_traces_once_for_each_signature():
