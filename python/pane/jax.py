@@ -29,7 +29,8 @@ def _call(function: Flat, *args: Any) -> Sequence[Any]:
     if jax.default_backend() == "cpu":
         # An error is clearer now than from within XLA.
         _core.prepare_kernel(digest, text, "cpu")
-    return jax.ffi.ffi_call(_FFI_TARGET, traced.jaxpr.out_avals)(*args, program=text, digest=digest)
+    call: Flat = jax.ffi.ffi_call(_FFI_TARGET, cast(Sequence[Any], traced.jaxpr.out_avals))
+    return call(*args, program=text, digest=digest)
 
 
 def _with_rules(function: Flat) -> Flat:
