@@ -62,12 +62,16 @@ static void stream(vector::StoreOp store, int64_t elementBytes) {
 void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
   DenseSet<Value> loaded;
   bool walksMemory = false;
+  int64_t stepBytes = 0;
   loop.walk([&](Operation *op) {
-    if (!isa<vector::LoadOp, memref::LoadOp>(op))
+    if (!isa<vector::LoadOp, memref::LoadOp>(op) ||
+        op->getOperand(0).getDefiningOp<memref::AllocaOp>())
       return;
     loaded.insert(op->getOperand(0));
-    walksMemory |= isInColumn(op, loop) &&
-                   !op->getOperand(0).getDefiningOp<memref::AllocaOp>();
+    walksMemory |= isInColumn(op, loop);
+    if (auto type = dyn_cast<VectorType>(op->getResult(0).getType()))
+      stepBytes +=
+          type.getNumElements() * getElementBytes(type.getElementType());
   });
   // Columns of loads and of streaming stores together thrash the memory's rows.
   if (walksMemory)
@@ -82,9 +86,14 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
     int64_t written =
         writesAll ? type.getNumElements() * elementBytes
                   : ShapedType::getNumElements(getExtents(loop)) * bytes;
+    // A smaller kernel still finds much of its data in the last-level cache,
+    // and
+    // only a column's stores, which nothing prefetches, gain from leaving it.
+    int64_t read = ShapedType::getNumElements(getExtents(loop)) * stepBytes;
+    bool gains = isInColumn(store, loop) || read + written >= 4 * minBytes;
     // Only whole lines leave the write buffers quickly.
     int64_t unit = isInColumn(store, loop) ? cacheLine : 16;
-    if (written >= minBytes && bytes % unit == 0 &&
+    if (gains && written >= minBytes && bytes % unit == 0 &&
         isa<BlockArgument>(store.getBase()) &&
         !loaded.contains(store.getBase()))
       stream(store, elementBytes);

@@ -86,6 +86,34 @@ static int64_t chooseLanes(scf::ParallelOp loop, int64_t vectorBytes) {
   return bytes / widest;
 }
 
+/// LLVM builds IEEE minimum and maximum from three blends. Taking x86's own in
+/// both orders leaves only zeros to settle, by their bits, and NaN.
+static void expandExtremum(Operation *op) {
+  if (!isa<arith::MaximumFOp, arith::MinimumFOp>(op) ||
+      !isa<VectorType>(op->getResult(0).getType()))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  bool isMax = isa<arith::MaximumFOp>(op);
+  Value x = op->getOperand(0), y = op->getOperand(1);
+  auto type = cast<VectorType>(x.getType());
+  Type bitsType = type.clone(b.getIntegerType(type.getElementTypeBitWidth()));
+  auto pick = [&](Value first, Value second) -> Value {
+    Value wins = arith::CmpFOp::create(
+        b, isMax ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT, first,
+        second);
+    return arith::BitcastOp::create(
+        b, bitsType, arith::SelectOp::create(b, wins, first, second));
+  };
+  Value one = pick(x, y), other = pick(y, x);
+  Value bits = isMax ? b.createOrFold<arith::AndIOp>(one, other)
+                     : b.createOrFold<arith::OrIOp>(one, other);
+  Value isNaN = arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, x, y);
+  bits =
+      arith::OrIOp::create(b, bits, arith::ExtSIOp::create(b, bitsType, isNaN));
+  op->replaceAllUsesWith(arith::BitcastOp::create(b, type, bits));
+  op->erase();
+}
+
 /// Whether `loop` only stores values that it was given.
 static bool isFill(scf::ParallelOp loop) {
   return llvm::all_of(loop.getBody()->without_terminator(), [](Operation &op) {
@@ -200,6 +228,7 @@ struct VectorizeKernelsPass
     for (scf::ParallelOp loop : loops)
       vectorize(loop);
     inlineCalls();
+    module.walk(expandExtremum);
     simplify(module);
   }
 

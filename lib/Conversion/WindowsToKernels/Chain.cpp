@@ -41,6 +41,13 @@ Values Chain::getStart(ImplicitLocOpBuilder &b, const Step &step,
   return at;
 }
 
+bool Chain::canRepeatEdge(size_t d) const {
+  // Each window that passes an edge must hold that edge's element.
+  const WindowAxis &axis = axes[d];
+  return isIdempotent && axis.windowDilation == 1 && axis.low < axis.size &&
+         (resultShape[d] - 1) * axis.stride - axis.low < inputShape[d];
+}
+
 Values Chain::read(ImplicitLocOpBuilder &b, ValueRange at) const {
   return withConstants(b, buildExtracts(b, inputs, at));
 }
@@ -48,7 +55,7 @@ Values Chain::read(ImplicitLocOpBuilder &b, ValueRange at) const {
 Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
                          bool branches) const {
   Values inside, clamped = at;
-  bool repeatsEdge = isIdempotent;
+  bool repeatsEdge = true;
   for (size_t d : steps.front().axes) {
     Padding padding = getPadding(d);
     Index index(b, at[d]);
@@ -60,12 +67,7 @@ Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
       inside.push_back(index.isBelow(inputShape[d]));
       clamped[d] = Index(b, clamped[d]).min(inputShape[d] - 1);
     }
-    // Repeating the edge is harmless if each window that passes it holds it.
-    const WindowAxis &axis = axes[d];
-    repeatsEdge &=
-        !padding.any() ||
-        (axis.windowDilation == 1 && axis.low < axis.size &&
-         (resultShape[d] - 1) * axis.stride - axis.low < inputShape[d]);
+    repeatsEdge &= !padding.any() || canRepeatEdge(d);
   }
   if (branches)
     return buildIf(

@@ -36,6 +36,8 @@ public:
   Padding getPadding(size_t d) const {
     return pane::getPadding(axes[d], inputShape[d], resultShape[d]);
   }
+  /// Whether the padding of axis `d` may read as the nearest element.
+  bool canRepeatEdge(size_t d) const;
   /// Whether part `i` of the state is a flag that is always set.
   bool isConstant(size_t i) const { return llvm::is_contained(presence, i); }
 

@@ -75,10 +75,8 @@ private:
     Reader source = [&](ValueRange at) {
       return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
     };
-    if (current) {
-      fillMargins(step);
-      source = scratch.getReader(*current);
-    }
+    if (current)
+      source = padTable(step);
     isLastStep = &step == &chain.steps.back();
     if (step.method == Method::Direct)
       buildDirect(step, source);
@@ -159,6 +157,22 @@ private:
   void release(const std::optional<Table> &table) {
     if (table && table->slot != sharedSlot)
       scratch.release(*table);
+  }
+
+  /// A reader of the current table, with the padding that `step` needs.
+  Reader padTable(const Chain::Step &step) {
+    Reader table = scratch.getReader(*current);
+    size_t d = step.axes.front();
+    if (machine.isGpu || step.method != Method::VanHerk ||
+        isLaneAxis(chain.resultShape, d) || !chain.canRepeatEdge(d)) {
+      fillMargins(step);
+      return table;
+    }
+    // Margins of whole rows would take much of the cache.
+    return [this, table, d, real = box[d]](ValueRange at) {
+      Index index = Index(b, at[d]).max(real.begin);
+      return table(with(at, d, index.min(Index(b, real.end) - 1)));
+    };
   }
 
   /// Writes the identity into the padding of the axes that `step` reduces.
