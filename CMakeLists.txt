@@ -44,6 +44,6 @@ target_precompile_headers(Pane PRIVATE cmake/Precompiled.h)
 # Folders whose sources need a library of their own link it in their CMakeLists.txt.
 pane_add_subdirectories(lib/* lib/*/* tools/* python)
 if(PANE_BUILD_TESTS)
-  pane_add_subdirectories(unittests test)
+  pane_add_subdirectories(test)
 endif()
-include(cmake/Install.cmake OPTIONAL)
+include(cmake/Install.cmake)

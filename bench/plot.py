@@ -52,7 +52,9 @@ def main() -> None:
         while len(times) < len(SIZES) and max(times, default=0) < SLOWEST_MS:
             times.append(timer(SIZES[len(times)]))
         print(f"{name:8}" + "".join(f"{ms:9.2f}" for ms in times), flush=True)
-        axes.loglog(SIZES[: len(times)], times, "o-", label=name, linewidth=1 + 2 * (name == "Pane"))
+        axes.loglog(
+            SIZES[: len(times)], times, "o-", label=name, linewidth=1 + 2 * (name == "Pane")
+        )
     axes.set_xticks(SIZES, [str(n) for n in SIZES])
     axes.minorticks_off()
     axes.yaxis.set_major_formatter("{x:g}")

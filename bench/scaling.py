@@ -33,6 +33,12 @@ REDUCERS = [
     Reducer.of("maximumf", "f32"),
     Reducer.of("minui", "i8"),
     Reducer.of("xori", "i32"),
+    Reducer("last i16", ("i16",), "%r0 = arith.ori %b0, %b0 : i16"),
+    Reducer(
+        "sum and max f32",
+        ("f32", "f32"),
+        "%r0 = arith.addf %a0, %b0 : f32\n%r1 = arith.maximumf %a1, %b1 : f32",
+    ),
     Reducer(
         "argmax f32",
         ("f32", "i32"),
@@ -68,7 +74,9 @@ def write_program(reducer: Reducer, shape: Sequence[int], window: Sequence[int])
 
 def time_pane(runner: str, reducer: Reducer, shape: Sequence[int], window: Sequence[int]) -> float:
     command = [runner, "-", "--target=cpu", "--random-inputs", "--benchmark", "--json"]
-    figures = subprocess.check_output(command, input=write_program(reducer, shape, window), text=True)
+    figures = subprocess.check_output(
+        command, input=write_program(reducer, shape, window), text=True
+    )
     return float(json.loads(figures)["median_ms"])
 
 
@@ -86,11 +94,20 @@ def main() -> None:
         for axes in ((0,), (1,), (0, 1)):
             short, long = ([n if d in axes else 1 for d in (0, 1)] for n in (SHORT, LONG))
             times = (time_pane(options.runner, reducer, (2048, 2048), w) for w in (short, long))
-            report(f"{reducer.name}, window {short} to {long}", next(times), next(times), MOST_FOR_WINDOW)
+            report(
+                f"{reducer.name}, window {short} to {long}",
+                next(times),
+                next(times),
+                MOST_FOR_WINDOW,
+            )
         # 64 MiB of the first input, and as much of results, is out of any cache here.
         rows = (64 << 20) // 4096 // (int(re.sub(r"\D", "", reducer.types[0])) // 8)
-        times = (time_pane(options.runner, reducer, (n, 4096), (SHORT, SHORT)) for n in (rows, 10 * rows))
-        report(f"{reducer.name}, {rows} to {10 * rows} rows", next(times), next(times), MOST_FOR_DATA)
+        times = (
+            time_pane(options.runner, reducer, (n, 4096), (SHORT, SHORT)) for n in (rows, 10 * rows)
+        )
+        report(
+            f"{reducer.name}, {rows} to {10 * rows} rows", next(times), next(times), MOST_FOR_DATA
+        )
 
 
 if __name__ == "__main__":
