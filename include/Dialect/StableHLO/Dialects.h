@@ -15,6 +15,7 @@ bool isUniformQuantized(Type type);
 
 /// Marks the ops that compute each element from their operands' elements at
 /// the same position. An operand of rank 0 stands for all positions.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): mlir::Op derives.
 template <typename Op> struct Pointwise : OpTrait::TraitBase<Op, Pointwise> {};
 
 /// How a pointwise op's result element follows from its operands' elements.
