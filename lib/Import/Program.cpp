@@ -68,18 +68,18 @@ LogicalResult Scanner::checkBrackets() {
   if (failed(forEachToken([&](StringRef token) -> LogicalResult {
         // MLIR's parser crashes on this one.
         if (before[0] == "array" && before[1] == "<" && token == "index")
-          return emitError(locate(token.data()))
+          return emitError(locate(token.begin()))
                  << "an array attribute cannot hold indices; use i64";
         before[0] = std::exchange(before[1], token);
         if (token.size() != 1)
           return success();
         if (StringRef("([{<").contains(token.front()))
-          open.push_back(token.data());
+          open.push_back(token.begin());
         else if (StringRef(")]}>").contains(token.front()) && !open.empty())
           open.pop_back();
         if (open.size() <= maxNesting)
           return success();
-        return emitError(locate(token.data()))
+        return emitError(locate(token.begin()))
                << "brackets nest deeper than the limit of " << maxNesting;
       })))
     return failure();
@@ -123,9 +123,9 @@ SmallVector<Unsupported> Scanner::findUnsupported() {
       target = tokens[i + 2].trim('"');
     if (name == "stablehlo.custom_call" && !target.empty() &&
         stablehlo::classifyCallTarget(target) == stablehlo::CallTarget::Unknown)
-      found.push_back({(name + " @" + target).str(), locate(name.data())});
+      found.push_back({(name + " @" + target).str(), locate(name.begin())});
     else if (namesUnsupportedOp(name))
-      found.push_back({name.str(), locate(tokens[i].data())});
+      found.push_back({name.str(), locate(tokens[i].begin())});
   }
   return found;
 }
@@ -173,7 +173,7 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
   }
   locateInText(scanner, state);
   auto module = detail::constructContainerOpForParserIfNecessary<ModuleOp>(
-      &block, context, scanner.locate(text.data()));
+      &block, context, scanner.locate(text.begin()));
   if (!module || failed(checkSupport(*module)) || failed(verify(*module)))
     return nullptr;
   flattenTuples(*module);

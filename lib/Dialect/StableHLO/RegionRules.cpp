@@ -130,10 +130,12 @@ static FailureOr<SmallVector<WindowAxis>> readWindow(Operation *op) {
       continue;
     if (failed(verifyCount(op, name, values.size(), rank)))
       return failure();
-    for (auto [d, value] : llvm::enumerate(values.asArrayRef()))
-      if ((axes[d].*member = value) < 1)
+    for (auto [d, value] : llvm::enumerate(values.asArrayRef())) {
+      axes[d].*member = value;
+      if (value < 1)
         return op->emitOpError() << name << " has " << value << " in dimension "
                                  << d << ", which is not positive";
+    }
   }
   if (auto padding = op->getAttrOfType<DenseIntElementsAttr>("padding")) {
     if (padding.getType().getShape() != ArrayRef<int64_t>{rank, 2} &&

@@ -275,7 +275,8 @@ LogicalResult ConcatenateOp::inferTypes(SmallVectorImpl<Type> &types) {
     if (failed(verifyType(*this, "operand " + Twine(i), input,
                           first.clone(shape))))
       return failure();
-    if (!(total = llvm::checkedAdd(*total, shape[dim])))
+    total = llvm::checkedAdd(*total, shape[dim]);
+    if (!total)
       return emitOpError() << "result's size overflows in dimension " << dim;
   }
   shape[dim] = *total;

@@ -10,7 +10,7 @@ using namespace mlir::pane;
 using namespace mlir::pane::hlo;
 
 Location Source::locate(StringRef part) const {
-  return locateInText(manager, context, part.data());
+  return locateInText(manager, context, part.begin());
 }
 
 void Source::fail(StringRef part, const Twine &message) {
