@@ -13,6 +13,10 @@ namespace mlir::pane {
 
 using Values = SmallVector<Value>;
 
+inline ArrayRef<int64_t> getShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
 /// A value of type `index`, whose operators build folded `arith` ops at the
 /// builder's current position. Division is for values that are not negative.
 class Index {

@@ -27,10 +27,6 @@ using namespace mlir::pane;
 
 static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
-static ArrayRef<int64_t> getShape(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape();
-}
-
 static Values getTensors(ValueRange values) {
   return llvm::filter_to_vector(values, isTensor);
 }

@@ -20,10 +20,6 @@ using namespace mlir::pane;
 static constexpr int64_t maxCheapOps = 24;
 static constexpr size_t maxCopies = 64;
 
-static ArrayRef<int64_t> getShape(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape();
-}
-
 Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
                             ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   // Only the dimensions that really split or merge need arithmetic.

@@ -120,10 +120,6 @@ Values Chain::foldRung(ImplicitLocOpBuilder &b, const Rung &rung, size_t d,
   return folded;
 }
 
-static ArrayRef<int64_t> getShape(Value tensor) {
-  return cast<ShapedType>(tensor.getType()).getShape();
-}
-
 /// Whether `read` takes the element at the position of `map`, which has the
 /// same shape but for dimensions of size 1.
 static bool readsOwnPosition(tensor::ExtractOp read, linalg::GenericOp map) {
