@@ -11,6 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 option(PANE_BUILD_TESTS "Build the tests" ON)
+option(PANE_SANITIZE "Build with the address and undefined behavior sanitizers" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
@@ -24,6 +25,9 @@ include(cmake/MLIR.cmake)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
   $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-designated-field-initializers>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+if(PANE_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 
 add_custom_target(PaneGenerated)
 pane_add_subdirectories(include/*/*)

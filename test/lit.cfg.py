@@ -50,7 +50,7 @@ config.environment["PYTHONPATH"] = os.pathsep.join([str(build / "python"), str(t
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["JAX_PLATFORMS"] = "cpu"
 for name, value in os.environ.items():
-    if re.match("HOME$|(CUDA|ROCM|ROCR|HIP|CCACHE)_", name):
+    if re.match("HOME$|LLVM_PROFILE_FILE$|(CUDA|ROCM|ROCR|HIP|CCACHE)_", name):
         config.environment[name] = value
 
 
