@@ -4,19 +4,36 @@ include "mlir/Pass/PassBase.td"
 
 def CheckSupport : Pass<"pane-check-support", "::mlir::ModuleOp"> {
   let summary = "Lists every op that Pane cannot run, in one error";
+  let description = [{
+    It also rejects nested modules and regions of several blocks, and turns
+    constants that are stored as resources into dense ones.
+  }];
 }
 
 def InlineCalls : Pass<"pane-inline-calls", "::mlir::ModuleOp"> {
   let summary = "Inlines all calls, and erases the private functions";
+  let description = [{
+    A `stablehlo.composite` counts as a call of its decomposition. Unlike
+    upstream's inliner, this one folds nothing, and so keeps every rounding. It
+    rejects recursion, and results that would be too large or too deep.
+  }];
 }
 
 def FlattenTuples : Pass<"pane-flatten-tuples", "::mlir::ModuleOp"> {
   let summary = "Replaces each tuple by its tensors, in depth-first order";
+  let description = [{
+    This changes signatures too: each tensor of a tuple becomes an argument or a
+    result of its own. Calls must be inlined.
+  }];
   let dependentDialects = ["::mlir::pane::stablehlo::StableHLODialect"];
 }
 
 def RefineShapes : Pass<"pane-refine-shapes", "::mlir::ModuleOp"> {
   let summary = "Infers each '?' dimension from the static ones";
+  let description = [{
+    Shapes flow forwards from a function's arguments, through branches and loops.
+    Calls must be inlined and tuples flattened.
+  }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
@@ -33,10 +50,18 @@ def SimplifyScalars : Pass<"pane-simplify-scalars", "::mlir::ModuleOp"> {
 
 def VerifyCoreForm : Pass<"pane-verify-core-form", "::mlir::ModuleOp"> {
   let summary = "Rejects whatever is not in the core form";
+  let description = [{
+    It ends the import, so that the interpreter and the lowerings meet only the
+    [core form](architecture.md#the-core-form). It changes nothing.
+  }];
 }
 
 def PrintSupportedOps : Pass<"pane-print-supported-ops", "::mlir::ModuleOp"> {
   let summary = "Prints the ops that Pane imports, as Markdown tables";
+  let description = [{
+    These are the tables of [Importing](importing.md#supported-ops). They come
+    from the registered ops and their constraints, and not from the input.
+  }];
   let dependentDialects = [
     "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
     "::mlir::pane::stablehlo::CheckDialect",

@@ -29,5 +29,10 @@ def AlignGpuAccesses : Pass<"pane-align-gpu-accesses", "gpu::GPUModuleOp"> {
 
 def NarrowGpuIndices : Pass<"pane-narrow-gpu-indices", "gpu::GPUModuleOp"> {
   let summary = "Compute indices in 32 bits where they are proved to fit";
+  let description = [{
+    A GPU needs two registers and several instructions for 64-bit arithmetic.
+    Range analysis decides for each op and loop counter, so the indices of a
+    tensor of more than 2^31 elements stay wide.
+  }];
   let dependentDialects = ["arith::ArithDialect"];
 }

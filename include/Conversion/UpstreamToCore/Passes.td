@@ -5,6 +5,8 @@ include "Conversion/CoreBuilder/CoreDialects.td"
 def ConvertUpstreamToCore : CoreFormPass<"convert-upstream-to-core"> {
   let summary = "Converts tensor, linalg, scf and elementwise ops to the core form";
   let description = [{
-    Shapes must be static. Ops that are in the core form already stay.
+    Elementwise ops on tensors and structured ops become maps, and slices become
+    `pane` ops where they can. Shapes must be static. Ops that are in the core
+    form already stay.
   }];
 }

@@ -12,6 +12,10 @@ def Pane_Dialect : Dialect {
   let name = "pane";
   let cppNamespace = "::mlir::pane";
   let summary = "Slices, updates, windows and conversions of tensors";
+  let description = [{
+    [Semantics](semantics.md) has the element types, the exact results and the
+    constraints that the verifiers check.
+  }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::quant::QuantDialect",
     "::mlir::tensor::TensorDialect"
@@ -30,11 +34,17 @@ def Pane_Start : Type<CPred<"::mlir::pane::isStartType($_self)">,
 def Pane_DynamicSliceOp : Pane_Op<"dynamic_slice", [Pure, InferTypeOpAdaptor]> {
   let summary = "Cuts a block out of a tensor at run-time starts";
   let description = [{
-    Each start is clamped to `0 .. dim - size` as a mathematical integer.
+    There is one start and one size for each dimension. Each start is clamped to
+    `0 .. dim - size` as a mathematical integer, so the block is always inside
+    `source`. Starts may have different types, which the brackets list.
 
     ```mlir
-    %crop = pane.dynamic_slice %image[%y, %x] sizes [224, 224]
-        : tensor<256x256xf32>[i32, tensor<ui8>] -> tensor<224x224xf32>
+    func.func @crop(%image: tensor<256x256xf32>, %y: i32, %x: tensor<ui8>)
+        -> tensor<224x224xf32> {
+      %crop = pane.dynamic_slice %image[%y, %x] sizes [224, 224]
+          : tensor<256x256xf32>[i32, tensor<ui8>] -> tensor<224x224xf32>
+      return %crop : tensor<224x224xf32>
+    }
     ```
   }];
   let arguments = (ins Pane_Tensor:$source, Variadic<Pane_Start>:$starts,
@@ -52,12 +62,18 @@ def Pane_DynamicUpdateSliceOp : Pane_Op<"dynamic_update_slice",
     [Pure, AllTypesMatch<["dest", "result"]>]> {
   let summary = "Replaces a block of a tensor at run-time starts";
   let description = [{
-    Starts are clamped as in `pane.dynamic_slice`. The result is a new value,
-    computed in place when `dest` is dead or donated.
+    The result is `dest` with `update` written at the starts, which are clamped
+    as in `pane.dynamic_slice`. It is a new value, computed in place when `dest`
+    is dead or donated.
 
     ```mlir
-    %next = pane.dynamic_update_slice %row into %cache[%step, %zero]
-        : tensor<1x128xbf16> into tensor<2048x128xbf16>[i32, i32]
+    func.func @append(%cache: tensor<2048x128xbf16> {jax.buffer_donor = true},
+                      %row: tensor<1x128xbf16>, %step: i32) -> tensor<2048x128xbf16> {
+      %zero = arith.constant 0 : i32
+      %next = pane.dynamic_update_slice %row into %cache[%step, %zero]
+          : tensor<1x128xbf16> into tensor<2048x128xbf16>[i32, i32]
+      return %next : tensor<2048x128xbf16>
+    }
     ```
   }];
   let arguments = (ins Pane_Tensor:$dest, Pane_Tensor:$update,
@@ -79,18 +95,28 @@ def Pane_ReduceWindowOp : Pane_Op<"reduce_window",
     Each result is the left fold, from the inits, over the window's real
     elements in row-major order. The region takes N accumulators and then N
     elements, all of the inits' types. Those are signless; an input of a
-    narrower type is widened as by `pane.convert`. `associative` promises that
-    the fold may be bracketed differently.
+    narrower type is widened as by `pane.convert`.
 
-    The optional clauses are `strides`, `base_dilations`, `window_dilations`,
-    `padding` and `associative`, in that order.
+    | Clause | For each dimension | Default |
+    |---|---|---|
+    | `window` | the number of places in a window | |
+    | `strides` | the distance from one window to the next | 1 |
+    | `base_dilations` | the distance between the input's elements; holes are skipped | 1 |
+    | `window_dilations` | the distance between a window's places | 1 |
+    | `padding` | `[low, high]` places that are skipped; negative ones crop | 0 |
+
+    `associative` comes last, and promises that the fold may be bracketed
+    differently. Common reducers are recognised without it.
 
     ```mlir
-    %pooled = pane.reduce_window %x init %lowest window [3, 3] strides [2, 2]
-        padding [[0, 1], [0, 1]] : tensor<112x112xf32> -> tensor<56x56xf32> {
-    ^bb0(%so_far: f32, %next: f32):
-      %larger = arith.maximumf %so_far, %next : f32
-      pane.yield %larger : f32
+    func.func @pool(%x: tensor<112x112xf32>, %lowest: f32) -> tensor<56x56xf32> {
+      %pooled = pane.reduce_window %x init %lowest window [3, 3] strides [2, 2]
+          padding [[0, 1], [0, 1]] : tensor<112x112xf32> -> tensor<56x56xf32> {
+      ^bb0(%so_far: f32, %next: f32):
+        %larger = arith.maximumf %so_far, %next : f32
+        pane.yield %larger : f32
+      }
+      return %pooled : tensor<56x56xf32>
     }
     ```
   }];
@@ -131,6 +157,23 @@ def Pane_ReduceWindowOp : Pane_Op<"reduce_window",
 def Pane_YieldOp : Pane_Op<"yield",
     [Pure, ReturnLike, Terminator, HasParent<"ReduceWindowOp">]> {
   let summary = "Gives a reducer's next accumulators";
+  let description = [{
+    Ends the region of a `pane.reduce_window`, with one value for each init.
+
+    ```mlir
+    func.func @envelope(%x: tensor<100xi32>, %top: i32, %bottom: i32)
+        -> (tensor<96xi32>, tensor<96xi32>) {
+      %lows, %highs = pane.reduce_window %x, %x init %top, %bottom window [5]
+          : tensor<100xi32>, tensor<100xi32> -> tensor<96xi32>, tensor<96xi32> {
+      ^bb0(%low: i32, %high: i32, %for_low: i32, %for_high: i32):
+        %lower = arith.minsi %low, %for_low : i32
+        %higher = arith.maxsi %high, %for_high : i32
+        pane.yield %lower, %higher : i32, i32
+      }
+      return %lows, %highs : tensor<96xi32>, tensor<96xi32>
+    }
+    ```
+  }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }
@@ -138,11 +181,18 @@ def Pane_YieldOp : Pane_Op<"yield",
 def Pane_ConvertOp : Pane_Op<"convert", [Pure, SameOperandsAndResultShape]> {
   let summary = "Converts each element to another type, rounding once";
   let description = [{
+    A float result is rounded to nearest even. A float becomes an integer by
+    rounding toward zero and saturating, and a narrower integer keeps the low
+    bits. Quantized types are quantized and dequantized.
+
     `truncate` first clears the mantissa bits that a narrower float lacks.
     `saturate` clamps to the destination's finite range.
 
     ```mlir
-    %bytes = pane.convert saturate %x : tensor<8xi32> -> tensor<8xui8>
+    func.func @to_bytes(%x: tensor<8xi32>) -> tensor<8xui8> {
+      %bytes = pane.convert saturate %x : tensor<8xi32> -> tensor<8xui8>
+      return %bytes : tensor<8xui8>
+    }
     ```
   }];
   let arguments = (ins Pane_Tensor:$source, UnitAttr:$truncate,
