@@ -1,0 +1,47 @@
+"""Builds build/lib/libPane.so from an edited copy of the sources, with a real build's commands.
+
+Objects of that build stand in for the files that no edit reaches.
+"""
+
+import filecmp
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+source, build = map(Path, sys.argv[1:])
+copy = Path.cwd()
+listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "lib/libPane.so"])
+*commands, link = listing.decode().splitlines()
+
+
+def is_edited(file):
+    return not (source / file).exists() or not filecmp.cmp(file, source / file, shallow=False)
+
+
+def run(command, output):
+    output.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(command, shell=True, cwd=build, check=True)
+
+
+# What a file would mention, if it holds code that TableGen wrote from an edited table.
+signs = []
+for table in filter(is_edited, Path("include").rglob("*.td")):
+    signs += [f"{table.stem}.cpp.inc", f"register{table.parent.name}Passes"]
+    for command in (command for command in commands if f" {table} " in command):
+        command = command.replace(f"cd {source} ", f"cd {copy} ")
+        command = command.replace(f"-o {build}/", f"-o {copy}/build/")
+        run(command, Path(command.split()[-1]))
+
+like = "lib/Target/Chip.cpp"
+template = next(command for command in commands if command.endswith(like))
+for file in Path("lib").rglob("*.cpp"):
+    if is_edited(file) or any(sign in file.read_text() for sign in signs):
+        output = copy / "build" / f"{file}.o"
+        if not output.exists() or output.stat().st_mtime < file.stat().st_mtime:
+            flags = template.partition(" -MD ")[0]
+            run(f"{flags} -iquote {copy}/build/include -o {output} -c {copy / file}", output)
+        link = re.sub(rf" \S*Pane.dir/{file}.o", "", link).replace(" -o ", f" {output} -o ")
+
+library = copy / "build/lib/libPane.so"
+run(re.sub(r" -o \S+", f" -o {library}", re.sub(r"\S*--dependency-file\S*", "", link)), library)
