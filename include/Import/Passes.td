@@ -37,6 +37,20 @@ def RefineShapes : Pass<"pane-refine-shapes", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def ClampIndices : Pass<"pane-clamp-indices", "::mlir::ModuleOp"> {
+  let summary = "Keeps tensor.extract and tensor.insert in bounds";
+  let description = [{
+    Clamps each index that is not provably in bounds to the nearest element. An
+    empty tensor reads as zero, and is not written. A linalg op whose indexing
+    map may leave its operand is refused. Shapes must be static.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::quant::QuantDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def SimplifyScalars : Pass<"pane-simplify-scalars", "::mlir::ModuleOp"> {
   let summary = "Cancels wraps and casts, folds integers, and drops dead code";
   let description = [{
