@@ -63,6 +63,7 @@ void pane::registerPasses() {
   registerBufferizePasses();
   registerLegalizeScalarsPasses();
   registerVectorizePasses();
+  registerPass(createOutlineKernelsPass);
   registerKernelsToOpenMPPasses();
   registerHostToLLVMPasses();
   registerGpuPasses();

@@ -1,5 +1,6 @@
 // Moves kernels into a gpu.module, maps them to threads and launches them.
 
+#include "Conversion/KernelsToGpu/Outline.h"
 #include "Conversion/KernelsToGpu/Passes.h"
 #include "Conversion/Vectorize/LaneEmitter.h"
 #include "Dialect/Pane/KernelForm.h"
@@ -9,8 +10,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_KERNELSTOGPU
@@ -122,13 +121,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
   /// Moves `loop` into a new function, which takes `operands`. That stays
   /// beside the host code for now, where calls find their callees.
   gpu::GPUFuncOp outline(scf::ParallelOp loop, const Twine &name,
-                         Values &operands) {
-    SetVector<Value> inputs(loop->operand_begin(), loop->operand_end());
-    getUsedValuesDefinedAbove(loop->getRegions(), inputs);
-    llvm::copy_if(inputs, std::back_inserter(operands), [](Value input) {
-      return !matchPattern(input, m_Constant());
-    });
-
+                         ArrayRef<Value> operands) {
     ImplicitLocOpBuilder b(loop.getLoc(),
                            loop->getParentOfType<func::FuncOp>());
     auto function = gpu::GPUFuncOp::create(
@@ -136,13 +129,8 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                       b.getUnitAttr());
     b.setInsertionPointToStart(&function.front());
-    IRMapping mapping;
-    mapping.map(operands, function.getArguments());
-    for (Value input : inputs)
-      if (!mapping.contains(input))
-        b.clone(*input.getDefiningOp(), mapping);
-    b.clone(*loop, mapping);
     gpu::ReturnOp::create(b);
+    copyKernel(loop, function.front());
     markSeparateBuffers(function, operands);
     return function;
   }
@@ -175,7 +163,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     StringRef kind = loop->hasAttr(marks::tiles) ? "tiles_"
                      : findFold(loop)            ? "fold_"
                                                  : "map_";
-    Values operands;
+    Values operands = getKernelOperands(loop);
     KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
                          outline(loop, kind + Twine(number), operands),
                          warpSize};
@@ -198,13 +186,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    SmallVector<scf::ParallelOp> loops;
-    for (auto function : module.getOps<func::FuncOp>())
-      function.walk<WalkOrder::PreOrder>([&](scf::ParallelOp loop) {
-        loops.push_back(loop);
-        return WalkResult::skip();
-      });
-
+    SmallVector<scf::ParallelOp> loops = findKernels(module);
     OpBuilder b(&getContext());
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                     b.getUnitAttr());

@@ -19,6 +19,9 @@ using namespace mlir::pane;
 
 static constexpr int64_t maxCheapOps = 24;
 static constexpr size_t maxCopies = 64;
+/// A kernel that has taken in this many ops takes no more, since LLVM's time
+/// grows with the square of a block's size. A load and a store cost far less.
+static constexpr int64_t maxGrowth = 512;
 
 Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
                             ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
@@ -86,14 +89,32 @@ static bool isElementwise(linalg::GenericOp map) {
               .wasInterrupted();
 }
 
-static bool isSameValue(Value a, Value b) {
-  if (a == b)
+using ValuePairs = DenseSet<std::pair<Value, Value>>;
+
+/// Without the pairs `known` to be the same, shared operands would be compared
+/// once for each path to them.
+static bool isSameValue(Value a, Value b, ValuePairs &known) {
+  if (a == b || known.contains({a, b}))
     return true;
   Operation *x = a.getDefiningOp(), *y = b.getDefiningOp();
-  return x && y && x->getNumRegions() == 0 && x->getNumResults() == 1 &&
-         OperationEquivalence::isEquivalentTo(
-             x, y, [](Value p, Value q) { return success(isSameValue(p, q)); },
-             nullptr, OperationEquivalence::IgnoreLocations);
+  bool isSame =
+      x && y && x->getNumRegions() == 0 && x->getNumResults() == 1 &&
+      OperationEquivalence::isEquivalentTo(
+          x, y,
+          [&](Value p, Value q) { return success(isSameValue(p, q, known)); },
+          nullptr, OperationEquivalence::IgnoreLocations);
+  if (isSame)
+    known.insert({a, b});
+  return isSame;
+}
+
+/// The ops that a copy of `map` adds to its reader.
+static int64_t countOps(linalg::GenericOp map) {
+  int64_t count = 0;
+  map.getBody()->walk([&](Operation *op) {
+    count += !isa<linalg::IndexOp, linalg::YieldOp, arith::ConstantOp>(op);
+  });
+  return count;
 }
 
 namespace {
@@ -104,9 +125,21 @@ struct Site {
 
   bool accepts(tensor::ExtractOp read) {
     tensor::ExtractOp first = reads.front();
+    ValuePairs known;
     return first->getBlock() == read->getBlock() &&
            getShape(first.getTensor()) == getShape(read.getTensor()) &&
-           llvm::equal(first.getIndices(), read.getIndices(), isSameValue);
+           llvm::equal(
+               first.getIndices(), read.getIndices(),
+               [&](Value a, Value b) { return isSameValue(a, b, known); });
+  }
+
+  /// The outermost kernel around the reads, or else the op that holds them.
+  Operation *getKernel() {
+    Operation *kernel = reads.front()->getParentOp();
+    for (Operation *op = kernel; op; op = op->getParentOp())
+      if (isa<linalg::GenericOp, scf::ParallelOp>(op))
+        kernel = op;
+    return kernel;
   }
 
   tensor::ExtractOp getFirst() {
@@ -116,11 +149,14 @@ struct Site {
   }
 };
 
+/// How many ops each kernel has taken in.
+using Growth = DenseMap<Operation *, int64_t>;
+
 /// Decides whether one map fuses into its readers, and does so.
 class Fusion {
 public:
-  explicit Fusion(linalg::GenericOp map)
-      : map(map), shape(getShape(map.getResult(0))) {
+  Fusion(linalg::GenericOp map, Growth &growth)
+      : map(map), shape(getShape(map.getResult(0))), growth(growth) {
     for (Value result : map.getResults())
       for (OpOperand *use : getUsesThroughViews(result))
         add(use->getOwner());
@@ -129,8 +165,11 @@ public:
   void run() {
     if (llvm::is_contained(shape, 0) || !isWorthwhile())
       return;
-    for (Site &site : sites)
+    int64_t ops = countOps(map);
+    for (Site &site : sites) {
+      growth[site.getKernel()] += ops;
       inlineAt(site);
+    }
   }
 
 private:
@@ -203,7 +242,8 @@ private:
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
       bool isKernel = isa<linalg::GenericOp, scf::ParallelOp>(consumer);
-      if (passesUpdate(consumer) || (!isKernel && hasLoop(map)) ||
+      if (growth.lookup(site.getKernel()) >= maxGrowth ||
+          passesUpdate(consumer) || (!isKernel && hasLoop(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
       return (cheap && isKernel) ||
@@ -227,6 +267,7 @@ private:
 
   linalg::GenericOp map;
   ArrayRef<int64_t> shape;
+  Growth &growth;
   SmallVector<Site> sites;
   bool isNeededWhole = false;
 };
@@ -282,8 +323,9 @@ struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
     // Consumers go first, so each body is copied to its final place only.
     SmallVector<linalg::GenericOp> maps;
     root->walk([&](linalg::GenericOp map) { maps.push_back(map); });
+    Growth growth;
     for (linalg::GenericOp map : llvm::reverse(maps)) {
-      Fusion(map).run();
+      Fusion(map, growth).run();
       eraseIfUnused(map);
     }
     simplify(root);

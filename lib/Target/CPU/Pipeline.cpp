@@ -13,6 +13,7 @@ void pane::buildCpuPipeline(OpPassManager &pm, const Chip &chip,
                             StringRef windowMethod) {
   buildKernelPipeline(pm, chip, windowMethod);
   pm.addPass(createVectorizeKernels({chip.vectorBytes}));
+  pm.addPass(createOutlineKernelsPass());
   pm.addPass(createKernelsToOpenMP());
   buildHostToLLVMPipeline(pm);
 }

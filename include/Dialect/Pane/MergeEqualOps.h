@@ -1,0 +1,15 @@
+// Merges equal ops, in time that is linear in their number.
+
+#ifndef PANE_DIALECT_PANE_MERGEEQUALOPS_H
+#define PANE_DIALECT_PANE_MERGEEQUALOPS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::pane {
+
+/// Eliminates the common subexpressions in `root`, and says if it found any.
+bool mergeEqualOps(Operation *root);
+
+} // namespace mlir::pane
+
+#endif // PANE_DIALECT_PANE_MERGEEQUALOPS_H

@@ -1,0 +1,39 @@
+// Copies a kernel into a function of its own, for a GPU or a CPU.
+
+#include "Conversion/KernelsToGpu/Outline.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+static SetVector<Value> getInputs(scf::ParallelOp kernel) {
+  SetVector<Value> inputs(kernel->operand_begin(), kernel->operand_end());
+  getUsedValuesDefinedAbove(kernel->getRegions(), inputs);
+  return inputs;
+}
+
+SmallVector<scf::ParallelOp> pane::findKernels(Operation *root) {
+  SmallVector<scf::ParallelOp> kernels;
+  root->walk<WalkOrder::PreOrder>([&](scf::ParallelOp kernel) {
+    kernels.push_back(kernel);
+    return WalkResult::skip();
+  });
+  return kernels;
+}
+
+SmallVector<Value> pane::getKernelOperands(scf::ParallelOp kernel) {
+  return llvm::filter_to_vector(getInputs(kernel), [](Value input) {
+    return !matchPattern(input, m_Constant());
+  });
+}
+
+void pane::copyKernel(scf::ParallelOp kernel, Block &body) {
+  auto b = OpBuilder::atBlockBegin(&body);
+  IRMapping mapping;
+  mapping.map(getKernelOperands(kernel), body.getArguments());
+  for (Value input : getInputs(kernel))
+    if (!mapping.contains(input))
+      b.clone(*input.getDefiningOp(), mapping);
+  b.clone(*kernel, mapping);
+}
