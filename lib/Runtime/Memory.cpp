@@ -1,5 +1,6 @@
 // Aligned host memory, with a pool of large blocks.
 
+#include "GuardedBlocks.h"
 #include "Runtime/Runtime.h"
 
 #include <algorithm>
@@ -129,6 +130,8 @@ int64_t paneMemoryLimit() {
 void *paneTryAllocate(int64_t bytes) {
   if (bytes < 0 || (bytes >= largeBytes && bytes > paneMemoryLimit()))
     return nullptr;
+  if (pane::guardsBlocks())
+    return pane::allocateGuarded(bytes);
   int64_t total = roundUp(bytes, alignment) + alignment;
   Block *block = nullptr;
   if (total >= largeBytes)
@@ -150,7 +153,7 @@ void *paneAllocate(int64_t bytes) {
 }
 
 void paneFree(void *memory) {
-  if (!memory)
+  if (!memory || pane::freeIfGuarded(memory))
     return;
   Block *block = static_cast<Block *>(memory) - 1;
   if (block->bytes >= largeBytes)

@@ -10,6 +10,10 @@ namespace mlir::pane::marks {
 /// On a `memref.alloc` that belongs to the thread and is never freed.
 constexpr llvm::StringLiteral threadScratch = "pane.thread_scratch";
 
+/// On a module: each view of an allocation becomes an allocation of its own, so
+/// that guard pages can enclose it.
+constexpr llvm::StringLiteral separateViews = "pane.separate_views";
+
 } // namespace mlir::pane::marks
 
 #endif // PANE_CONVERSION_HOSTTOLLVM_MARKS_H

@@ -35,6 +35,30 @@ namespace mlir::pane {
 using namespace mlir;
 using namespace mlir::pane;
 
+/// Replaces `arena` by an allocation for each of its views.
+static void separateViews(memref::AllocOp arena) {
+  if (!llvm::all_of(arena->getUsers(),
+                    llvm::IsaPred<memref::ViewOp, memref::DeallocOp>))
+    return;
+  for (Operation *user : llvm::make_early_inc_range(arena->getUsers())) {
+    if (auto view = dyn_cast<memref::ViewOp>(user)) {
+      ImplicitLocOpBuilder b(view.getLoc(), arena);
+      Value own = memref::AllocOp::create(b, view.getType());
+      view.replaceAllUsesWith(own);
+      b.setInsertionPoint(arena->getBlock()->getTerminator());
+      memref::DeallocOp::create(b, own);
+    }
+    user->erase();
+  }
+  arena.erase();
+}
+
+static SmallVector<memref::AllocOp> findAllocs(ModuleOp module) {
+  SmallVector<memref::AllocOp> allocs;
+  module.walk([&](memref::AllocOp op) { allocs.push_back(op); });
+  return allocs;
+}
+
 /// Runs the rest of the block only if `alloc` succeeded. If not, the runtime
 /// has recorded why, and the block gives zeros.
 static void skipRestOnFailure(memref::AllocOp alloc) {
@@ -147,9 +171,9 @@ struct FailInRuntime : ConvertOpToLLVMPattern<cf::AssertOp> {
 
 struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
   void runOnOperation() override {
-    SmallVector<memref::AllocOp> allocs;
-    getOperation().walk([&](memref::AllocOp op) { allocs.push_back(op); });
-    llvm::for_each(allocs, skipRestOnFailure);
+    if (getOperation()->removeAttr(marks::separateViews))
+      llvm::for_each(findAllocs(getOperation()), separateViews);
+    llvm::for_each(findAllocs(getOperation()), skipRestOnFailure);
     getOperation().walk(isolateFailure);
     if (failed(lowerWithinMLIR()) || failed(lowerToLLVM()))
       signalPassFailure();
