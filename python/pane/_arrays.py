@@ -1,5 +1,6 @@
 """Takes arrays from any library, and gives results back in the same kind."""
 
+import reprlib
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -33,6 +34,16 @@ def element_of(dtype: Any) -> int:
 
 def _to_numpy(view: View) -> Any:
     return np.ndarray(view.shape, DTYPES[view.element], view)  # type: ignore[arg-type, unused-ignore]
+
+
+def _to_jax(jax: Any, view: View) -> Any:
+    array = jax.dlpack.from_dlpack(view.export())
+    if array.dtype != DTYPES[view.element]:
+        raise BadInputError(
+            f"JAX would narrow a result from {DTYPES[view.element]} to {array.dtype}; "
+            "turn on its x64 mode, or pass NumPy arrays"
+        )
+    return array
 
 
 class Place(NamedTuple):
@@ -70,8 +81,9 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     writable = name in ("torch", "cupy")
 
     def wrap(view: View) -> Any:
-        importer = library.dlpack if name == "jax" else library
-        return importer.from_dlpack(view.export()) if library else view.export()
+        if name == "jax":
+            return _to_jax(library, view)
+        return library.from_dlpack(view.export()) if library else view.export()
 
     if target == "cpu":
         if not library:
@@ -86,12 +98,19 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     return _core.view_dlpack(capsule, writable), Place(wrap, target, ordinal, stream)
 
 
-def _view_numpy(value: Any) -> View:
+def as_numpy(value: Any) -> np.ndarray[Any, Any]:
+    """`value` as a plain array, whose dtype is one of DTYPES."""
+    if isinstance(value, np.ma.MaskedArray):
+        raise BadInputError("an array has a mask, which Pane would lose; fill it")
     array = np.asarray(value)
     if array.dtype == object and array is not value:
-        raise BadInputError(f"expected an array, but got a {type(value).__name__}")
-    element = element_of(array.dtype)
-    return _core.view_buffer(array.astype(DTYPES[element], copy=False), element)
+        raise BadInputError(f"expected an array, but got {reprlib.repr(value)}")
+    return array.astype(DTYPES[element_of(array.dtype)], copy=False)
+
+
+def is_foreign(value: Any) -> bool:
+    """Whether `value` is an array of a library other than NumPy."""
+    return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray)
 
 
 def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
@@ -101,8 +120,9 @@ def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
     for array in arrays:
         if type(array) is np.ndarray and (element := _ELEMENTS.get(array.dtype)) is not None:
             views.append(_core.view_buffer(array, element))
-        elif isinstance(array, np.ndarray) or not hasattr(type(array), "__dlpack__"):
-            views.append(_view_numpy(array))
+        elif not is_foreign(array):
+            plain = as_numpy(array)
+            views.append(_core.view_buffer(plain, element_of(plain.dtype)))
         else:
             view, own = _view_foreign(array)
             views.append(view)
@@ -114,10 +134,12 @@ def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
 def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, Any]:
     """`value` as a rank-0 array. It may be rounded to a float, but no integer may change."""
     try:
-        with np.errstate(all="ignore"):
-            scalar = np.asarray(value, dtype)
-        if scalar.ndim == 0 and (dtype.kind not in "biu" or scalar.item() == value):
-            return scalar
+        kind = np.asarray(value).dtype.kind
+        if kind not in "SU" and (kind != "c" or dtype.kind == "c"):
+            with np.errstate(all="ignore"):
+                scalar = np.asarray(value, dtype)
+            if scalar.ndim == 0 and (dtype.kind not in "biu" or scalar.item() == value):
+                return scalar
     except (OverflowError, TypeError, ValueError):
         pass
     raise BadInputError(f"{role} is {value!r}, which is not a value of {dtype}")

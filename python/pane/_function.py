@@ -1,6 +1,7 @@
 """Programs that are compiled once for each signature."""
 
 import functools
+import operator
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -37,11 +38,14 @@ class Function:
         threads: int = 0,
         select: Select | None = None,
     ) -> None:
-        if not 0 <= threads <= 1024:
+        if not 0 <= operator.index(threads) <= 1024:
             raise BadInputError(f"threads is {threads}, but must be from 0 (all cores) to 1024")
+        if target != "auto":
+            _core.check_target(target, chip)
         unused = [_core.Program.load(text, file, entry)]
         #: The type of each argument, such as "8x?xf32".
         self.arguments = unused[0].arguments
+        self._file = file
         self._select = select
         self._threads = threads
 
@@ -54,6 +58,9 @@ class Function:
             return program.compile(types, place if target == "auto" else target, ordinal, chip)
 
         self._specialize = specialize
+
+    def __repr__(self) -> str:
+        return f"<pane.Function {self._file}({', '.join(self.arguments)})>"
 
     def prepare(self) -> None:
         """Compiles now for arrays on the host, unless shapes are yet to be seen."""

@@ -1,6 +1,8 @@
 """Traces a function with JAX and runs it with Pane."""
 
+import contextlib
 import functools
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast, overload
 
@@ -22,20 +24,32 @@ def _as_tuple(numbers: int | Sequence[int]) -> tuple[int, ...]:
     return (numbers,) if isinstance(numbers, int) else tuple(numbers)
 
 
+def _keywords(function: Callable[..., Any], positions: tuple[int, ...]) -> list[str]:
+    """The names under which the arguments at `positions` may be passed too."""
+    with contextlib.suppress(ValueError):  # Some built-in functions have no signature.
+        parameters = enumerate(inspect.signature(function).parameters.values())
+        return [
+            p.name for i, p in parameters if i in positions and p.kind == p.POSITIONAL_OR_KEYWORD
+        ]
+    return []
+
+
 def _wrap(
     function: Callable[..., Any], static: tuple[int, ...], donated: tuple[int, ...], **options: Any
 ) -> Callable[..., Any]:
     import jax
 
     jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
+    static_names = _keywords(function, static)
 
     def adopt(leaf: Any) -> Any:
         """Narrows 64-bit NumPy arrays and Python numbers, where JAX would."""
-        if hasattr(type(leaf), "__dlpack__") and not isinstance(leaf, np.ndarray):
+        if _arrays.is_foreign(leaf):
             return leaf
-        leaf = np.asarray(leaf)
-        dtype = _arrays.DTYPES[_arrays.element_of(leaf.dtype)]
-        return leaf.astype(jax.dtypes.canonicalize_dtype(dtype), copy=False)
+        if type(leaf) is int:
+            return _arrays.scalar_of(leaf, jax.dtypes.canonicalize_dtype(int), "an argument")
+        array = _arrays.as_numpy(leaf)
+        return array.astype(jax.dtypes.canonicalize_dtype(array.dtype), copy=False)
 
     @functools.lru_cache(CACHE_SIZE)
     def specialize(tree: Any, constants: Any, x64: bool, *types: Any) -> tuple[Function, Any]:
@@ -43,20 +57,21 @@ def _wrap(
             jax.ShapeDtypeStruct(shape, _arrays.DTYPES[element], weak_type=weak)
             for shape, element, weak in types
         )
-        for index, _, value in constants:
-            args[index] = value
+        for key, _, value in constants:
+            (kwargs if isinstance(key, str) else args)[key] = value
         lowered = lower(jitted.trace(*args, **kwargs))
-        name = f"<{getattr(function, '__name__', 'function')}>"
+        name = f"<{getattr(function, '__name__', 'function').strip('<>')}>"
         return Function(lowered.as_text().encode(), name, **options), lowered.out_tree
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         dynamic = list(args)
-        constants: Any = tuple(
-            (i, type(args[i]), args[i]) for i in static if -len(args) <= i < len(args)
-        )
-        for index, _, _ in constants:
+        fixed: list[Any] = [(i, args[i]) for i in static if -len(args) <= i < len(args)]
+        for index, _ in fixed:
             dynamic[index] = None
+        fixed += [(name, kwargs.pop(name)) for name in static_names if name in kwargs]
+        # The type tells 1 from 1.0 and True.
+        constants: Any = tuple((key, type(value), value) for key, value in fixed)
         leaves, tree = jax.tree.flatten((dynamic, kwargs))
         views, place = _arrays.view_all(list(map(adopt, leaves)))
         types = (

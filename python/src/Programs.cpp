@@ -47,6 +47,14 @@ static Expected<Executable> compile(Program &program,
   return Executable::compile(program, options);
 }
 
+static void checkTarget(std::string_view name, const std::string &chip) {
+  const Target &target = *take(Target::find(name));
+  Chip named = take(lookupChip(target.vendor, chip));
+  // Given a name, this does not start a device to ask for its own.
+  if (target.device)
+    take(target.findChip(named.name));
+}
+
 /// The GPU that holds some of the arguments, if any does.
 static std::optional<Device> findDevice(const Target &target,
                                         llvm::ArrayRef<View *> arguments) {
@@ -130,6 +138,7 @@ void python::bindPrograms(nb::module_ &module) {
         return take(
             withoutGil([&] { return compile(program, arguments, options); }));
       });
+  module.def("check_target", checkTarget);
   module.def("available_targets", [] {
     std::vector<std::string> names;
     for (const Target &target : Target::getAll())

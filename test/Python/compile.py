@@ -69,6 +69,16 @@ def test_gpu_works_or_says_why_not(target):
     else:
         with pytest.raises(pane.UnavailableError, match=f"{target} cannot run here"):
             pane.compile(HLO, target)
+        with pytest.raises(pane.UnavailableError, match=f"{target} cannot run here"):
+            pane.compile(EXAMPLES / "rolling_max.mlir", target)
+
+
+def test_options_are_checked_before_shapes_are_known():
+    path = EXAMPLES / "rolling_max.mlir"
+    pytest.raises(pane.BadInputError, pane.compile, path, "gpu").match("unknown target 'gpu'")
+    pytest.raises(pane.BadInputError, pane.compile, path, "cuda-sim", chip="sm_1").match("sm_1")
+    pytest.raises(TypeError, pane.compile, path, threads=1.5)
+    assert repr(pane.compile(path)) == f"<pane.Function {path}(?xf32)>"
 
 
 def test_cache_is_bounded(monkeypatch):

@@ -156,3 +156,30 @@ def test_shard_map(axis_type):
 def test_subnormals_survive_on_the_threads_of_xla():
     x = np.full(1 << 20, 1e-40, np.float32)
     assert_array_equal(jax.jit(pane.jax.kernel(lambda x: x + x))(x), x + x)
+
+
+def test_results_are_never_narrowed_for_jax():
+    x = jnp.float32([1e10])
+    with pytest.raises(pane.BadInputError, match="narrow a result from int64 to int32"):
+        pane.convert(x, np.int64)
+    with jax.enable_x64():
+        assert pane.convert(x, np.int64).tolist() == [10**10]
+
+
+def test_jit_refuses_an_integer_that_would_wrap():
+    successor = pane.jit(lambda n: n + 1)
+    with pytest.raises(pane.BadInputError, match="1099511627776, which is not a value of int32"):
+        successor(2**40)
+    with jax.enable_x64():
+        assert successor(2**40) == 2**40 + 1
+
+
+def test_jit_takes_a_static_argument_by_its_name():
+    scaled = pane.jit(lambda x, mode: x * (2 if mode == 1 else 3), static_argnums=1)
+    x = np.int32([1])
+    assert [scaled(x, 1), scaled(x, mode=1), scaled(x=x, mode=0)] == [2, 2, 3]
+
+
+def test_jit_refuses_a_mask():
+    with pytest.raises(pane.BadInputError, match="has a mask"):
+        pane.jit(jnp.sum)(np.ma.masked_array([1, 2], [False, True]))
