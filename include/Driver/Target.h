@@ -41,6 +41,8 @@ struct CompileOptions {
   std::string chip = "";
   /// Overrides the cost model's choice, unless it is empty.
   std::string windowMethod = "";
+  /// Allocates each temporary and each table of scratch alone, for guard pages.
+  bool separateTemporaries = false;
 };
 
 } // namespace mlir::pane

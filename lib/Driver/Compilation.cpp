@@ -1,6 +1,7 @@
 // A module with its context, and the diagnostics of work on it.
 
 #include "Compilation.h"
+#include "Conversion/HostToLLVM/Marks.h"
 #include "Driver/Error.h"
 #include "Import/Hlo.h"
 #include "Target/CPU/CodeGen.h"
@@ -152,6 +153,8 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
   // The program's own name might be that of a library function.
   OwningOpRef<ModuleOp> copy = module->clone();
   copy->lookupSymbol<func::FuncOp>(entryName).setName(NativeProgram::bodyName);
+  if (how.separateTemporaries)
+    (*copy)->setAttr(marks::separateViews, UnitAttr::get(&context));
   Error error = run(*copy, [&](OpPassManager &pm) {
     if (!chip.isGpu())
       return buildCpuPipeline(pm, chip, how.windowMethod);

@@ -112,6 +112,11 @@ Error Run::checkFlags() {
   if (flags.stats && !options.target->isSimulator())
     return badInput("--stats needs the target cuda-sim or rocm-sim, not " +
                     options.target->name);
+  options.separateTemporaries = flags.guardPages != PaneGuardNone;
+  if (options.separateTemporaries && options.target->name != "cpu")
+    return badInput("--guard-pages needs the target cpu, not " +
+                    options.target->name);
+  paneSetGuardPages(flags.guardPages);
   paneSetThreads(flags.threads);
   return options.target->findChip(options.chip).takeError();
 }

@@ -4,6 +4,7 @@
 #define PANE_TOOLS_RUNNER_RUN_H
 
 #include "Flags.h"
+#include "Runtime/GuardPages.h"
 
 namespace mlir::pane {
 
@@ -35,6 +36,11 @@ struct RunnerFlags : CommonFlags {
   cl::opt<uint64_t> threadOrder{
       "thread-order", cl::init(1), cl::value_desc("seed"),
       cl::desc("How a simulator shuffles threads; 0 runs them in order")};
+  cl::opt<PaneGuardPages> guardPages{
+      "guard-pages", cl::init(PaneGuardNone),
+      cl::desc("On a CPU, puts every buffer against an inaccessible page"),
+      cl::values(clEnumValN(PaneGuardBefore, "before", "at its start"),
+                 clEnumValN(PaneGuardAfter, "after", "at its end"))};
   cl::opt<bool> json{"json",
                      cl::desc("Prints one object of figures, and no results")};
 };
