@@ -1,12 +1,11 @@
 // Cleans up after the conversions, with the few folds that keep every bit.
 
 #include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/MergeEqualOps.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/Transforms/CSE.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -58,7 +57,6 @@ namespace {
 struct SimplifyScalars : impl::SimplifyScalarsBase<SimplifyScalars> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    IRRewriter rewriter(&getContext());
     // Merging equal values lets more fold, as in `select(c, x, x)`.
     for (bool merged = true; merged;) {
       module.walk(simplify);
@@ -66,8 +64,7 @@ struct SimplifyScalars : impl::SimplifyScalarsBase<SimplifyScalars> {
         if (op->getBlock() && isOpTriviallyDead(op))
           op->erase();
       });
-      DominanceInfo dominance;
-      eliminateCommonSubExpressions(rewriter, dominance, module, &merged);
+      merged = mergeEqualOps(module);
     }
   }
 };
