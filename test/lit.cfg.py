@@ -14,6 +14,7 @@ Features
   numpy, jax, scipy, torch, pytest
   python-package                `import pane` works
   avx2, avx512f, f16c, x86_64   the host has it
+  large-memory                  10 GiB of memory are available
 
 `expect-exit CODE COMMAND...` asserts an exact exit code.
 """
@@ -71,6 +72,9 @@ if (build / f"python/pane/_core{suffix.strip()}").exists():
 
 features.add(platform.machine())
 features.update({"avx2", "avx512f", "f16c"} & set(Path("/proc/cpuinfo").read_text().split()))
+available = re.search(r"MemAvailable:\s*(\d+) kB", Path("/proc/meminfo").read_text())
+if available and int(available[1]) >= 10 << 20:
+    features.add("large-memory")
 
 targets = output_of(str(build / "bin/pane-runner"), "--list-targets")
 for target, chip in re.findall(r"^(cuda|rocm) +yes +(\w+)", targets, re.MULTILINE):
