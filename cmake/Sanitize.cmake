@@ -20,6 +20,9 @@ add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${run
 # The fuzzers are guided by the parsers, and by the rules that verify what those read.
 file(GLOB fuzzed
   lib/Import/Hlo/*.cpp lib/Import/FlattenTuples.cpp lib/Import/Text.cpp
+  lib/Dialect/Pane/TypeLimits.cpp lib/Dialect/Pane/WindowAttributes.cpp
   lib/Dialect/StableHLO/*Rules.cpp lib/Dialect/StableHLO/Elementwise.cpp
   lib/Driver/Array.cpp lib/Driver/ArrayText.cpp lib/Driver/Npy.cpp)
-set_source_files_properties(${fuzzed} PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+# Unlike -fsanitize=fuzzer-no-link, this can use the precompiled header.
+set_source_files_properties(${fuzzed} PROPERTIES
+  COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)

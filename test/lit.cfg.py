@@ -13,6 +13,7 @@ Features
   ptxas, libdevice, rocm-device-libs, cuda-headers, hip-headers
   numpy, jax, scipy, torch, pytest
   python-package                `import pane` works
+  sanitizers                    the build has them
   avx2, avx512f, f16c, x86_64   the host has it
   large-memory                  10 GiB of memory are available
 
@@ -69,6 +70,35 @@ features.update(output_of(python, "-c", probe, "numpy", "jax", "scipy", "torch",
 suffix = output_of(python, "-c", "import sysconfig as s; print(s.get_config_var('EXT_SUFFIX'))")
 if (build / f"python/pane/_core{suffix.strip()}").exists():
     features.add("python-package")
+
+
+def preload(program, runtime):
+    """A script on the PATH that runs `program` with the sanitizers' runtime loaded first."""
+    script = build / "test/preloaded" / Path(program).name
+    script.parent.mkdir(parents=True, exist_ok=True)
+    script.write_text(
+        f"#!/bin/sh\nLD_PRELOAD='{runtime} libstdc++.so.6' "
+        f'ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 exec {program} "$@"\n'
+    )
+    script.chmod(0o755)
+    return str(script)
+
+
+cache = (build / "CMakeCache.txt").read_text()
+if runtime := re.search(r"^PANE_SANITIZER_RUNTIME:\w+=(.+)", cache, re.MULTILINE):
+    features.add("sanitizers")
+    # The first three are as in tools/common/SanitizerOptions.cpp. The last is for the tests'
+    # own programs, which link Pane's libraries. No tool's exit code is 99.
+    config.environment["ASAN_OPTIONS"] = (
+        "allow_user_poisoning=0:detect_container_overflow=0:allocator_may_return_null=1:"
+        "exitcode=99:verify_asan_link_order=0"
+    )
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=99"
+    for tool in ("mlir-opt", "mlir-runner"):
+        preload(Path(lit_config.params["llvm_tools"], tool), runtime[1])
+    config.environment["PATH"] = f"{build}/test/preloaded{os.pathsep}{config.environment['PATH']}"
+    if "python-package" in features:
+        python = preload(python, runtime[1])
 
 features.add(platform.machine())
 features.update({"avx2", "avx512f", "f16c"} & set(Path("/proc/cpuinfo").read_text().split()))

@@ -5,10 +5,14 @@
 
 #include "Driver/Array.h"
 
+#include <cstdio>
+
 namespace mlir::pane {
 
 /// Reads any version, byte order and layout. A file of raw 1-byte elements
 /// takes its type from `wanted`, if that is an 8-bit float.
+llvm::Expected<Array> readNpy(std::FILE *file, const Element *wanted);
+/// The path "-" is standard input.
 llvm::Expected<Array> readNpy(llvm::StringRef path, const Element *wanted);
 
 void writeNpy(const Array &array, llvm::raw_ostream &out);

@@ -22,16 +22,24 @@ public:
   /// Fills the file that was added at `index`.
   llvm::Error write(size_t index,
                     llvm::function_ref<void(llvm::raw_ostream &)> fill);
+  /// Holds text for standard output, which is printed by `commit`.
+  llvm::raw_ostream &print() { return printer; }
   llvm::Error commit();
 
 private:
   struct File {
     std::string path;
-    /// Empty for a device or a pipe, which is written directly.
+    /// Empty for standard output, and for a device or a pipe, which is written
+    /// directly.
     std::string temporary;
   };
   std::vector<File> files;
+  std::string printed;
+  llvm::raw_string_ostream printer{printed};
 };
+
+/// Gives the error of any write to `llvm::outs()` since the last call.
+llvm::Error flushStandardOutput();
 
 } // namespace mlir::pane
 

@@ -11,9 +11,6 @@ namespace mlir::pane {
 #define GEN_PASS_DECL
 #include "Import/Passes.h.inc"
 
-/// How deep brackets in the text, and regions and calls, may nest.
-constexpr unsigned maxNesting = 256;
-
 /// A part of a program that Pane cannot run.
 struct Unsupported {
   /// The name of an op, or `stablehlo.custom_call @target`.

@@ -21,6 +21,9 @@ Location locateInText(llvm::SourceMgr &sources, MLIRContext *context,
 /// is not closed ends with its line.
 size_t getQuotedLength(StringRef text);
 
+/// Rejects MLIR text on which MLIR's parser would crash, or take very long.
+LogicalResult checkTextLimits(llvm::SourceMgr &sources, MLIRContext *context);
+
 } // namespace mlir::pane
 
 #endif // PANE_IMPORT_TEXT_H

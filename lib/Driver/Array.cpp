@@ -2,6 +2,7 @@
 
 #include "Driver/Array.h"
 #include "Driver/Error.h"
+#include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -110,8 +111,11 @@ Expected<ArrayType> ArrayType::parse(StringRef text) {
   if (rest.starts_with("si"))
     rest = rest.drop_front();
   type.element = Element::find(&Element::name, rest == "index" ? "i64" : rest);
-  if (type.element)
+  if (type.element) {
+    if (auto passed = findPassedLimit(type.shape, type.element->bytes))
+      return badInput(*passed);
     return type;
+  }
   auto names = llvm::map_range(Element::getAll(),
                                [](const Element &each) { return each.name; });
   return badInput("has the unknown element type '" + rest +
@@ -119,23 +123,17 @@ Expected<ArrayType> ArrayType::parse(StringRef text) {
 }
 
 Error pane::checkFitsInMemory(ArrayRef<ArrayType> types) {
-  auto getBytes = [](const ArrayType &type) {
-    double bytes = type.element->bytes;
-    for (int64_t size : type.shape)
-      bytes *= size;
-    return bytes;
-  };
   double total = 0;
   for (const ArrayType &type : types)
-    total += getBytes(type);
+    total += type.getBytes();
   if (total <= paneMemoryLimit())
     return Error::success();
   constexpr double gib = 1 << 30;
-  const ArrayType &largest = *std::ranges::max_element(types, {}, getBytes);
+  const ArrayType &largest = *std::ranges::max_element(types, {}, &ArrayType::getBytes);
   return badInput(llvm::formatv(
       "needs {0:F1} GiB of memory, with {1:F1} GiB for {2}, but this machine "
       "has {3:F1} GiB",
-      total / gib, getBytes(largest) / gib, largest.str(),
+      total / gib, largest.getBytes() / gib, largest.str(),
       paneMemoryLimit() / gib));
 }
 

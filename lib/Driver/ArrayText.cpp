@@ -18,7 +18,9 @@ using llvm::Expected;
 static std::optional<uint64_t> parseFloat(StringRef text,
                                           const Element &element) {
   std::string lower = text.lower();
-  StringRef word = StringRef(lower).ltrim("+-");
+  StringRef word = lower;
+  if (!word.consume_front("-"))
+    word.consume_front("+");
   APFloat value(*element.semantics);
   if (word == "nan")
     return APFloat::getQNaN(*element.semantics).bitcastToAPInt().getZExtValue();
@@ -38,7 +40,8 @@ static std::optional<uint64_t> parseInteger(StringRef text,
     return 1;
   if (element.kind == Element::Bool && text.equals_insensitive("false"))
     return 0;
-  text.consume_front("+");
+  if (text.consume_front("+") && text.starts_with("-"))
+    return std::nullopt;
   unsigned radix = text.contains_insensitive("0x") ? 0 : 10;
   unsigned width = element.kind == Element::Bool ? 1 : 8 * element.bytes;
   if (int64_t value = 0; element.kind == Element::Signed) {

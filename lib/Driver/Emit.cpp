@@ -4,15 +4,13 @@
 #include "CInterface.h"
 #include "Compilation.h"
 #include "Driver/Error.h"
+#include "Support/Files.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/EntryPoint.h"
 #include "Target/CPU/Jit.h"
 #include "Target/GPU/Pipelines.h"
 #include "Target/Pipelines.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -83,32 +81,10 @@ static Expected<std::string> linkShared(StringRef object) {
   if (!compiler)
     return makeFailure(PaneUnavailable, "--emit=shared links with '" + name +
                                             "', which is not on the PATH");
-  SmallString<128> folder;
-  if (std::error_code code =
-          llvm::sys::fs::createUniqueDirectory("pane", folder))
-    return llvm::createFileError("a temporary folder", code);
-  llvm::scope_exit removeFolder([&] {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder.c_str(), ignored);
-  });
-  std::string input = (folder + "/program.o").str();
-  std::string output = (folder + "/program.so").str();
-  if (Error error = llvm::writeToOutput(input, [&](raw_ostream &out) {
-        out << object;
-        return Error::success();
-      }))
-    return error;
-
   std::filesystem::path runtime = std::filesystem::canonical(getRuntimePath());
   std::string runPath = "-rpath=$ORIGIN:" + runtime.parent_path().string();
-  if (llvm::sys::ExecuteAndWait(*compiler,
-                                {*compiler, "-shared", "-o", output, input,
-                                 runtime.c_str(), "-lm", "-Xlinker", runPath}))
-    return makeFailure(PaneUnavailable, *compiler + " failed to link");
-  auto library = llvm::MemoryBuffer::getFile(output);
-  if (!library)
-    return llvm::createFileError(output, library.getError());
-  return (*library)->getBuffer().str();
+  return runTool(*compiler, "program.o", object,
+                 {"-shared", runtime.c_str(), "-lm", "-Xlinker", runPath});
 }
 
 static void addConstant(llvm::Module &module, const Twine &name,

@@ -2,12 +2,11 @@
 
 #include "Driver/Npy.h"
 #include "Driver/Error.h"
+#include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Regex.h"
-
-#include <cstring>
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -24,33 +23,41 @@ struct Header {
 };
 } // namespace
 
-/// Removes all that precedes the elements from `file`, and gives the Python
-/// dictionary in it.
-static Expected<StringRef> takeHeaderText(StringRef &file) {
-  if (file.empty())
+/// The next `count` bytes, or fewer where the file ends.
+static std::string take(std::FILE *file, size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, count, file));
+  return bytes;
+}
+
+/// Reads all that precedes the elements, and gives the Python dictionary in it.
+static Expected<std::string> takeHeaderText(std::FILE *file) {
+  std::string start = take(file, magic.size() + 2);
+  if (start.empty())
     return badInput("is empty");
-  if (file.starts_with("PK"))
+  if (start.starts_with("PK"))
     return badInput("is an .npz or zip archive; save each array with np.save");
-  if (file.starts_with("\x80"))
+  if (start.starts_with("\x80"))
     return badInput("is a pickle, not a .npy file; save it with np.save");
-  if (!magic.starts_with(file.take_front(magic.size())))
+  if (!magic.starts_with(start.substr(0, magic.size())))
     return badInput("is not a .npy file: it does not start with \\x93NUMPY");
   auto cutShort = [] { return badInput("is cut short in its header"); };
-  file = file.substr(magic.size());
-  if (file.size() < 6)
+  if (start.size() < magic.size() + 2)
     return cutShort();
-  unsigned version = static_cast<uint8_t>(file[0]);
+  unsigned version = static_cast<uint8_t>(start[magic.size()]);
   if (version < 1 || version > 3)
     return badInput("has .npy version " + Twine(version) +
                     "; versions 1 to 3 are supported");
-  size_t lengthBytes = version == 1 ? 2 : 4;
   uint32_t length = 0;
-  std::memcpy(&length, file.data() + 2, lengthBytes);
-  file = file.drop_front(2 + lengthBytes);
-  if (file.size() < length)
+  if (!std::fread(&length, version == 1 ? 2 : 4, 1, file))
     return cutShort();
-  StringRef text = file.take_front(length);
-  file = file.drop_front(length);
+  if (length > maxNpyHeaderBytes)
+    return badInput("has a header of " + Twine(length) +
+                    " bytes, which passes the limit of " +
+                    Twine(maxNpyHeaderBytes));
+  std::string text = take(file, length);
+  if (text.size() < length)
+    return cutShort();
   return text;
 }
 
@@ -106,51 +113,67 @@ static Expected<Header> parseHeader(StringRef text, const Element *wanted) {
     if (item.trim().rtrim('L').getAsInteger(10, size) || size < 0)
       return badInput("has the invalid shape (" + shape + ")");
   }
+  if (auto passed = findPassedLimit(header.type.shape, header.type.element->bytes))
+    return badInput(*passed);
   return header;
 }
 
-static Shape getByteStrides(const Header &header) {
-  size_t rank = header.type.shape.size();
-  Shape strides(rank);
-  int64_t stride = header.type.element->bytes;
-  for (size_t i = 0; i < rank; ++i) {
-    size_t dim = header.fortranOrder ? i : rank - 1 - i;
-    strides[dim] = stride;
-    stride *= header.type.shape[dim];
-  }
-  return strides;
+static Expected<Array> fromFortranOrder(const Array &stored) {
+  const ArrayType &type = stored.getType();
+  Shape strides;
+  int64_t stride = type.element->bytes;
+  for (int64_t size : type.shape)
+    strides.push_back(std::exchange(stride, stride * size));
+  Expected<Array> array = Array::allocate(type);
+  if (array)
+    gatherElements(type, stored.data(), strides, array->data());
+  return array;
 }
 
-Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(
-      path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  if (!buffer)
-    return badInput("cannot be read: " + buffer.getError().message());
-  StringRef file = (*buffer)->getBuffer();
-  Expected<StringRef> text = takeHeaderText(file);
+Expected<Array> pane::readNpy(std::FILE *file, const Element *wanted) {
+  Expected<std::string> text = takeHeaderText(file);
   if (!text)
     return text.takeError();
   Expected<Header> header = parseHeader(*text, wanted);
   if (!header)
     return header.takeError();
-  int64_t bytes = header->type.getBytes();
-  if (static_cast<int64_t>(file.size()) < bytes)
-    return badInput("is cut short: " + header->type.str() + " takes " +
-                    countOf(bytes, "byte") + ", but the file holds " +
-                    Twine(file.size()));
-
   Expected<Array> array = Array::allocate(header->type);
-  if (!array || bytes == 0)
+  if (!array)
     return array;
   char *data = array->data();
-  gatherElements(header->type, file.begin(), getByteStrides(*header), data);
-  int64_t partBytes = array->getElement().getPartBytes();
+  size_t bytes = header->type.getBytes();
+  if (size_t held = std::fread(data, 1, bytes, file); held < bytes)
+    return badInput("is cut short: " + header->type.str() + " takes " +
+                    countOf(bytes, "byte") + ", but the file holds " +
+                    Twine(held));
+
+  size_t partBytes = array->getElement().getPartBytes();
   if (header->bigEndian)
-    for (int64_t i = 0; i < bytes; i += partBytes)
+    for (size_t i = 0; i < bytes; i += partBytes)
       std::reverse(data + i, data + i + partBytes);
   if (array->getElement().kind == Element::Bool)
     std::transform(data, data + bytes, data, [](char c) { return c != 0; });
+  if (header->fortranOrder)
+    return fromFortranOrder(*array);
   return array;
+}
+
+Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
+  auto cannotRead = [] {
+    return badInput("cannot be read: " + llvm::errnoAsErrorCode().message());
+  };
+  std::FILE *file = path == "-" ? stdin : std::fopen(path.str().c_str(), "rb");
+  if (!file)
+    return cannotRead();
+  llvm::scope_exit close([&] {
+    if (file != stdin)
+      std::fclose(file);
+  });
+  Expected<Array> array = readNpy(file, wanted);
+  if (array || !std::ferror(file))
+    return array;
+  llvm::consumeError(array.takeError());
+  return cannotRead();
 }
 
 void pane::writeNpy(const Array &array, raw_ostream &out) {

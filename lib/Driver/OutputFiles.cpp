@@ -2,11 +2,14 @@
 
 #include "Driver/OutputFiles.h"
 #include "Driver/Error.h"
+#include "Support/Files.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 
 #include <filesystem>
+
+#include <unistd.h>
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -26,6 +29,8 @@ OutputFiles::~OutputFiles() {
 Error OutputFiles::add(StringRef path) {
   if (path.empty())
     return badInput("an output file has no name");
+  if (path == "/dev/stdout")
+    path = "-";
   if (fs::is_directory(path))
     return cannotWrite(path, make_error_code(std::errc::is_a_directory));
   if (path == "-" || (fs::exists(path) && !fs::is_regular_file(path))) {
@@ -56,23 +61,44 @@ Error OutputFiles::add(StringRef path) {
 
 Error OutputFiles::write(size_t index, function_ref<void(raw_ostream &)> fill) {
   const File &file = files[index];
-  std::error_code code;
-  llvm::raw_fd_ostream out(file.temporary.empty() ? file.path : file.temporary,
-                           code);
-  if (!code) {
-    fill(out);
-    out.flush();
-    code = out.error();
-    out.clear_error();
-  }
-  return code ? cannotWrite(file.path, code) : Error::success();
+  if (file.path == "-")
+    fill(printer);
+  else if (std::error_code code = writeFile(
+               file.temporary.empty() ? file.path : file.temporary, fill))
+    return cannotWrite(file.path, code);
+  return Error::success();
+}
+
+Error pane::flushStandardOutput() {
+  llvm::outs().flush();
+  std::error_code code = llvm::outs().error();
+  llvm::outs().clear_error();
+  return code ? cannotWrite("to standard output", code) : Error::success();
+}
+
+/// If standard output is a file, a failure leaves it as long as it was.
+static Error printWhole(StringRef text) {
+  fs::file_status before;
+  bool isFile = !fs::status(STDOUT_FILENO, before) && is_regular_file(before);
+  llvm::outs() << text;
+  Error error = flushStandardOutput();
+  if (error && isFile && !fs::resize_file(STDOUT_FILENO, before.getSize()))
+    lseek(STDOUT_FILENO, 0, SEEK_END);
+  return error;
 }
 
 Error OutputFiles::commit() {
-  for (const File &file : files)
-    if (!file.temporary.empty())
-      if (std::error_code code = fs::rename(file.temporary, file.path))
-        return cannotWrite(file.path, code);
+  // This goes first, because it may fail for lack of room.
+  if (Error error = printWhole(std::exchange(printed, "")))
+    return error;
+  for (const File &file : files) {
+    if (file.temporary.empty())
+      continue;
+    if (llvm::ErrorOr<fs::perms> kept = fs::getPermissions(file.path))
+      std::ignore = fs::setPermissions(file.temporary, *kept);
+    if (std::error_code code = fs::rename(file.temporary, file.path))
+      return cannotWrite(file.path, code);
+  }
   files.clear();
   return Error::success();
 }

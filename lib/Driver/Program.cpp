@@ -7,6 +7,8 @@
 #include "Driver/Error.h"
 #include "Import/Entry.h"
 #include "Import/Pipeline.h"
+#include "Support/Files.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -138,14 +140,16 @@ static void boxScalars(func::FuncOp entry) {
 }
 
 Expected<Program> Program::load(StringRef path, const LoadOptions &options) {
-  auto text = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  auto text = readProgramFile(path);
   if (!text)
-    return badInput("cannot read " + path + ": " + text.getError().message());
+    return text.takeError();
   return load(std::move(*text), options);
 }
 
 Expected<Program> Program::load(std::unique_ptr<llvm::MemoryBuffer> text,
                                 const LoadOptions &options) {
+  if (text->getBufferSize() > maxProgramBytes)
+    return badInput("the text passes the limit of 4 GiB for a program");
   Program program;
   program.compilation = std::make_shared<Compilation>(std::move(text), options);
   if (Error error = program.compilation->parse())

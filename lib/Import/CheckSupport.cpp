@@ -1,5 +1,6 @@
 // Which ops Pane runs, and the one message about those that it does not.
 
+#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -112,6 +113,15 @@ static LogicalResult makeDense(Operation *op) {
   return success();
 }
 
+static LogicalResult checkTypes(Operation *op) {
+  SmallVector<Value> values = op->getResults();
+  for (Region &region : op->getRegions())
+    llvm::append_range(values, region.getArguments());
+  return success(llvm::all_of(values, [](Value value) {
+    return succeeded(checkLimits(value.getLoc(), value.getType()));
+  }));
+}
+
 static LogicalResult checkStructure(Operation *op, ModuleOp module) {
   if (isa<ModuleOp, func::FuncOp>(op)
           ? op != module && op->getParentOp() != module
@@ -122,7 +132,7 @@ static LogicalResult checkStructure(Operation *op, ModuleOp module) {
     if (!region.empty() && !region.hasOneBlock())
       return op->emitOpError() << "has several blocks; use scf ops for "
                                   "control flow";
-  return makeDense(op);
+  return failure(failed(checkTypes(op)) || failed(makeDense(op)));
 }
 
 LogicalResult pane::checkSupport(ModuleOp module) {

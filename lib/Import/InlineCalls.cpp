@@ -3,12 +3,11 @@
 
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "Support/Limits.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::pane;
-
-constexpr uint64_t maxInlinedOps = 1'000'000;
 
 namespace {
 class Inliner {

@@ -19,6 +19,7 @@ void pane::registerImportPasses() {
   registerPass(createInlineCalls);
   registerPass(createFlattenTuples);
   registerPass(createRefineShapes);
+  registerPass(createClampIndices);
   registerPass(createConvertStableHLOToPane);
   registerPass(createConvertUpstreamToCore);
   registerPass(createSimplifyScalars);
@@ -34,6 +35,7 @@ void pane::buildImportPipeline(OpPassManager &pm) {
   pm.addPass(createInlineCalls());
   pm.addPass(createFlattenTuples());
   pm.addPass(createRefineShapes());
+  pm.addPass(createClampIndices());
   pm.addPass(createConvertStableHLOToPane());
   pm.addPass(createConvertUpstreamToCore());
   pm.addPass(createSimplifyScalars());

@@ -4,6 +4,7 @@
 #include "Import/Hlo.h"
 #include "Import/Passes.h"
 #include "Import/Text.h"
+#include "Scanner.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/IR/Verifier.h"
@@ -13,83 +14,7 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-namespace {
-/// Looks at MLIR text without parsing it. MLIR's parser recurses without a
-/// bound, and stops at the first op whose custom syntax it does not know.
-class Scanner {
-public:
-  Scanner(llvm::SourceMgr &sources, MLIRContext *context)
-      : sources(sources), context(context) {}
-
-  /// Checks that brackets are closed, and nest within the limit.
-  LogicalResult checkBrackets();
-  SmallVector<Unsupported> findUnsupported();
-  Location locate(const char *place) {
-    return locateInText(sources, context, place);
-  }
-
-private:
-  /// Calls `visit` on each word, string and punctuation mark until it fails.
-  LogicalResult forEachToken(function_ref<LogicalResult(StringRef)> visit);
-  bool namesUnsupportedOp(StringRef name);
-
-  llvm::SourceMgr &sources;
-  MLIRContext *context;
-};
-} // namespace
-
-static bool isWordCharacter(char c) {
-  return llvm::isAlnum(c) || StringRef("_$.%@#!^").contains(c);
-}
-
-LogicalResult
-Scanner::forEachToken(function_ref<LogicalResult(StringRef)> visit) {
-  for (StringRef text = getProgramText(sources);
-       !(text = text.ltrim()).empty();) {
-    if (text.starts_with("//")) {
-      text = text.split('\n').second;
-      continue;
-    }
-    size_t length = text.starts_with("->") || text.starts_with(">=") ? 2 : 1;
-    if (text.front() == '"')
-      length = getQuotedLength(text);
-    else if (isWordCharacter(text.front()))
-      length = text.take_while(isWordCharacter).size();
-    if (failed(visit(text.take_front(length))))
-      return failure();
-    text = text.drop_front(length);
-  }
-  return success();
-}
-
-LogicalResult Scanner::checkBrackets() {
-  SmallVector<const char *> open;
-  StringRef before[2];
-  if (failed(forEachToken([&](StringRef token) -> LogicalResult {
-        // MLIR's parser crashes on this one.
-        if (before[0] == "array" && before[1] == "<" && token == "index")
-          return emitError(locate(token.begin()))
-                 << "an array attribute cannot hold indices; use i64";
-        before[0] = std::exchange(before[1], token);
-        if (token.size() != 1)
-          return success();
-        if (StringRef("([{<").contains(token.front()))
-          open.push_back(token.begin());
-        else if (StringRef(")]}>").contains(token.front()) && !open.empty())
-          open.pop_back();
-        if (open.size() <= maxNesting)
-          return success();
-        return emitError(locate(token.begin()))
-               << "brackets nest deeper than the limit of " << maxNesting;
-      })))
-    return failure();
-  if (open.empty())
-    return success();
-  return emitError(locate(open.back()))
-         << "the text ends before this '" << *open.back() << "' is closed";
-}
-
-bool Scanner::namesUnsupportedOp(StringRef name) {
+static bool namesUnsupportedOp(MLIRContext *context, StringRef name) {
   auto [dialect, mnemonic] = name.split('.');
   if (mnemonic.empty() || !llvm::isAlpha(name.front()))
     return false;
@@ -97,9 +22,11 @@ bool Scanner::namesUnsupportedOp(StringRef name) {
   return !isSupportedOp(OperationName(name, context));
 }
 
-SmallVector<Unsupported> Scanner::findUnsupported() {
+/// MLIR's parser stops at the first op whose custom syntax it does not know.
+static SmallVector<Unsupported> findUnsupported(llvm::SourceMgr &sources, MLIRContext *context) {
+  auto locate = [&](const char *place) { return locateInText(sources, context, place); };
   SmallVector<StringRef> tokens;
-  (void)forEachToken([&](StringRef token) {
+  (void)forEachToken(getProgramText(sources), [&](StringRef token) {
     tokens.push_back(token);
     return success();
   });
@@ -124,16 +51,16 @@ SmallVector<Unsupported> Scanner::findUnsupported() {
     if (name == "stablehlo.custom_call" && !target.empty() &&
         stablehlo::classifyCallTarget(target) == stablehlo::CallTarget::Unknown)
       found.push_back({(name + " @" + target).str(), locate(name.begin())});
-    else if (namesUnsupportedOp(name))
+    else if (namesUnsupportedOp(context, name))
       found.push_back({name.str(), locate(tokens[i].begin())});
   }
   return found;
 }
 
 /// An op with a `loc(...)` gets its place in the text, called from that.
-static void locateInText(Scanner &scanner, const AsmParserState &state) {
+static void relocate(llvm::SourceMgr &sources, const AsmParserState &state) {
   auto combine = [&](SMRange range, Location given) -> Location {
-    Location text = scanner.locate(range.Start.getPointer());
+    Location text = locateInText(sources, given.getContext(), range.Start.getPointer());
     return text == given || !given->findInstanceOf<FileLineColLoc>()
                ? text
                : Location(CallSiteLoc::get(text, given));
@@ -149,8 +76,7 @@ static void locateInText(Scanner &scanner, const AsmParserState &state) {
 
 static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
                                        MLIRContext *context) {
-  Scanner scanner(sources, context);
-  if (failed(scanner.checkBrackets()))
+  if (failed(checkTextLimits(sources, context)))
     return nullptr;
   StringRef text = getProgramText(sources);
   Block block;
@@ -166,14 +92,17 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
         text.contains("loc(") ? &state : nullptr);
   }
   if (failed(parsed)) {
-    if (succeeded(reportUnsupported(scanner.findUnsupported())))
+    if (const char *bracket = findUnclosedBracket(text))
+      emitError(locateInText(sources, context, bracket))
+          << "the text ends before this '" << *bracket << "' is closed";
+    else if (succeeded(reportUnsupported(findUnsupported(sources, context))))
       for (Diagnostic &error : errors)
         context->getDiagEngine().emit(std::move(error));
     return nullptr;
   }
-  locateInText(scanner, state);
+  relocate(sources, state);
   auto module = detail::constructContainerOpForParserIfNecessary<ModuleOp>(
-      &block, context, scanner.locate(text.begin()));
+      &block, context, locateInText(sources, context, text.begin()));
   if (!module || failed(checkSupport(*module)) || failed(verify(*module)))
     return nullptr;
   flattenTuples(*module);

@@ -90,7 +90,9 @@ static LogicalResult refinePad(tensor::PadOp op) {
     return success();
   SmallVector<int64_t> shape(op.getSourceType().getShape());
   for (auto [size, before, after] : llvm::zip(shape, *low, *high))
-    size += before + after;
+    if (llvm::AddOverflow(size, before, size) ||
+        llvm::AddOverflow(size, after, size))
+      return op.emitOpError() << "gives a size that overflows";
   return takeSizes(op, getAsIndexOpFoldResult(op.getContext(), shape));
 }
 
@@ -208,8 +210,8 @@ static void refineEntry(Operation *op, Region &region) {
 static LogicalResult refineBlock(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     for (Value operand : op.getOperands())
-      if (isDynamic(operand.getType()))
-        return requireStaticTensor(operand);
+      if (failed(requireStaticTensor(operand)))
+        return failure();
     for (Region &region : op.getRegions()) {
       refineEntry(&op, region);
       if (!region.empty() && failed(refineBlock(region.front())))

@@ -110,3 +110,14 @@ func.func @main(%n: ui8) -> tensor<2xui8> {
   %0 = tensor.splat %n : tensor<2xui8>
   return %0 : tensor<2xui8>
 }
+
+// -----
+
+func.func @main(%x: tensor<2xf32>, %y: tensor<5xf32>) -> tensor<5xf32> {
+  // expected-error @+1 {{may leave the 2 elements in dimension 0 of operand 0}}
+  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i mod 4)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]} ins(%x : tensor<2xf32>) outs(%y : tensor<5xf32>) {
+  ^bb0(%element: f32, %old: f32):
+    linalg.yield %element : f32
+  } -> tensor<5xf32>
+  return %0 : tensor<5xf32>
+}

@@ -65,9 +65,13 @@ def test_every_form_of_file(tmp_path, name):
         assert (result.shape, result.tobytes()) == (expected.shape, expected.tobytes())
 
 
+def with_header(header):
+    return b"\x93NUMPY\x02\x00" + len(header).to_bytes(4, "little") + header
+
+
 def test_header_of_another_writer(tmp_path):
     header = b'{"shape":(2L,),"fortran_order":False,"descr":"|b1"}\n'
-    file = b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header + b"\x00\xff"
+    file = with_header(header) + b"\x00\xff"
     assert copy(tmp_path, [("2xi1", file)]).returncode == 0
     assert np.load(tmp_path / "out0.npy").tobytes() == b"\x00\x01"
 
@@ -83,9 +87,14 @@ BAD_FILES = {
     "is empty": b"",
     "is cut short in its header": GOOD[:30],
     "is cut short: 2x3xf32 takes 24 bytes, but the file holds 23": GOOD[:-1],
-    "is cut short: 9999999999x9999999999xf32": GOOD.replace(
+    "is larger than any memory: the limit is 2^48 bytes": GOOD.replace(
         b"(2, 3), }" + b" " * 18, b"(9999999999, 9999999999), }"
     ),
+    "needs 3725.3 GiB of memory": GOOD.replace(b"(2, 3), }" + b" " * 12, b"(1000000, 1000000), }"),
+    "is too deep: rank 65 passes the limit of 64": with_header(
+        b"{'descr': '<f4', 'fortran_order': False, 'shape': (%s)}" % (b"1," * 65)
+    ),
+    "has a header of 65536 bytes, which passes the limit of 65535": with_header(b" " * 65536),
     "has the invalid shape (2,-3)": GOOD.replace(b"(2, 3)", b"(2,-3)"),
     "has no valid 'fortran_order'": GOOD.replace(b"False", b"Maybe"),
     "has .npy version 9": GOOD[:6] + b"\x09" + GOOD[7:],

@@ -1,2 +1,2 @@
 add_executable(pane-compile pane-compile.cpp)
-target_link_libraries(pane-compile PRIVATE PaneToolFlags)
+target_link_libraries(pane-compile PRIVATE PaneTool)

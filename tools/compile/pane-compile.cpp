@@ -4,9 +4,9 @@
 #include "Driver/Error.h"
 #include "Driver/OutputFiles.h"
 #include "Flags.h"
+#include "Tool.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir::pane;
@@ -112,7 +112,7 @@ static Error compile(const Flags &flags) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitTool init(argc, argv);
   Flags flags;
   if (!flags.parse(argc, argv, "Compiles a Pane, StableHLO or HLO program\n"))
     return PaneBadInput;

@@ -1,2 +1,2 @@
 add_executable(pane-lsp-server pane-lsp-server.cpp)
-target_link_libraries(pane-lsp-server PRIVATE Pane)
+target_link_libraries(pane-lsp-server PRIVATE PaneTool)

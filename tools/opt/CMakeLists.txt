@@ -1,2 +1,2 @@
 add_executable(pane-opt pane-opt.cpp)
-target_link_libraries(pane-opt PRIVATE Pane)
+target_link_libraries(pane-opt PRIVATE PaneTool)

@@ -1,17 +1,78 @@
-// mlir-opt with Pane's dialects, passes and pipelines.
+// mlir-opt with Pane's dialects, passes and pipelines, and with its limits and
+// exit codes.
 
+#include "Driver/Error.h"
+#include "Driver/OutputFiles.h"
+#include "Import/Text.h"
+#include "Support/Files.h"
 #include "Target/Registration.h"
+#include "Tool.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Diagnostics.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::MemoryBuffer;
+namespace cl = llvm::cl;
+
+static LogicalResult checkText(llvm::MemoryBufferRef text) {
+  if (isBytecode(text))
+    return success();
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  // Without the line of text, which tends to be very long here.
+  ScopedDiagnosticHandler print(&context, [](Diagnostic &error) {
+    auto place = cast<FileLineColLoc>(error.getLocation());
+    llvm::errs() << place.getFilename().getValue() << ":" << place.getLine()
+                 << ":" << place.getColumn() << ": error: " << error << "\n";
+  });
+  return checkTextLimits(sources, &context);
+}
+
+static int optimize(StringRef input, StringRef output,
+                    DialectRegistry &registry) {
+  auto config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return failed(MlirOptMain(llvm::outs(), MemoryBuffer::getMemBuffer(""),
+                              registry, config));
+  std::unique_ptr<MemoryBuffer> text;
+  if (llvm::Error error = readProgramFile(input).moveInto(text))
+    return report(std::move(error));
+  if (failed(checkText(*text)))
+    return PaneBadInput;
+  StringRef program = text->getBuffer();
+  program.consume_front(byteOrderMark);
+
+  OutputFiles files;
+  if (llvm::Error error = files.add(output))
+    return report(std::move(error));
+  LogicalResult result = failure();
+  if (llvm::Error error = files.write(0, [&](raw_ostream &out) {
+        result = MlirOptMain(
+            out,
+            MemoryBuffer::getMemBuffer(program, text->getBufferIdentifier()),
+            registry, config);
+      }))
+    return report(std::move(error));
+  return failed(result) ? PaneBadInput : report(files.commit());
+}
 
 int main(int argc, char **argv) {
-  mlir::DialectRegistry registry;
-  mlir::pane::registerDialects(registry);
-  mlir::registerAllPasses();
-  mlir::pane::registerPasses();
-  constexpr int badInput = 2;
-  return mlir::failed(
-             mlir::MlirOptMain(argc, argv, "Pane optimizer\n", registry))
-             ? badInput
-             : 0;
+  InitTool init(argc, argv);
+  DialectRegistry registry;
+  registerDialects(registry);
+  registerAllPasses();
+  pane::registerPasses();
+  cl::opt<std::string> input(cl::Positional, cl::init("-"),
+                             cl::desc("PROGRAM"));
+  cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"),
+                              cl::desc("The output (default: standard output)"));
+  std::string overview = registerCLIOptions("Pane optimizer\n", registry);
+  if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs()))
+    return PaneBadInput;
+  return optimize(input, output, registry);
 }

@@ -300,9 +300,9 @@ Error Run::writeResults() {
   bool prints = flags.outputs.empty() && !flags.json && !flags.benchmark;
   for (size_t i = 0; i < program.getNumOwnResults(); ++i) {
     if (prints) {
-      llvm::outs() << "result " << i << ": ";
-      printArray(results[i], llvm::outs());
-      llvm::outs() << "\n";
+      files.print() << "result " << i << ": ";
+      printArray(results[i], files.print());
+      files.print() << "\n";
     } else if (!flags.outputs.empty()) {
       if (Error error = files.write(
               i, [&](llvm::raw_ostream &out) { writeNpy(results[i], out); }))
@@ -326,22 +326,17 @@ Error Run::benchmark() {
 }
 
 Error Run::finish() {
-  if (Error error = files.commit())
-    return error;
   llvm::ListSeparator comma;
-  llvm::outs() << (flags.json ? "{" : "");
+  files.print() << (flags.json ? "{" : "");
   for (const auto &[name, value] : figures) {
     if (flags.json)
-      llvm::outs() << comma << '"' << name << "\": " << value;
+      files.print() << comma << '"' << name << "\": " << value;
     else
-      llvm::outs() << name << ": " << value << "\n";
+      files.print() << name << ": " << value << "\n";
   }
-  llvm::outs() << (flags.json ? "}\n" : "");
-  llvm::outs().flush();
-  if (std::error_code code = llvm::outs().error()) {
-    llvm::outs().clear_error();
-    return badInput("cannot write to standard output: " + code.message());
-  }
+  files.print() << (flags.json ? "}\n" : "");
+  if (Error error = files.commit())
+    return error;
   if (failedChecks.empty())
     return Error::success();
   return llvm::make_error<Failure>(

@@ -2,8 +2,8 @@
 
 #include "Driver/Error.h"
 #include "Run.h"
+#include "Tool.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir::pane;
 
@@ -25,7 +25,7 @@ static void listTargets() {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  InitTool init(argc, argv);
   RunnerFlags flags;
   if (!flags.parse(argc, argv, "Runs a Pane, StableHLO or HLO program\n"))
     return PaneBadInput;

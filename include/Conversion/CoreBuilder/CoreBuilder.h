@@ -16,7 +16,7 @@ inline RankedTensorType getTensorType(Value tensor) {
 }
 
 /// Checks that a value, or each value under `root`, has a type that Pane
-/// computes on, no `?`, and a size within the limits of docs/importing.md.
+/// computes on, no `?`, and a size within the limits of docs/limits.md.
 LogicalResult requireStaticTensor(Value value);
 LogicalResult requireStaticTensors(Operation *root);
 
@@ -46,9 +46,9 @@ public:
   /// `then()` if `condition` holds, else `otherwise`.
   Values when(Value condition, function_ref<Values()> then,
               ValueRange otherwise);
-  /// The first of `count` branches whose `test` holds, or else the last.
+  /// One of `count` branches. `isBefore(i)` says whether its number is below i.
   Values choose(TypeRange types, unsigned count,
-                function_ref<Value(unsigned)> test,
+                function_ref<Value(unsigned)> isBefore,
                 function_ref<Values(unsigned)> branch);
   /// Threads `carried` through all positions of `shape`, in row-major order.
   Values loop(ArrayRef<int64_t> shape, ValueRange carried,

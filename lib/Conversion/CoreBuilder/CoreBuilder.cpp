@@ -90,21 +90,23 @@ Values CoreBuilder::when(Value condition, function_ref<Values()> then,
 }
 
 Values CoreBuilder::choose(TypeRange types, unsigned count,
-                           function_ref<Value(unsigned)> test,
+                           function_ref<Value(unsigned)> isBefore,
                            function_ref<Values(unsigned)> branch) {
-  auto chain = [&](auto &chain, unsigned i) -> Values {
-    if (i + 1 == count)
-      return branch(i);
-    auto op = scf::IfOp::create(builder, loc, types, test(i),
+  // A chain of ifs would nest as deep as there are branches.
+  auto bisect = [&](auto &bisect, unsigned begin, unsigned end) -> Values {
+    if (begin + 1 == end)
+      return branch(begin);
+    unsigned middle = (begin + end) / 2;
+    auto op = scf::IfOp::create(builder, loc, types, isBefore(middle),
                                 /*addThenBlock=*/true, /*addElseBlock=*/true);
     OpBuilder::InsertionGuard guard(builder);
     builder.setInsertionPointToEnd(op.thenBlock());
-    scf::YieldOp::create(builder, loc, branch(i));
+    scf::YieldOp::create(builder, loc, bisect(bisect, begin, middle));
     builder.setInsertionPointToEnd(op.elseBlock());
-    scf::YieldOp::create(builder, loc, chain(chain, i + 1));
+    scf::YieldOp::create(builder, loc, bisect(bisect, middle, end));
     return op.getResults();
   };
-  return chain(chain, 0);
+  return bisect(bisect, 0, count);
 }
 
 Values CoreBuilder::loop(ArrayRef<int64_t> shape, ValueRange carried,

@@ -11,21 +11,49 @@ static bool isSignedDivision(Operation *op) {
              arith::FloorDivSIOp>(op);
 }
 
-/// Whether `divisor` is a harmless constant, or has been guarded already.
-static bool isSafe(Value divisor, bool isSigned) {
-  if (auto guard = divisor.getDefiningOp<arith::SelectOp>())
-    return matchPattern(guard.getTrueValue(), m_One());
+/// Whether `condition` is `value == constant`.
+static bool isTest(Value condition, Value value, const APInt &constant) {
+  auto test = condition.getDefiningOp<arith::CmpIOp>();
+  APInt given;
+  return test && test.getPredicate() == arith::CmpIPredicate::eq &&
+         test.getLhs() == value &&
+         matchPattern(test.getRhs(), m_ConstantInt(&given)) &&
+         given == constant;
+}
+
+/// Whether `guard` is the divisor that guardDivision gives `op`.
+static bool isGuard(Operation *op, arith::SelectOp guard) {
+  APInt one;
+  if (!matchPattern(guard.getTrueValue(), m_ConstantInt(&one)) || !one.isOne())
+    return false;
+  Value divisor = guard.getFalseValue();
+  APInt dividend;
+  if (!isSignedDivision(op) ||
+      (matchPattern(op->getOperand(0), m_ConstantInt(&dividend)) &&
+       !dividend.isMinSignedValue()))
+    return isTest(guard.getCondition(), divisor, one - 1);
+  auto either = guard.getCondition().getDefiningOp<arith::OrIOp>();
+  auto both = either ? either.getRhs().getDefiningOp<arith::AndIOp>() : nullptr;
+  return both && isTest(either.getLhs(), divisor, one - 1) &&
+         isTest(both.getLhs(), op->getOperand(0),
+                APInt::getSignedMinValue(one.getBitWidth())) &&
+         isTest(both.getRhs(), divisor, -one);
+}
+
+/// Whether the divisor is a harmless constant, or has been guarded already.
+static bool isSafe(Operation *op) {
+  if (auto guard = op->getOperand(1).getDefiningOp<arith::SelectOp>())
+    return isGuard(op, guard);
   APInt constant;
-  return matchPattern(divisor, m_ConstantInt(&constant)) &&
-         !constant.isZero() && !(isSigned && constant.isAllOnes());
+  return matchPattern(op->getOperand(1), m_ConstantInt(&constant)) &&
+         !constant.isZero() && !(isSignedDivision(op) && constant.isAllOnes());
 }
 
 bool pane::mayTrap(Operation *op) {
-  bool isSigned = isSignedDivision(op);
-  return (isSigned ||
+  return (isSignedDivision(op) ||
           isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) &&
          op->getResult(0).getType().isIntOrIndex() &&
-         !isSafe(op->getOperand(1), isSigned);
+         !isSafe(op);
 }
 
 Value pane::guardDivision(CoreBuilder &b, Operation *op) {

@@ -1,13 +1,11 @@
 // The types and sizes that the core form can hold.
 
 #include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/TypeLimits.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::pane;
-
-constexpr int64_t maxRank = 64;
-constexpr unsigned maxBytesLog2 = 48;
 
 LogicalResult pane::requireStaticTensor(Value value) {
   Type type = value.getType();
@@ -25,17 +23,7 @@ LogicalResult pane::requireStaticTensor(Value value) {
     return emitError(value.getLoc())
            << "the size of each '?' in " << type
            << " must follow from the shapes of the inputs";
-  if (tensor.getRank() > maxRank)
-    return emitError(value.getLoc())
-           << "rank " << tensor.getRank() << " passes the limit of " << maxRank;
-  uint64_t bytes = getElementBytes(element);
-  for (int64_t size : tensor.getShape())
-    bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size ? size : 1);
-  if (bytes > uint64_t{1} << maxBytesLog2)
-    return emitError(value.getLoc())
-           << type << " is larger than any memory: the limit is 2^"
-           << maxBytesLog2 << " bytes";
-  return success();
+  return checkLimits(value.getLoc(), type);
 }
 
 LogicalResult pane::requireStaticTensors(Operation *root) {

@@ -68,12 +68,11 @@ static Values lowerWhile(CoreBuilder &b, WhileOp op) {
   return unpack(loop.getResults());
 }
 
-/// Runs the first region of `op` whose `test` holds, or else the last.
 static Values lowerBranches(CoreBuilder &b, Operation *op,
-                            function_ref<Value(unsigned)> test) {
+                            function_ref<Value(unsigned)> isBefore) {
   Values results =
       b.choose(llvm::map_to_vector(op->getResultTypes(), getCarriedType),
-               op->getNumRegions(), test, [&](unsigned i) {
+               op->getNumRegions(), isBefore, [&](unsigned i) {
                  return toCarried(b, takeBody(b, op->getRegion(i), {}));
                });
   for (auto [result, type] : llvm::zip(results, op->getResultTypes()))
@@ -85,10 +84,11 @@ static Values lowerIf(CoreBuilder &b, IfOp op) {
   return lowerBranches(b, op, [&](unsigned) { return b.read(op.getPred()); });
 }
 
+/// An index out of range, or negative, takes the last branch.
 static Values lowerCase(CoreBuilder &b, CaseOp op) {
   Value index = b.read(op.getIndex());
   return lowerBranches(b, op, [&](unsigned i) {
-    return b.test(CoreBuilder::IntTest::eq, index, i);
+    return b.test(CoreBuilder::IntTest::ult, index, i);
   });
 }
 

@@ -2,6 +2,7 @@
 // docs/semantics.md.
 
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/WindowAttributes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -86,68 +87,10 @@ LogicalResult ConvertOp::verify() {
   return success();
 }
 
-namespace {
-/// An attribute of reduce_window with one positive number for each axis.
-struct AxisAttribute {
-  StringLiteral name;
-  int64_t WindowAxis::*member;
-  std::optional<ArrayRef<int64_t>> values;
-};
-} // namespace
-
-static FailureOr<SmallVector<WindowAxis>>
-readAxes(ReduceWindowOp::Adaptor op, std::optional<Location> loc) {
-  if (op.getInputs().empty()) // (W1)
-    return emitOptionalError(loc, "a window needs at least one input");
-  int64_t rank = getTensorType(op.getInputs().front()).getRank();
-  SmallVector<WindowAxis> axes(rank);
-  AxisAttribute attributes[] = {
-      {"window size", &WindowAxis::size, op.getWindowDimensions()},
-      {"stride", &WindowAxis::stride, op.getWindowStrides()},
-      {"base dilation", &WindowAxis::baseDilation, op.getBaseDilations()},
-      {"window dilation", &WindowAxis::windowDilation,
-       op.getWindowDilations()}};
-  for (auto &[name, member, values] : attributes) {
-    if (!values)
-      continue;
-    if (std::ssize(*values) != rank) // (W3)
-      return emitOptionalError(loc, "got ", values->size(), " ", name,
-                               "s, but the input has rank ", rank);
-    for (auto [d, value] : llvm::enumerate(*values)) {
-      if (value < 1) // (W4)
-        return emitOptionalError(loc, name, " ", value, " in dimension ", d,
-                                 " is not positive");
-      axes[d].*member = value;
-    }
-  }
-  if (DenseIntElementsAttr padding = op.getPaddingAttr()) {
-    if (padding.getType().getShape() != ArrayRef<int64_t>{rank, 2}) // (W5)
-      return emitOptionalError(loc, "padding is a ", padding.getType(),
-                               ", but the input needs ", rank, " pairs");
-    for (auto [d, axis] : llvm::enumerate(axes)) {
-      axis.low = padding.getValues<int64_t>()[2 * d];
-      axis.high = padding.getValues<int64_t>()[2 * d + 1];
-    }
-  }
-  return axes;
-}
-
-static FailureOr<SmallVector<int64_t>>
-inferWindowShape(Value input, ArrayRef<WindowAxis> axes,
-                 std::optional<Location> loc) {
-  SmallVector<int64_t> shape(getTensorType(input).getShape());
-  for (auto [d, size] : llvm::enumerate(shape)) {
-    if (ShapedType::isDynamic(size))
-      continue;
-    std::optional<int64_t> windows = axes[d].getResultSize(size);
-    if (!windows) // (W6)
-      return emitOptionalError(loc,
-                               "the window, padding or dilated input in "
-                               "dimension ",
-                               d, " is longer than the limit of 2^60");
-    size = *windows;
-  }
-  return shape;
+template <typename Op> static WindowAttributes getWindowAttributes(Op op) {
+  return {op.getWindowDimensionsAttr(), op.getWindowStridesAttr(),
+          op.getBaseDilationsAttr(), op.getWindowDilationsAttr(),
+          op.getPaddingAttr()};
 }
 
 void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
@@ -173,20 +116,22 @@ void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
         RankedTensorType::get({std::ssize(axes), 2}, builder.getI64Type()),
         pairs);
 
-  SmallVector<int64_t> shape =
-      *inferWindowShape(inputs.front(), axes, state.location);
+  WindowAttributes window{
+      builder.getDenseI64ArrayAttr(collect(&WindowAxis::size)),
+      unlessOnes(&WindowAxis::stride), unlessOnes(&WindowAxis::baseDilation),
+      unlessOnes(&WindowAxis::windowDilation), padding};
+  SmallVector<int64_t> shape = *window.countWindows(
+      getTensorType(inputs.front()).getShape(), state.location);
   SmallVector<Type> types;
   for (Type element : resultElementTypes)
     types.push_back(RankedTensorType::get(shape, element));
-  build(builder, state, types, inputs, inits,
-        builder.getDenseI64ArrayAttr(collect(&WindowAxis::size)),
-        unlessOnes(&WindowAxis::stride), unlessOnes(&WindowAxis::baseDilation),
-        unlessOnes(&WindowAxis::windowDilation), padding,
+  build(builder, state, types, inputs, inits, window.sizes, window.strides,
+        window.baseDilations, window.windowDilations, padding,
         associative ? builder.getUnitAttr() : nullptr);
 }
 
 SmallVector<WindowAxis> ReduceWindowOp::getAxes() {
-  return *readAxes(*this, std::nullopt);
+  return *getWindowAttributes(*this).readAxes(getInputShape().size(), std::nullopt);
 }
 
 ArrayRef<int64_t> ReduceWindowOp::getInputShape() {
@@ -201,10 +146,10 @@ LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
                                                std::optional<Location> loc,
                                                Adaptor adaptor,
                                                SmallVectorImpl<Type> &types) {
-  FailureOr<SmallVector<WindowAxis>> axes = readAxes(adaptor, loc);
-  if (failed(axes))
-    return failure();
-  auto shape = inferWindowShape(adaptor.getInputs().front(), *axes, loc);
+  if (adaptor.getInputs().empty()) // (W1)
+    return emitOptionalError(loc, "a window needs at least one input");
+  auto shape = getWindowAttributes(adaptor).countWindows(
+      getTensorType(adaptor.getInputs().front()).getShape(), loc);
   if (failed(shape))
     return failure();
   for (auto [input, init] :

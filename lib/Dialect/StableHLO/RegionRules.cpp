@@ -1,6 +1,7 @@
 // Shape rules of reductions, control flow, tuples and calls.
 
 #include "Dialect/Pane/Types.h"
+#include "Dialect/Pane/WindowAttributes.h"
 #include "Rules.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -116,60 +117,24 @@ LogicalResult ReduceOp::inferTypes(SmallVectorImpl<Type> &types) {
   return inferCombined(*this, getBody(), getInputs(), shape, types);
 }
 
-static FailureOr<SmallVector<WindowAxis>> readWindow(Operation *op) {
-  int64_t rank = typeOf(op->getOperand(0)).getRank();
-  SmallVector<WindowAxis> axes(rank);
-  for (auto [name, member] :
-       {std::pair{"window_dimensions", &WindowAxis::size},
-        {"window_strides", &WindowAxis::stride},
-        {"base_dilations", &WindowAxis::baseDilation},
-        {"window_dilations", &WindowAxis::windowDilation}}) {
-    auto values = dyn_cast_or_null<DenseI64ArrayAttr>(
+static WindowAttributes getWindowAttributes(Operation *op) {
+  auto find = [&](StringRef name) {
+    return dyn_cast_or_null<DenseI64ArrayAttr>(
         op->getInherentAttr(name).value_or(nullptr));
-    if (!values)
-      continue;
-    if (failed(verifyCount(op, name, values.size(), rank)))
-      return failure();
-    for (auto [d, value] : llvm::enumerate(values.asArrayRef())) {
-      axes[d].*member = value;
-      if (value < 1)
-        return op->emitOpError() << name << " has " << value << " in dimension "
-                                 << d << ", which is not positive";
-    }
-  }
-  if (auto padding = op->getAttrOfType<DenseIntElementsAttr>("padding")) {
-    if (padding.getType().getShape() != ArrayRef<int64_t>{rank, 2} &&
-        (rank || !padding.empty()))
-      return op->emitOpError() << "padding is a " << padding.getType()
-                               << ", but must have " << rank << " pairs";
-    auto next = padding.value_begin<int64_t>();
-    for (WindowAxis &axis : axes) {
-      axis.low = *next++;
-      axis.high = *next++;
-    }
-  }
-  return axes;
+  };
+  return {find("window_dimensions"), find("window_strides"),
+          find("base_dilations"), find("window_dilations"),
+          op->getAttrOfType<DenseIntElementsAttr>("padding")};
 }
 
 SmallVector<WindowAxis> stablehlo::getWindowAxes(Operation *op) {
-  return *readWindow(op);
+  return *getWindowAttributes(op).readAxes(typeOf(op->getOperand(0)).getRank(),
+                                           std::nullopt);
 }
 
-/// How many windows there are in each dimension.
 static FailureOr<SmallVector<int64_t>> countWindows(Operation *op) {
-  auto axes = readWindow(op);
-  if (failed(axes))
-    return failure();
-  SmallVector<int64_t> shape;
-  for (auto [d, axis, size] :
-       llvm::enumerate(*axes, typeOf(op->getOperand(0)).getShape())) {
-    std::optional<int64_t> count = axis.getResultSize(size);
-    if (!count)
-      return op->emitOpError() << "window or padding in dimension " << d
-                               << " passes the limit of 2^60";
-    shape.push_back(*count);
-  }
-  return shape;
+  return getWindowAttributes(op).countWindows(
+      typeOf(op->getOperand(0)).getShape(), op->getLoc());
 }
 
 LogicalResult ReduceWindowOp::inferTypes(SmallVectorImpl<Type> &types) {

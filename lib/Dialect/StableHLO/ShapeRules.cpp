@@ -136,8 +136,12 @@ LogicalResult IotaOp::inferTypes(SmallVectorImpl<Type> &types) {
 LogicalResult GetDimensionSizeOp::inferTypes(SmallVectorImpl<Type> &types) {
   types.push_back(
       RankedTensorType::get({}, IntegerType::get(getContext(), 32)));
-  return verifyDims(*this, "dim", getDimension(),
-                    getInput().getType().getRank());
+  RankedTensorType input = getInput().getType();
+  if (failed(verifyDims(*this, "dim", getDimension(), input.getRank())))
+    return failure();
+  if (int64_t size = input.getDimSize(getDimension()); !llvm::isInt<32>(size))
+    return emitOpError() << "cannot give the size " << size << " as an i32";
+  return success();
 }
 
 LogicalResult BroadcastInDimOp::inferTypes(SmallVectorImpl<Type> &types) {

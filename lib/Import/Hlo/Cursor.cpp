@@ -1,8 +1,8 @@
 // A position in HLO text, and the tokens that can be read there.
 
 #include "Cursor.h"
-#include "Import/Passes.h"
 #include "Import/Text.h"
+#include "Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;

@@ -1,6 +1,7 @@
 // An op under construction from an HLO instruction.
 
 #include "Draft.h"
+#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -31,10 +32,10 @@ static Type findElementType(MLIRContext *context, StringRef name) {
       .Default(nullptr);
 }
 
-Type hlo::translateShape(Source &source, const Shape &shape) {
+static Type buildType(Source &source, const Shape &shape) {
   if (shape.isTuple()) {
     auto members = llvm::map_to_vector(shape.members, [&](const Shape &member) {
-      return translateShape(source, member);
+      return buildType(source, member);
     });
     return source.failed ? nullptr : TupleType::get(source.context, members);
   }
@@ -44,6 +45,13 @@ Type hlo::translateShape(Source &source, const Shape &shape) {
                                  "' is not supported; docs/importing.md lists "
                                  "what is");
   return nullptr;
+}
+
+Type hlo::translateShape(Source &source, const Shape &shape) {
+  Type type = buildType(source, shape);
+  source.failed =
+      source.failed || failed(checkLimits(source.locate(shape.element), type));
+  return source.failed ? nullptr : type;
 }
 
 Draft::Draft(const Scope &scope, const Instruction &instruction)
@@ -125,7 +133,15 @@ bool Draft::requireShape() {
   return !source.failed;
 }
 
+static bool hasUnknownSize(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.hasStaticShape();
+}
+
 Value Draft::finish(StringRef name, size_t resultCount) {
+  if (!type && llvm::any_of(ValueRange(operands).getTypes(), hasUnknownSize))
+    fail("'" + instruction.opcode + "' must state the shape of its result, " +
+         "since an operand has a '?' size");
   if (source.failed)
     return nullptr;
   OperationState state(loc, name, operands, {}, attributes, {}, regions);

@@ -1,5 +1,6 @@
 // Translates an HLO module to a function for each computation.
 
+#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Hlo.h"
 #include "Import/Passes.h"
@@ -54,6 +55,8 @@ static void translateBody(Source &source, const Computation &computation,
        llvm::zip(values, computation.instructions)) {
     if (!value)
       value = translateInstruction(scope, instruction);
+    if (!source.failed && !instruction.shape)
+      source.failed = failed(checkLimits(value.getLoc(), value.getType()));
     if (source.failed)
       return;
   }

@@ -2,6 +2,7 @@
 
 #include "Syntax.h"
 #include "Import/Text.h"
+#include "Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -67,6 +68,8 @@ static Shape parseShape(Cursor &cursor) {
   }
   shape.element = cursor.name();
   cursor.list("[", "]", [&] { shape.sizes.push_back(parseSize(cursor)); });
+  if (auto passed = findPassedLimit(shape.sizes, /*elementBytes=*/1))
+    cursor.source.fail(shape.element, "this shape " + *passed);
   if (startsLayout(cursor))
     parseLayout(cursor, shape);
   return shape;

@@ -296,7 +296,7 @@ func.func @f(%i: tensor<2xi32>, %n: tensor<i32>) {
 // -----
 
 func.func @f(%x: tensor<2x3xf32>, %s: tensor<f32>) {
-  // expected-error @+1 {{window_dimensions has 0 in dimension 1, which is not positive}}
+  // expected-error @+1 {{window size 0 in dimension 1 is not positive}}
   %0 = "stablehlo.reduce_window"(%x, %s) ({
   ^bb0(%a: tensor<f32>, %b: tensor<f32>):
     stablehlo.return %a : tensor<f32>
@@ -307,7 +307,7 @@ func.func @f(%x: tensor<2x3xf32>, %s: tensor<f32>) {
 // -----
 
 func.func @f(%x: tensor<2x3xf32>, %s: tensor<f32>) {
-  // expected-error @+1 {{but must have 2 pairs}}
+  // expected-error @+1 {{but the input needs 2 pairs}}
   %0 = "stablehlo.reduce_window"(%x, %s) ({
   ^bb0(%a: tensor<f32>, %b: tensor<f32>):
     stablehlo.return %a : tensor<f32>

@@ -1,0 +1,17 @@
+// The limits on tensor and tuple types.
+
+#ifndef PANE_DIALECT_PANE_TYPELIMITS_H
+#define PANE_DIALECT_PANE_TYPELIMITS_H
+
+#include "mlir/IR/Location.h"
+#include "mlir/IR/Types.h"
+
+namespace mlir::pane {
+
+/// Emits an error if `type` passes a limit. Within them, products of sizes fit
+/// 64 bits, and walks through tuples are short.
+LogicalResult checkLimits(Location loc, Type type);
+
+} // namespace mlir::pane
+
+#endif // PANE_DIALECT_PANE_TYPELIMITS_H
