@@ -129,7 +129,8 @@ Error pane::checkFitsInMemory(ArrayRef<ArrayType> types) {
   if (total <= paneMemoryLimit())
     return Error::success();
   constexpr double gib = 1 << 30;
-  const ArrayType &largest = *std::ranges::max_element(types, {}, &ArrayType::getBytes);
+  const ArrayType &largest =
+      *std::ranges::max_element(types, {}, &ArrayType::getBytes);
   return badInput(llvm::formatv(
       "needs {0:F1} GiB of memory, with {1:F1} GiB for {2}, but this machine "
       "has {3:F1} GiB",

@@ -113,7 +113,8 @@ static Expected<Header> parseHeader(StringRef text, const Element *wanted) {
     if (item.trim().rtrim('L').getAsInteger(10, size) || size < 0)
       return badInput("has the invalid shape (" + shape + ")");
   }
-  if (auto passed = findPassedLimit(header.type.shape, header.type.element->bytes))
+  if (auto passed =
+          findPassedLimit(header.type.shape, header.type.element->bytes))
     return badInput(*passed);
   return header;
 }

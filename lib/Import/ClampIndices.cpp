@@ -29,7 +29,8 @@ static std::optional<ConstantIntRanges> findCounterRange(Value value) {
     return between(0, owner.getStaticLoopRanges()[index.getDim()] - 1);
   }
   if (auto position = dyn_cast<BlockArgument>(value))
-    if (auto op = dyn_cast<tensor::GenerateOp>(position.getOwner()->getParentOp()))
+    if (auto op =
+            dyn_cast<tensor::GenerateOp>(position.getOwner()->getParentOp()))
       return between(0, op.getType().getDimSize(position.getArgNumber()) - 1);
   scf::ForOp loop = scf::getForInductionVarOwner(value);
   if (!loop || !value.getType().isIndex())
@@ -68,7 +69,8 @@ static Guards findGuards(Operation *op) {
 }
 
 /// The values that an integer may take, looking back through `depth` ops.
-static ConstantIntRanges findRange(Value value, const Guards &guards, unsigned depth = 6) {
+static ConstantIntRanges findRange(Value value, const Guards &guards,
+                                   unsigned depth = 6) {
   if (int64_t size = guards.lookup(value))
     return between(0, size - 1);
   if (std::optional<ConstantIntRanges> range = findCounterRange(value))

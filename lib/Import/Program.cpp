@@ -23,8 +23,11 @@ static bool namesUnsupportedOp(MLIRContext *context, StringRef name) {
 }
 
 /// MLIR's parser stops at the first op whose custom syntax it does not know.
-static SmallVector<Unsupported> findUnsupported(llvm::SourceMgr &sources, MLIRContext *context) {
-  auto locate = [&](const char *place) { return locateInText(sources, context, place); };
+static SmallVector<Unsupported> findUnsupported(llvm::SourceMgr &sources,
+                                                MLIRContext *context) {
+  auto locate = [&](const char *place) {
+    return locateInText(sources, context, place);
+  };
   SmallVector<StringRef> tokens;
   (void)forEachToken(getProgramText(sources), [&](StringRef token) {
     tokens.push_back(token);
@@ -60,7 +63,8 @@ static SmallVector<Unsupported> findUnsupported(llvm::SourceMgr &sources, MLIRCo
 /// An op with a `loc(...)` gets its place in the text, called from that.
 static void relocate(llvm::SourceMgr &sources, const AsmParserState &state) {
   auto combine = [&](SMRange range, Location given) -> Location {
-    Location text = locateInText(sources, given.getContext(), range.Start.getPointer());
+    Location text =
+        locateInText(sources, given.getContext(), range.Start.getPointer());
     return text == given || !given->findInstanceOf<FileLineColLoc>()
                ? text
                : Location(CallSiteLoc::get(text, given));

@@ -30,7 +30,8 @@ static size_t getTokenLength(StringRef text) {
   if (text.front() == '"')
     return getQuotedLength(text);
   if (isAlias(text))
-    return text.take_while([](char c) { return isWordCharacter(c) || c == '-'; })
+    return text
+        .take_while([](char c) { return isWordCharacter(c) || c == '-'; })
         .rtrim('-')
         .size();
   if (isWordCharacter(text.front()))

@@ -69,8 +69,9 @@ int main(int argc, char **argv) {
   pane::registerPasses();
   cl::opt<std::string> input(cl::Positional, cl::init("-"),
                              cl::desc("PROGRAM"));
-  cl::opt<std::string> output("o", cl::init("-"), cl::value_desc("file"),
-                              cl::desc("The output (default: standard output)"));
+  cl::opt<std::string> output(
+      "o", cl::init("-"), cl::value_desc("file"),
+      cl::desc("The output (default: standard output)"));
   std::string overview = registerCLIOptions("Pane optimizer\n", registry);
   if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs()))
     return PaneBadInput;

@@ -52,8 +52,7 @@ static bool isSafe(Operation *op) {
 bool pane::mayTrap(Operation *op) {
   return (isSignedDivision(op) ||
           isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op)) &&
-         op->getResult(0).getType().isIntOrIndex() &&
-         !isSafe(op);
+         op->getResult(0).getType().isIntOrIndex() && !isSafe(op);
 }
 
 Value pane::guardDivision(CoreBuilder &b, Operation *op) {

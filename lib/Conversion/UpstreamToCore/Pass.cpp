@@ -21,12 +21,12 @@ namespace mlir::pane {
 static Values lowerSwitch(CoreBuilder &b, scf::IndexSwitchOp op) {
   Value chosen = b.index(op.getNumCases());
   for (auto [i, value] : llvm::enumerate(op.getCases()))
-    chosen = b.select(b.test(CoreBuilder::IntTest::eq, op.getArg(), b.index(value)), b.index(i), chosen);
+    chosen =
+        b.select(b.test(CoreBuilder::IntTest::eq, op.getArg(), b.index(value)),
+                 b.index(i), chosen);
   return b.choose(
       op.getResultTypes(), op.getNumRegions(),
-      [&](unsigned i) {
-return b.isBelow(chosen, i);
-      },
+      [&](unsigned i) { return b.isBelow(chosen, i); },
       [&](unsigned i) {
         return b.cloneBlock(i < op.getNumCases() ? op.getCaseBlock(i)
                                                  : op.getDefaultBlock(),

@@ -131,7 +131,8 @@ void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
 }
 
 SmallVector<WindowAxis> ReduceWindowOp::getAxes() {
-  return *getWindowAttributes(*this).readAxes(getInputShape().size(), std::nullopt);
+  return *getWindowAttributes(*this).readAxes(getInputShape().size(),
+                                              std::nullopt);
 }
 
 ArrayRef<int64_t> ReduceWindowOp::getInputShape() {
