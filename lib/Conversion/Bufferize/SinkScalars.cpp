@@ -1,6 +1,7 @@
 // Recomputes in each kernel the scalars that come from buffers.
 
 #include "Conversion/Bufferize/Passes.h"
+#include "Conversion/KernelsToGpu/Outline.h"
 #include "Dialect/Pane/Builders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -15,6 +16,11 @@ namespace mlir::pane {
 using namespace mlir;
 using namespace mlir::pane;
 
+/// Without these limits, each of many kernels would repeat all of a long chain.
+/// The host computes what lies beyond them.
+static constexpr int maxDepth = 32;
+static constexpr size_t maxOps = 128;
+
 namespace {
 
 class Sinker {
@@ -26,16 +32,16 @@ public:
     SetVector<Value> captured;
     getUsedValuesDefinedAbove(kernel.getRegion(), captured);
     for (Value value : captured)
-      if (sink(value))
+      if (sink(value, /*depth=*/0))
         replaceAllUsesInRegionWith(value, copies.lookup(value),
                                    kernel.getRegion());
   }
 
 private:
   /// Copies the ops behind `value` into the kernel, if they include a load.
-  bool sink(Value value) {
+  bool sink(Value value, int depth) {
     Operation *op = value.getDefiningOp();
-    if (!op || isa<MemRefType>(value.getType()) || !visited.insert(op).second)
+    if (!op || op->hasTrait<OpTrait::ConstantLike>() || isa<MemRefType>(value.getType()) || depth == maxDepth || visited.size() == maxOps || !visited.insert(op).second)
       return copies.contains(value);
     bool loads = false;
     WalkResult walk = op->walk([&](Operation *inner) {
@@ -52,7 +58,7 @@ private:
     SetVector<Value> inputs(op->operand_begin(), op->operand_end());
     getUsedValuesDefinedAbove(op->getRegions(), inputs);
     for (Value input : inputs)
-      loads |= sink(input);
+      loads |= sink(input, depth + 1);
     if (loads)
       b.clone(*op, copies);
     return loads;
@@ -79,10 +85,8 @@ private:
 
 struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
   void runOnOperation() override {
-    getOperation()->walk<WalkOrder::PreOrder>([](scf::ParallelOp kernel) {
+    for (scf::ParallelOp kernel : findKernels(getOperation()))
       Sinker(kernel).run();
-      return WalkResult::skip();
-    });
     simplify(getOperation());
   }
 };

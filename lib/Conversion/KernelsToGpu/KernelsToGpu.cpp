@@ -22,6 +22,8 @@ using namespace mlir::pane;
 /// AMD's devices count the threads along one axis of a grid in 32 bits.
 static constexpr int64_t longestGridX = int64_t{1} << 23;
 static constexpr int64_t longestGridY = 65535;
+/// Each argument takes at most 8 of the 4,096 bytes that all devices allow.
+static constexpr size_t mostArguments = 512;
 /// About as many threads as keep a large GPU's memory busy.
 static constexpr int64_t threadsInDevice = int64_t{1} << 16;
 
@@ -164,6 +166,10 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
                      : findFold(loop)            ? "fold_"
                                                  : "map_";
     Values operands = getKernelOperands(loop);
+    if (operands.size() > mostArguments)
+      return emitError(loop.getLoc(), "this uses ")
+             << operands.size() << " tensors and scalars, but a kernel takes "
+             << mostArguments;
     KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
                          outline(loop, kind + Twine(number), operands),
                          warpSize};

@@ -53,6 +53,10 @@ void narrow(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   for (OpOperand &operand : op->getOpOperands().take_front(loop ? 3 : 2))
     operand.set(arith::IndexCastOp::create(b, b.getI32Type(), operand.get()));
+  // The low bits of the operands may wrap where the whole ones did not.
+  if (isa<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr("overflowFlags", b.getAttr<arith::IntegerOverflowFlagsAttr>(
+                                     arith::IntegerOverflowFlags::none));
   Value result = loop ? loop.getInductionVar() : op->getResult(0);
   if (!result.getType().isIndex())
     return;

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_FUSEMAPS
@@ -22,6 +23,8 @@ static constexpr size_t maxCopies = 64;
 /// A kernel that has taken in this many ops takes no more, since LLVM's time
 /// grows with the square of a block's size. A load and a store cost far less.
 static constexpr int64_t maxGrowth = 512;
+/// A GPU passes 4 KiB of arguments to a kernel, 8 bytes for each.
+static constexpr size_t maxOperands = 256;
 
 Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
                             ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
@@ -53,6 +56,10 @@ static SmallVector<tensor::ExtractOp> getLoads(Operation *op) {
       loads.push_back(extract);
   });
   return loads;
+}
+
+static bool isKernel(Operation *op) {
+  return isa<linalg::GenericOp, scf::ParallelOp>(op);
 }
 
 static bool hasLoop(Operation *op) {
@@ -137,7 +144,7 @@ struct Site {
   Operation *getKernel() {
     Operation *kernel = reads.front()->getParentOp();
     for (Operation *op = kernel; op; op = op->getParentOp())
-      if (isa<linalg::GenericOp, scf::ParallelOp>(op))
+      if (isKernel(op))
         kernel = op;
     return kernel;
   }
@@ -149,8 +156,48 @@ struct Site {
   }
 };
 
-/// How many ops each kernel has taken in.
-using Growth = DenseMap<Operation *, int64_t>;
+/// How far each kernel has grown.
+class Growth {
+public:
+  bool hasRoom(Operation *kernel, linalg::GenericOp map) {
+    Size &size = get(kernel);
+    return size.ops < maxGrowth &&
+           size.operands.size() + getOperands(map).size() <= maxOperands;
+  }
+
+  void add(Operation *kernel, linalg::GenericOp map) {
+    Size &size = get(kernel);
+    size.ops += countOps(map);
+    size.operands.set_subtract(map.getResults());
+    size.operands.set_union(getOperands(map));
+  }
+
+private:
+  struct Size {
+    int64_t ops = 0;
+    SetVector<Value> operands;
+  };
+
+  static SetVector<Value> getOperands(Operation *kernel) {
+    SetVector<Value> operands;
+    if (isKernel(kernel))
+      getUsedValuesDefinedAbove(kernel->getRegions(), operands);
+    operands.remove_if([](Value operand) {
+      return !isa<TensorType>(operand.getType()) &&
+             matchPattern(operand, m_Constant());
+    });
+    return operands;
+  }
+
+  Size &get(Operation *kernel) {
+    auto [entry, isNew] = sizes.try_emplace(kernel);
+    if (isNew)
+      entry->second.operands = getOperands(kernel);
+    return entry->second;
+  }
+
+  DenseMap<Operation *, Size> sizes;
+};
 
 /// Decides whether one map fuses into its readers, and does so.
 class Fusion {
@@ -165,9 +212,8 @@ public:
   void run() {
     if (llvm::is_contained(shape, 0) || !isWorthwhile())
       return;
-    int64_t ops = countOps(map);
     for (Site &site : sites) {
-      growth[site.getKernel()] += ops;
+      growth.add(site.getKernel(), map);
       inlineAt(site);
     }
   }
@@ -241,12 +287,11 @@ private:
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
-      bool isKernel = isa<linalg::GenericOp, scf::ParallelOp>(consumer);
-      if (growth.lookup(site.getKernel()) >= maxGrowth ||
-          passesUpdate(consumer) || (!isKernel && hasLoop(map)) ||
+      if (!growth.hasRoom(site.getKernel(), map) ||
+          passesUpdate(consumer) || (!isKernel(consumer) && hasLoop(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
-      return (cheap && isKernel) ||
+      return (cheap && isKernel(consumer)) ||
              countRuns(site) <= ShapedType::getNumElements(shape);
     });
   }

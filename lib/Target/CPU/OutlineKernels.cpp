@@ -36,6 +36,7 @@ struct OutlineKernelsPass
     : PassWrapper<OutlineKernelsPass, OperationPass<ModuleOp>> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(OutlineKernelsPass)
 
+  StringRef getName() const override { return "OutlineKernels"; }
   StringRef getArgument() const override { return "pane-outline-kernels"; }
   StringRef getDescription() const override {
     return "Gives each CPU kernel of a large program a function of its own";

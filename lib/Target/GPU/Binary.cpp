@@ -223,6 +223,8 @@ struct GpuBinaryPass : PassWrapper<GpuBinaryPass, OperationPass<ModuleOp>> {
   GpuBinaryPass(Chip chip, GpuStage stage)
       : chip(std::move(chip)), stage(stage) {}
 
+  StringRef getName() const override { return "GpuBinary"; }
+
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
   }
