@@ -36,6 +36,10 @@ extern "C" {
 void paneSimLaunch(const char *name, void (*entry)(void *), void *arguments,
                    const int64_t *sizes, int32_t warpSize, int64_t sharedBytes);
 
+/// A pointer to a part of `block` that has bounds of its own, and is freed with
+/// the block.
+void *paneSimView(void *block, int64_t offset, int64_t bytes);
+
 int32_t paneSimRead(pane::SimRegister which);
 
 /// Each checks an access, and gives the host address to perform it on.

@@ -41,7 +41,9 @@ private:
   /// Copies the ops behind `value` into the kernel, if they include a load.
   bool sink(Value value, int depth) {
     Operation *op = value.getDefiningOp();
-    if (!op || op->hasTrait<OpTrait::ConstantLike>() || isa<MemRefType>(value.getType()) || depth == maxDepth || visited.size() == maxOps || !visited.insert(op).second)
+    if (!op || op->hasTrait<OpTrait::ConstantLike>() ||
+        isa<MemRefType>(value.getType()) || depth == maxDepth ||
+        visited.size() == maxOps || !visited.insert(op).second)
       return copies.contains(value);
     bool loads = false;
     WalkResult walk = op->walk([&](Operation *inner) {

@@ -4,13 +4,14 @@
 #include "Conversion/GpuToRuntime/RuntimeCall.h"
 #include "Dialect/Pane/Types.h"
 #include "Runtime/Device.h"
+#include "Runtime/Runtime.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -51,7 +52,8 @@ public:
       b.setLoc(op->getLoc());
       TypeSwitch<Operation *>(op)
           .Case<memref::AllocOp, memref::DeallocOp, memref::CopyOp,
-                memref::LoadOp, memref::GetGlobalOp, gpu::LaunchFuncOp>(
+                memref::LoadOp, memref::GetGlobalOp, memref::ViewOp,
+                scf::ConditionOp, gpu::LaunchFuncOp>(
               [&](auto op) { lower(op); });
     }
   }
@@ -80,11 +82,6 @@ private:
     return callRuntime(b, module, name, result, arguments);
   }
 
-  /// The runtime has recorded the cause, which outranks this message.
-  void returnUnless(Value succeeded) {
-    cf::AssertOp::create(b, succeeded, "the device failed");
-  }
-
   Value toI64(Value index) {
     return arith::IndexCastOp::create(b, b.getI64Type(), index);
   }
@@ -103,9 +100,9 @@ private:
     return UnrealizedConversionCastOp::create(b, type, descriptor).getResult(0);
   }
 
-  Value copy(Value to, Value from, int64_t bytes, PaneCopyKind direction) {
-    return call("paneDeviceCopy", b.getI1Type(),
-                {to, from, createI64(b, bytes), createI32(b, direction)});
+  void copy(Value to, Value from, int64_t bytes, PaneCopyKind direction) {
+    call("paneDeviceCopy", b.getI1Type(),
+         {to, from, createI64(b, bytes), createI32(b, direction)});
   }
 
   /// Selects the device, and checks the alignment that kernels rely on.
@@ -125,8 +122,7 @@ private:
                                            createI64(b, widest - 1));
       misalignment = arith::OrIOp::create(b, misalignment, excess);
     }
-    returnUnless(call("paneDeviceEnter", b.getI1Type(),
-                      {createI32(b, kind), misalignment}));
+    call("paneDeviceEnter", b.getI1Type(), {createI32(b, kind), misalignment});
     stream = call("paneDeviceStream", pointerType, {});
   }
 
@@ -154,11 +150,31 @@ private:
     for (Value index : op.getIndices())
       from = LLVM::GEPOp::create(b, pointerType, op.getType(), from,
                                  ValueRange(toI64(index)));
-    // Without the value, a loop that waits for it might never end.
-    returnUnless(
-        copy(staging, from, getElementBytes(op.getType()), PaneCopyToHost));
+    // What a failed copy leaves is harmless as a bound, a step or a divisor.
+    LLVM::StoreOp::create(b, createI64(b, 1), staging);
+    copy(staging, from, getElementBytes(op.getType()), PaneCopyToHost);
     op.replaceAllUsesWith(
         LLVM::LoadOp::create(b, op.getType(), staging).getResult());
+    op.erase();
+  }
+
+  /// After a failure no kernel runs, so a loop that waits for one must give up.
+  void lower(scf::ConditionOp op) {
+    Value works = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::eq, call("paneCallStatus", b.getI32Type(), {}),
+        createI32(b, PaneSuccess));
+    op.getConditionMutable().assign(
+        arith::AndIOp::create(b, op.getCondition(), works));
+  }
+
+  /// A simulator keeps accesses within their own temporary.
+  void lower(memref::ViewOp op) {
+    if (kind != PaneDeviceCudaSim && kind != PaneDeviceRocmSim)
+      return;
+    Value pointer = call("paneSimView", pointerType,
+                         {getPointer(op.getSource()), toI64(op.getByteShift()),
+                          createI64(b, getBytes(op))});
+    op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
     op.erase();
   }
 

@@ -287,8 +287,8 @@ private:
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
-      if (!growth.hasRoom(site.getKernel(), map) ||
-          passesUpdate(consumer) || (!isKernel(consumer) && hasLoop(map)) ||
+      if (!growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
+          (!isKernel(consumer) && hasLoop(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
       return (cheap && isKernel(consumer)) ||

@@ -24,7 +24,8 @@ public:
 
   /// Leaves `pointer` null, without failing, if memory has run out.
   virtual bool allocate(int64_t bytes, void *&pointer) = 0;
-  /// Waits for work that uses the block, and reports no errors.
+  /// Waits for work that uses the block. As a destructor may call it, it
+  /// reports no errors and leaves the thread's device as it is.
   virtual void release(void *pointer) = 0;
   /// Whether freed blocks are worth keeping.
   virtual bool poolsMemory() const = 0;
@@ -59,6 +60,9 @@ std::unique_ptr<Backend> openSimulator();
 /// selected none, which is a failure.
 Backend *currentDevice();
 PaneDeviceKind currentKind();
+
+/// Frees a block that work on any stream may still use, so not into the pool.
+void freeShared(void *pointer);
 
 /// Calls paneFail and returns false.
 bool fail(int32_t status, const std::string &message);

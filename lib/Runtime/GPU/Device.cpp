@@ -1,6 +1,7 @@
 // Each thread's current device and stream, and the pool of device memory.
 
 #include "Backend.h"
+#include "DriverApi.h"
 #include "Runtime/Runtime.h"
 
 #include <algorithm>
@@ -53,6 +54,12 @@ const OpenedDevice &openDevice(PaneDeviceKind kind) {
   return device;
 }
 
+/// Tells streams apart. One handle names another stream in each thread.
+const void *identifyStream() {
+  bool isOwn = reinterpret_cast<uintptr_t>(state.stream) == perThreadStream;
+  return isOwn ? &state : state.stream;
+}
+
 /// A block may be freed while kernels still use it, because it is handed out
 /// again only for the same stream, where later work waits for earlier work.
 class MemoryPool {
@@ -60,7 +67,7 @@ public:
   void *allocate(Backend &device, int64_t bytes) {
     std::lock_guard lock(mutex);
     auto fit = std::ranges::find_if(idle, [&](const Block &block) {
-      return block.device == &device && block.stream == state.stream &&
+      return block.device == &device && block.stream == identifyStream() &&
              block.bytes >= bytes && block.bytes / 2 <= bytes;
     });
     Block block{&device, nullptr, bytes, nullptr};
@@ -74,15 +81,15 @@ public:
     return block.pointer;
   }
 
-  void release(void *pointer) {
+  void release(void *pointer, bool mayKeep) {
     std::lock_guard lock(mutex);
     auto entry = used.extract(pointer);
     if (!entry)
       return;
     Block &block = entry.mapped();
-    block.stream = state.stream;
+    block.stream = identifyStream();
     idle.push_back(block);
-    if (!block.device->poolsMemory())
+    if (!mayKeep || !block.device->poolsMemory())
       drop(idle.end() - 1);
     else if (idle.size() > mostIdleBlocks)
       drop(idle.begin());
@@ -93,14 +100,12 @@ private:
     Backend *device;
     void *pointer;
     int64_t bytes;
-    void *stream;
+    const void *stream;
   };
   static constexpr size_t mostIdleBlocks = 32;
 
   void drop(std::vector<Block>::iterator block) {
     block->device->release(block->pointer);
-    if (state.device && state.device != block->device)
-      state.device->activate();
     idle.erase(block);
   }
 
@@ -138,6 +143,10 @@ Backend *pane::currentDevice() {
   if (!state.device)
     fail(PaneUnavailable, "this thread has selected no device");
   return paneCallStatus() == PaneSuccess ? state.device : nullptr;
+}
+
+void pane::freeShared(void *pointer) {
+  memoryPool().release(pointer, /*mayKeep=*/false);
 }
 
 PaneDeviceKind pane::currentKind() { return state.kind; }
@@ -179,7 +188,9 @@ void *paneDeviceAllocate(int64_t bytes) {
                 : nullptr;
 }
 
-void paneDeviceFree(void *pointer) { memoryPool().release(pointer); }
+void paneDeviceFree(void *pointer) {
+  memoryPool().release(pointer, /*mayKeep=*/true);
+}
 
 bool paneDeviceCopy(void *to, const void *from, int64_t bytes,
                     PaneCopyKind kind) {

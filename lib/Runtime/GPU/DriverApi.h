@@ -41,11 +41,13 @@
   X(getDevice, cuDeviceGet, int *, int)                                        \
   X(getAttribute, cuDeviceGetAttribute, int *, int, int)                       \
   X(retainContext, cuDevicePrimaryCtxRetain, void **, int)                     \
+  X(getContext, cuCtxGetCurrent, void **)                                      \
   X(setContext, cuCtxSetCurrent, void *)
 
 /// X(member, symbol, parameters...). hipGetErrorName, which returns a string,
 /// is declared where it is used.
 #define PANE_HIP_FUNCTIONS(X)                                                  \
+  X(getDevice, hipGetDevice, int *)                                            \
   X(setDevice, hipSetDevice, int)                                              \
   X(getProperties, hipGetDeviceProperties, void *, int)                        \
   X(clearError, hipGetLastError)
@@ -54,6 +56,8 @@ namespace pane {
 
 /// CUDA_ERROR_OUT_OF_MEMORY and hipErrorOutOfMemory.
 constexpr int outOfMemoryCode = 2;
+/// CU_STREAM_PER_THREAD and hipStreamPerThread.
+constexpr size_t perThreadStream = 2;
 constexpr int cudaMajorAttribute = 75;
 constexpr int cudaMinorAttribute = 76;
 /// Room for hipDeviceProp_t, whose layout changes between releases.

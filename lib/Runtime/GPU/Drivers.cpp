@@ -67,10 +67,7 @@ public:
     return true;
   }
 
-  void release(void *pointer) override {
-    if (bindThread() == 0)
-      api.release.address(pointer);
-  }
+  void release(void *pointer) override { visitDevice(api.release, pointer); }
 
   bool copy(void *to, const void *from, int64_t bytes, PaneCopyKind kind,
             void *stream) override {
@@ -107,8 +104,7 @@ public:
   }
 
   void unloadModule(void *module) override {
-    if (bindThread() == 0)
-      api.unloadModule.address(module);
+    visitDevice(api.unloadModule, module);
   }
 
   bool findKernel(void *module, const char *name, void *&kernel) override {
@@ -129,7 +125,9 @@ protected:
   virtual const char *title() const = 0;
   virtual void bindFunctions() = 0;
   virtual void openDevice(int32_t ordinal) = 0;
-  virtual int bindThread() = 0;
+  /// Calls `function` on this device, and gives the thread its own device back.
+  virtual void visitDevice(const Function<int(void *)> &function,
+                           void *handle) = 0;
   /// Null for a code that the library does not know.
   virtual const char *nameError(int code) const = 0;
   /// Keeps an error that Pane has dealt with from other users of the library.
@@ -197,8 +195,17 @@ class Cuda final : public Driver {
       chipName = "sm_" + std::to_string(major * 10 + minor);
   }
 
-  int bindThread() override { return own.setContext.address(context); }
-  bool activate() override { return check(bindThread(), own.setContext.name); }
+  bool activate() override { return call(own.setContext, context); }
+
+  void visitDevice(const Function<int(void *)> &function,
+                   void *handle) override {
+    void *previous = nullptr;
+    if (own.getContext.address(&previous) != 0 ||
+        own.setContext.address(context) != 0)
+      return;
+    function.address(handle);
+    own.setContext.address(previous);
+  }
 
   const char *nameError(int code) const override {
     const char *name = nullptr;
@@ -235,8 +242,17 @@ class Hip final : public Driver {
                                  std::strcspn(properties + start, ":"));
   }
 
-  int bindThread() override { return own.setDevice.address(device); }
-  bool activate() override { return check(bindThread(), own.setDevice.name); }
+  void visitDevice(const Function<int(void *)> &function,
+                   void *handle) override {
+    int previous = 0;
+    if (own.getDevice.address(&previous) != 0 ||
+        own.setDevice.address(device) != 0)
+      return;
+    function.address(handle);
+    own.setDevice.address(previous);
+  }
+
+  bool activate() override { return call(own.setDevice, device); }
   void forgetError() override { own.clearError.address(); }
 
   const char *nameError(int code) const override {

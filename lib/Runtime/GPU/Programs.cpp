@@ -74,7 +74,7 @@ PANE_EXPORT void paneDeviceReleaseConstant(Constant **slot) {
   std::unique_ptr<Constant> constant(std::exchange(*slot, nullptr));
   if (constant)
     for (auto [device, copy] : *constant)
-      paneDeviceFree(copy);
+      freeShared(copy);
 }
 
 PANE_EXPORT Module *mgpuModuleLoad(const void *image, size_t bytes) {

@@ -9,6 +9,8 @@
 #include <chrono>
 #include <cstring>
 #include <mutex>
+#include <unordered_map>
+#include <utility>
 
 using namespace pane;
 
@@ -16,6 +18,7 @@ namespace {
 
 /// What fresh memory holds, so that reading it shows in the results.
 constexpr char poison = 0x5B;
+constexpr int64_t widestAccess = 16;
 
 // A device address is a tag that no host address has, an allocation's number,
 // and a position that is biased so that it may be negative.
@@ -29,10 +32,27 @@ struct Allocation {
   int64_t bytes;
 };
 Allocation allocations[mostAllocations];
+/// The numbers of the views of each allocation.
+auto &viewsOf = *new std::unordered_map<uint64_t, std::vector<uint64_t>>;
 std::mutex allocationMutex;
 
 uint64_t numberOf(uint64_t address) {
   return (address >> positionBits) - firstNumber;
+}
+
+/// The device's address for `allocation`, or null if all numbers are taken.
+void *enter(Allocation allocation) {
+  // Numbers come round as late as possible, so that stale pointers fault.
+  static uint64_t number = 0;
+  for (uint64_t tried = 0; tried < mostAllocations; ++tried) {
+    number = (number + 1) % mostAllocations;
+    if (allocations[number].data)
+      continue;
+    allocations[number] = allocation;
+    return reinterpret_cast<void *>((firstNumber + number) << positionBits |
+                                    positionBias);
+  }
+  return nullptr;
 }
 
 int64_t lowBits(uint64_t value, int count) {
@@ -56,31 +76,25 @@ class SimulatedDevice final : public Backend {
   bool poolsMemory() const override { return false; }
 
   bool allocate(int64_t bytes, void *&pointer) override {
-    std::lock_guard lock(allocationMutex);
-    // Numbers come round as late as possible, so that stale pointers fault.
-    static uint64_t number = 0;
     pointer = nullptr;
-    for (uint64_t tried = 0; allocations[number].data || tried == 0; ++tried) {
-      if (tried == mostAllocations)
-        return true;
-      number = (number + 1) % mostAllocations;
-    }
     auto *data = static_cast<char *>(paneTryAllocate(bytes));
     if (!data)
       return true;
     std::memset(data, poison, bytes);
-    allocations[number] = {data, bytes};
-    pointer = reinterpret_cast<void *>((firstNumber + number) << positionBits |
-                                       positionBias);
+    std::lock_guard lock(allocationMutex);
+    pointer = enter({data, bytes});
+    if (!pointer)
+      paneFree(data);
     return true;
   }
 
   void release(void *pointer) override {
     std::lock_guard lock(allocationMutex);
-    Allocation &allocation =
-        allocations[numberOf(reinterpret_cast<uint64_t>(pointer))];
-    paneFree(allocation.data);
-    allocation = {};
+    uint64_t number = numberOf(reinterpret_cast<uint64_t>(pointer));
+    paneFree(std::exchange(allocations[number], {}).data);
+    if (auto views = viewsOf.extract(number))
+      for (uint64_t view : views.mapped())
+        allocations[view] = {};
   }
 
   bool copy(void *to, const void *from, int64_t bytes, PaneCopyKind kind,
@@ -154,6 +168,30 @@ char *pane::resolveGlobal(uint64_t address, int64_t bytes, std::string &fault) {
   if (position < 0 || position + bytes > size)
     return reportBounds(position, size, fault);
   return data + position;
+}
+
+void *paneSimView(void *block, int64_t offset, int64_t bytes) {
+  if (!currentDevice())
+    return nullptr;
+  auto address = reinterpret_cast<uint64_t>(block);
+  std::string fault = "is misaligned";
+  char *data = offset % widestAccess == 0
+                   ? resolveGlobal(address + offset, bytes, fault)
+                   : nullptr;
+  if (!data) {
+    fail(PaneCheckFailed,
+         "a temporary of " + std::to_string(bytes) + " bytes " + fault);
+    return nullptr;
+  }
+  std::lock_guard lock(allocationMutex);
+  std::vector<uint64_t> &views = viewsOf[numberOf(address)];
+  // The rest share the block's bounds, and leave numbers for allocations.
+  void *view =
+      views.size() < mostAllocations / 2 ? enter({data, bytes}) : nullptr;
+  if (!view)
+    return reinterpret_cast<void *>(address + offset);
+  views.push_back(numberOf(reinterpret_cast<uint64_t>(view)));
+  return view;
 }
 
 void SharedMemory::beginBlock() {

@@ -20,9 +20,9 @@ module attributes {gpu.container_module} {
   // CHECK-NEXT: gpu.launch_func <%[[STREAM]] : !llvm.ptr> {{.*}} args(%{{.*}} : !llvm.ptr, %{{.*}} : !llvm.ptr, %{{.*}} : i64)
   // CHECK-NEXT: llvm.intr.stackrestore
   // CHECK: llvm.call @paneDeviceCopy
-  // CHECK: %[[COPIED:.*]] = llvm.call @paneDeviceCopy
-  // CHECK-NEXT: cf.assert %[[COPIED]]
-  // CHECK-NEXT: llvm.load
+  // CHECK: llvm.store %{{.*}}, %[[STAGING:.*]] : i64
+  // CHECK: llvm.call @paneDeviceCopy(%[[STAGING]],
+  // CHECK-NEXT: llvm.load %[[STAGING]]
   // CHECK-NEXT: memref.load %[[TABLE]]
   // CHECK: llvm.call @paneDeviceFree
   func.func @main(%result: memref<2xf32>) -> (f32, f32) {

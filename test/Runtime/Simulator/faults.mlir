@@ -129,6 +129,26 @@ module attributes {gpu.container_module} {
     return
   }
 
+  // CHECK-LABEL: into_the_next_temporary
+  // CHECK-NEXT: thread (0, 0, 0): a global store of 4 bytes is out of bounds, at offset 512 of 400 bytes
+  func.func @into_the_next_temporary() {
+    %arena = memref.alloc() : memref<2048xi8>
+    %c1 = arith.constant 1 : index
+    %c128 = arith.constant 128 : index
+    %out = memref.view %arena[%c128][] : memref<2048xi8> to !buffer
+    call @fill(%out, %c1, %c1, %c1, %c128) : (!buffer, index, index, index, index) -> ()
+    return
+  }
+
+  // CHECK-LABEL: temporary_outside_its_block
+  // CHECK-NEXT: a temporary of 400 bytes is out of bounds, at offset 128 of 512 bytes
+  func.func @temporary_outside_its_block() {
+    %arena = memref.alloc() : memref<512xi8>
+    %c128 = arith.constant 128 : index
+    %out = memref.view %arena[%c128][] : memref<512xi8> to !buffer
+    return
+  }
+
   // CHECK-LABEL: before_the_start
   // CHECK-NEXT: thread (0, 0, 0): a global store of 4 bytes is out of bounds, at offset -4 of 400 bytes
   func.func @before_the_start() {

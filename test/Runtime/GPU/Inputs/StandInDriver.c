@@ -30,6 +30,7 @@ static int answer(const char *symbol) {
 #define NOTHING (void)0
 
 static char handle;
+static _Thread_local void *currentContext;
 
 BOTH(cuInit, hipInit, NOTHING, unsigned flags)
 BOTH(cuDeviceGetCount, hipGetDeviceCount,
@@ -69,8 +70,10 @@ DEFINE(cuDeviceGet, *device = ordinal, int *device, int ordinal)
 DEFINE(cuDeviceGetAttribute, *value = attribute == 75 ? 9 : 0, int *value,
        int attribute, int device)
 DEFINE(cuDevicePrimaryCtxRetain, *context = &handle, void **context, int device)
+DEFINE(cuCtxGetCurrent, *context = currentContext, void **context)
+DEFINE(hipGetDevice, *device = 0, int *device)
 #ifndef INCOMPLETE
-DEFINE(cuCtxSetCurrent, NOTHING, void *context)
+DEFINE(cuCtxSetCurrent, currentContext = context, void *context)
 DEFINE(hipSetDevice, NOTHING, int device)
 #endif
 DEFINE(hipGetDeviceProperties, strcpy(properties + 396, "gfx942:xnack-"),
