@@ -90,6 +90,8 @@ static Host power(Host base, Host exponent) {
 }
 
 static Host expMinusOne(Host z) {
+  if (std::isinf(z.real()))
+    return std::exp(z) - 1.0L;
   long double halfSine = std::sin(z.imag() / 2);
   return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * halfSine * halfSine,
           z.imag() == 0 ? z.imag() : std::exp(z.real()) * std::sin(z.imag())};
@@ -100,6 +102,13 @@ static Host logOnePlus(Host z) {
   if (std::abs(z) < 0.5)
     result.real(std::log1p(2 * z.real() + std::norm(z)) / 2);
   return result;
+}
+
+/// -i log((x + iy) / sqrt(x^2 + y^2))
+static Host arcTangent(Host y, Host x) {
+  Host point(x.real() - y.imag(), x.imag() + y.real());
+  Host turn = std::log(point / std::sqrt(x * x + y * y));
+  return {turn.imag(), -turn.real()};
 }
 
 static HostFunction findFunction(Operation *op) {
@@ -121,10 +130,7 @@ static HostFunction findFunction(Operation *op) {
       {isa<CosOp>(op), [](Host a, Host) { return std::cos(a); }},
       {isa<TanOp>(op), [](Host a, Host) { return std::tan(a); }},
       {isa<TanhOp>(op), [](Host a, Host) { return std::tanh(a); }},
-      {isa<Atan2Op>(op), [](Host a, Host b) {
-         Host i(0, 1);
-         return -i * std::log((b + i * a) / std::sqrt(a * a + b * b));
-       }}};
+      {isa<Atan2Op>(op), arcTangent}};
   const Entry *found =
       llvm::find_if(entries, [](const Entry &entry) { return entry.first; });
   return found == std::end(entries) ? nullptr : found->second;

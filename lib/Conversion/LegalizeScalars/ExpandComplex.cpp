@@ -33,8 +33,8 @@ static void widenComplexFunction(Operation *op) {
 }
 
 namespace {
-/// The functions whose upstream expansions lose all accuracy near a zero, or
-/// multiply zero by infinity.
+/// The functions whose upstream expansions lose all accuracy near a zero,
+/// overflow too early, or depart from Annex G of C. All take f64 parts.
 class ComplexExpander : ScalarBuilder {
 public:
   using ScalarBuilder::ScalarBuilder;
@@ -53,15 +53,35 @@ private:
     return make<complex::CreateOp>(ComplexType::get(z.re.getType()), z.re,
                                    z.im);
   }
+  Complex choose(Value condition, Complex ifTrue, Complex ifFalse) {
+    return {select(condition, ifTrue.re, ifFalse.re),
+            select(condition, ifTrue.im, ifFalse.im)};
+  }
+  Value like(Value x, double number) { return constant(x.getType(), number); }
+  Value isFinite(Value x) { return make<math::IsFiniteOp>(x); }
+  Value isLarge(Value x) {
+    return test(FloatTest::OGT, make<math::AbsFOp>(x), largestExponent);
+  }
+
   /// The larger and the smaller magnitude of the parts.
   std::pair<Value, Value> sortParts(Complex z);
   Value times(Value a, Value b);
+  Complex timesExp(Complex z, Value exponent, double factor);
+  std::pair<Complex, Value> rescale(Complex z);
   Value abs(Complex z);
+  Complex sqrt(Complex z);
+  Complex sign(Complex z);
   Complex exp(Complex z);
+  Complex expMinusOne(Complex z);
   Complex log(Complex z);
   Complex logOnePlus(Complex z);
   Complex power(Complex base, Complex exponent);
   Complex sinOrCos(Complex z, bool isSine);
+  Complex tanOrTanh(Operation *op);
+  Complex atan2(Value y, Value x);
+
+  /// Up to here a real exponential does not overflow.
+  static constexpr double largestExponent = 700;
 };
 } // namespace
 
@@ -93,14 +113,73 @@ Value ComplexExpander::abs(Complex z) {
   return select(isInfinite, constant(z.re.getType(), HUGE_VAL), finite);
 }
 
+/// z * e^exponent * factor. A large power comes as four equal roots, which puts
+/// off overflow until the result itself overflows.
+ComplexExpander::Complex ComplexExpander::timesExp(Complex z, Value exponent,
+                                                   double factor) {
+  Value isSplit = test(FloatTest::OGT, exponent, largestExponent);
+  Value first = make<math::ExpOp>(
+      select(isSplit, with<MulFOp>(exponent, 0.25), exponent));
+  Value rest = select(isSplit, first, like(first, 1));
+  for (Value next : {with<MulFOp>(first, factor), rest, rest, rest})
+    z = {times(z.re, next), times(z.im, next)};
+  return z;
+}
+
+/// z times a power of four, so that its modulus neither overflows nor is
+/// subnormal, and that power.
+std::pair<ComplexExpander::Complex, Value> ComplexExpander::rescale(Complex z) {
+  constexpr double step = 0x1p64, limit = 0x1p1000;
+  Value larger = sortParts(z).first;
+  Value scale = like(larger, 1);
+  for (auto [beyond, bound, power] : {std::tuple(FloatTest::OGT, limit, 1 / step),
+                                      {FloatTest::OLT, 1 / limit, step}}) {
+    Value isBeyond = test(beyond, larger, bound);
+    scale = select(isBeyond, like(larger, power), scale);
+  }
+  return {{make<MulFOp>(z.re, scale), make<MulFOp>(z.im, scale)}, scale};
+}
+
+ComplexExpander::Complex ComplexExpander::sqrt(Complex z) {
+  auto [scaled, scale] = rescale(z);
+  Value sum = make<AddFOp>(abs(scaled), make<math::AbsFOp>(scaled.re));
+  Value larger = make<math::SqrtOp>(with<MulFOp>(sum, 0.5));
+  larger = make<DivFOp>(larger, make<math::SqrtOp>(scale));
+  Value height = make<math::AbsFOp>(z.im);
+  Value smaller = make<DivFOp>(height, with<MulFOp>(larger, 2.0));
+  smaller = select(test(FloatTest::OEQ, larger, 0.0), larger, smaller);
+  Complex root = choose(test(FloatTest::OLT, z.re, 0.0), {smaller, larger},
+                        {larger, smaller});
+  root = choose(make<math::IsInfOp>(height), {height, height}, root);
+  return {root.re, make<math::CopySignOp>(root.im, z.im)};
+}
+
+ComplexExpander::Complex ComplexExpander::sign(Complex z) {
+  Complex scaled = rescale(z).first;
+  Value modulus = abs(scaled);
+  Complex unit = {make<DivFOp>(scaled.re, modulus),
+                  make<DivFOp>(scaled.im, modulus)};
+  return choose(test(FloatTest::OEQ, modulus, 0.0), z, unit);
+}
+
 ComplexExpander::Complex ComplexExpander::exp(Complex z) {
-  // Two equal factors put off overflow until the result itself overflows.
-  Value isLarge = test(FloatTest::OGT, z.re, 700.0);
-  Value first =
-      make<math::ExpOp>(select(isLarge, with<MulFOp>(z.re, 0.5), z.re));
-  Value second = select(isLarge, first, constant(first.getType(), 1.0));
-  return {times(times(first, make<math::CosOp>(z.im)), second),
-          times(times(first, make<math::SinOp>(z.im)), second)};
+  Complex turn = {make<math::CosOp>(z.im), make<math::SinOp>(z.im)};
+  Complex result = timesExp(turn, z.re, 1);
+  // Without an angle, only an infinite real part gives anything but NaN.
+  Value isKnown = isFinite(z.im);
+  isKnown = make<OrIOp>(isKnown, test(FloatTest::OEQ, z.re, -HUGE_VAL));
+  turn.re = select(test(FloatTest::OEQ, z.re, HUGE_VAL), z.re, turn.re);
+  return choose(isKnown, result, turn);
+}
+
+ComplexExpander::Complex ComplexExpander::expMinusOne(Complex z) {
+  Complex result = exp(z);
+  Value halfSine = make<math::SinOp>(with<MulFOp>(z.im, 0.5));
+  Value cosine = make<math::CosOp>(z.im);
+  Value near = make<MulFOp>(make<math::ExpM1Op>(z.re), cosine);
+  near = make<SubFOp>(near, make<MulFOp>(with<MulFOp>(halfSine, 2.0), halfSine));
+  Value far = with<SubFOp>(result.re, 1.0);
+  return {select(isLarge(z.re), far, near), result.im};
 }
 
 ComplexExpander::Complex ComplexExpander::log(Complex z) {
@@ -111,8 +190,10 @@ ComplexExpander::Complex ComplexExpander::log(Complex z) {
       make<math::Log1pOp>(make<AddFOp>(make<MulFOp>(below, above), square)),
       0.5);
   Value isNearOne = test(FloatTest::OLT, make<math::AbsFOp>(below), 0.5);
-  return {select(isNearOne, nearOne, make<math::LogOp>(abs(z))),
-          make<math::Atan2Op>(z.im, z.re)};
+  auto [scaled, scale] = rescale(z);
+  Value far = make<math::LogOp>(abs(scaled));
+  far = make<SubFOp>(far, make<math::LogOp>(scale));
+  return {select(isNearOne, nearOne, far), make<math::Atan2Op>(z.im, z.re)};
 }
 
 ComplexExpander::Complex ComplexExpander::logOnePlus(Complex z) {
@@ -136,8 +217,39 @@ ComplexExpander::Complex ComplexExpander::power(Complex base,
 ComplexExpander::Complex ComplexExpander::sinOrCos(Complex z, bool isSine) {
   Value sine = make<math::SinOp>(z.re), cosine = make<math::CosOp>(z.re);
   Value slope = isSine ? cosine : make<arith::NegFOp>(sine);
-  return {times(isSine ? sine : cosine, make<math::CoshOp>(z.im)),
-          times(slope, make<math::SinhOp>(z.im))};
+  Complex wave = {isSine ? sine : cosine, slope};
+  Complex near = {times(wave.re, make<math::CoshOp>(z.im)),
+                  times(wave.im, make<math::SinhOp>(z.im))};
+  wave.im = make<MulFOp>(slope, make<math::CopySignOp>(like(slope, 1), z.im));
+  Value height = make<math::AbsFOp>(z.im);
+  Complex result = choose(isLarge(z.im), timesExp(wave, height, 0.5), near);
+  // Without an angle, an infinite modulus still shows in one part.
+  Value &part = isSine ? result.im : result.re;
+  Value isLost = isNaN(sine);
+  isLost = make<arith::AndIOp>(isLost, make<math::IsInfOp>(z.im));
+  part = select(isLost, height, part);
+  return result;
+}
+
+/// Upstream's, but a zero stays a zero beside an infinity or a NaN.
+ComplexExpander::Complex ComplexExpander::tanOrTanh(Operation *op) {
+  Complex z = split(op->getOperand(0));
+  Complex result = split(builder.clone(*op)->getResult(0));
+  Value Complex::*part = isa<complex::TanOp>(op) ? &Complex::im : &Complex::re;
+  result.*part =
+      select(test(FloatTest::OEQ, z.*part, 0.0), z.*part, result.*part);
+  return result;
+}
+
+/// -i log((x + iy) / sqrt(x^2 + y^2))
+ComplexExpander::Complex ComplexExpander::atan2(Value y, Value x) {
+  Complex a = split(y), b = split(x);
+  Value point = join({make<SubFOp>(b.re, a.im), make<AddFOp>(b.im, a.re)});
+  Value square = make<complex::MulOp>(x, x);
+  square = make<complex::AddOp>(square, make<complex::MulOp>(y, y));
+  Complex turn =
+      log(split(make<complex::DivOp>(point, join(sqrt(split(square))))));
+  return {turn.im, make<arith::NegFOp>(turn.re)};
 }
 
 Value ComplexExpander::expand(Operation *op) {
@@ -146,6 +258,16 @@ Value ComplexExpander::expand(Operation *op) {
     return abs(in(0));
   if (isa<complex::ExpOp>(op))
     return join(exp(in(0)));
+  if (isa<complex::Expm1Op>(op))
+    return join(expMinusOne(in(0)));
+  if (isa<complex::SqrtOp>(op))
+    return join(sqrt(in(0)));
+  if (isa<complex::SignOp>(op))
+    return join(sign(in(0)));
+  if (isa<complex::TanOp, complex::TanhOp>(op))
+    return join(tanOrTanh(op));
+  if (isa<complex::Atan2Op>(op))
+    return join(atan2(op->getOperand(0), op->getOperand(1)));
   if (isa<complex::LogOp>(op))
     return join(log(in(0)));
   if (isa<complex::Log1pOp>(op))

@@ -1,6 +1,7 @@
 // Rebuilds a module with booleans stored as bytes, complex numbers as two
 // floats and narrow floats as their bits.
 
+#include "Conversion/ScalarConvert/ScalarConvert.h"
 #include "Dialect/Pane/Element.h"
 #include "Expand.h"
 #include "NarrowFloats.h"
@@ -126,6 +127,7 @@ private:
   SmallVector<Value> getPartIndices(ValueRange indices, Type element, int part);
   Parts rebuildNarrowOp(Operation *op);
   Parts computeWide(Operation *op);
+  Value raiseTinyAddend(Value addend, Value product);
   Value decode(Value narrow);
 
   Parts get(ValueRange values);
@@ -354,20 +356,32 @@ Parts Legalizer::rebuildNarrowOp(Operation *op) {
   return computeWide(op);
 }
 
+/// A product may lie on a tie, which an addend breaks however small it is. This
+/// gives one that breaks it the same way, and that an f64 sum does not lose.
+Value Legalizer::raiseTinyAddend(Value addend, Value product) {
+  Value least = with<arith::MulFOp>(make<math::AbsFOp>(product), 0x1p-30);
+  Value isTiny = test(FloatTest::OLT, make<math::AbsFOp>(addend), least);
+  isTiny = make<arith::AndIOp>(isTiny, test(FloatTest::ONE, addend, 0.0));
+  isTiny = make<arith::AndIOp>(isTiny, make<math::IsFiniteOp>(product));
+  return select(isTiny, make<math::CopySignOp>(least, addend), addend);
+}
+
 /// An f32 has twice the precision of each narrow float and two bits more, so
 /// rounding a sum, product, quotient or root twice is the same as once.
 Parts Legalizer::computeWide(Operation *op) {
-  Type wide = builder.getF32Type();
   SmallVector<Value> operands = llvm::map_to_vector(
       op->getOperands(), [&](Value operand) { return decode(operand); });
   if (isa<math::FmaOp>(op)) {
-    wide = builder.getF64Type();
     for (Value &operand : operands)
-      operand = make<arith::ExtFOp>(wide, operand);
+      operand = make<arith::ExtFOp>(builder.getF64Type(), operand);
+    Value product = make<arith::MulFOp>(operands[0], operands[1]);
+    Value sum =
+        make<arith::AddFOp>(product, raiseTinyAddend(operands[2], product));
+    return {getCodec(op->getResult(0)).encode(sum)};
   }
   SmallVector<Type> types =
       llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
-        return isNarrowFloat(type) ? wide : type;
+        return isNarrowFloat(type) ? builder.getF32Type() : type;
       });
   Parts results(createLike(op, operands, types)->getResults());
 
@@ -382,6 +396,21 @@ Parts Legalizer::computeWide(Operation *op) {
     }
   }
   return results;
+}
+
+/// Later folds must not join a conversion from an integer with a truncation.
+static void keepRoundings(ModuleOp module) {
+  if (!module.walk([](arith::TruncFOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return;
+  module.walk([](Operation *op) {
+    if (!isa<arith::SIToFPOp, arith::UIToFPOp>(op) ||
+        llvm::all_of(op->getUsers(), onlyKeepsRounding))
+      return;
+    OpBuilder builder(op->getNextNode());
+    Value kept = keepRounding(builder, op->getLoc(), op->getResult(0));
+    op->getResult(0).replaceAllUsesExcept(kept, kept.getDefiningOp());
+  });
 }
 
 namespace {
@@ -400,6 +429,7 @@ struct LegalizeScalarsPass
       return signalPassFailure();
     module.getBodyRegion().takeBody(legal->getBodyRegion());
     expandRealOps(module);
+    keepRoundings(module);
   }
 };
 } // namespace

@@ -2,7 +2,6 @@
 // compare with its select is written so that x86 makes it one min or max.
 
 #include "NarrowFloats.h"
-#include "Conversion/ScalarConvert/ScalarConvert.h"
 
 #include <cmath>
 
@@ -154,7 +153,6 @@ Value NarrowFloatCodec::encodeInteger(Value integer, bool isUnsigned) {
     if (getWidth(integer) > wide.getFPMantissaWidth())
       integer = roundToOdd(integer, isUnsigned, wide);
   }
-  Value real = isUnsigned ? make<UIToFPOp>(wide, integer)
-                          : make<SIToFPOp>(wide, integer);
-  return encode(isNative() ? keepRounding(builder, loc, real) : real);
+  return encode(isUnsigned ? make<UIToFPOp>(wide, integer)
+                           : make<SIToFPOp>(wide, integer));
 }

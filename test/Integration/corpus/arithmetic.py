@@ -163,5 +163,36 @@ def complex_numbers(p):
         p.check(p.map(f"complex.div {{}} : {element}", element, right, a, b), label="infinities")
 
 
+def complex_extremes(p):
+    """NumPy's functions in extended precision follow Annex G of C, and overflow nowhere here."""
+    parts = [0, -0.0, 1, 0.3, -2, 1e-320, 1e-200, 710.2, -800, 1.5e308, np.inf, -np.inf, np.nan]
+    element = "complex<f64>"
+    z = p.input([complex(re, im) for re in parts for im in parts], element)
+    exact = z.array.astype(np.clongdouble)
+    functions = {name: FUNCTIONS[name] for name in ("exp", "log", "sqrt", "sin", "cos", "tanh")}
+    for name, function in functions.items():
+        check_closely(
+            p, p.map(f"complex.{name} {{}} : {element}", element, function(exact), z), name
+        )
+    for name, operand, right in (
+        ("sign", [1.5e308 + 1.5e308j, 1e-320 - 1e-320j], np.sqrt(0.5) * np.array([1 + 1j, 1 - 1j])),
+        ("expm1", [complex(709.9, np.pi / 4)], [np.exp(np.clongdouble(709.9) + 0.25j * np.pi)]),
+        ("tan", [np.inf], [np.nan]),
+    ):
+        operand = p.input(operand, element)
+        result = p.map(f"complex.{name} {{}} : {element}", element, np.array(right), operand)
+        check_closely(p, result, name)
+    root = p.map(f"complex.sqrt {{}} : {element}", element, np.array([2j]), p.input([-4], element))
+    p.check(root, label="an exact root")
+
+
+def narrow_fma(p):
+    """17 * 17 is a tie between two bf16 values, which the least addend breaks."""
+    factor, addend = p.input([17, 17, 17, np.inf], "bf16"), p.input([1e-30, -1e-30, 0, -1], "bf16")
+    right = np.array([290, 288, 288, np.inf])
+    p.check(p.map("math.fma {} : bf16", "bf16", right, factor, factor, addend))
+
+
 CASES = {element: partial(floats, element) for element in FLOATS}
-CASES |= {f.__name__: f for f in (functions, rare_ops, widened_integers, complex_numbers)}
+CASES |= {f.__name__: f for f in (functions, rare_ops, widened_integers, narrow_fma)}
+CASES |= {f.__name__: f for f in (complex_numbers, complex_extremes)}

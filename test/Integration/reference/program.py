@@ -257,7 +257,9 @@ def find_difference(actual, right):
     if actual.shape != wanted.shape or actual.itemsize != wanted.itemsize:
         return f"is {actual.dtype}{actual.shape}, not {wanted.dtype}{wanted.shape}"
     actual, wanted = actual.ravel().view(wanted.dtype), wanted.ravel()
-    slack = right.rtol * abs(wanted.astype(np.complex128)) if right.rtol else None
+    slack = None
+    if right.rtol:
+        slack = right.rtol * abs(np.nan_to_num(wanted.astype(np.clongdouble), posinf=0, neginf=0))
     if wanted.dtype.kind == "c":
         actual, wanted = actual.view(wanted.real.dtype), wanted.view(wanted.real.dtype)
         slack = None if slack is None else slack.repeat(2)
@@ -266,7 +268,7 @@ def find_difference(actual, right):
         same |= (actual != actual) & (wanted != wanted)
     if slack is not None:
         same |= actual == wanted
-        same |= np.isfinite(slack) & (abs(actual.astype(float) - wanted.astype(float)) <= slack)
+        same |= abs(actual.astype(float) - wanted.astype(float)) <= slack
     if same.all():
         return None
     at = int(np.argmin(same))
