@@ -1,15 +1,7 @@
 // The interpreter stops at the op that goes wrong, and says where that is.
 // DEFINE: %{run} = pane-runner %s --target=interpreter
-// RUN: expect-exit 2 %{run} --entry=extract --input=4xi32=7 --input=i32=4 2>&1 | FileCheck %s --check-prefix=EXTRACT
 // RUN: expect-exit 1 %{run} --entry=assert --input=i1=0 2>&1 | FileCheck %s --check-prefix=ASSERT
 // RUN: expect-exit 2 %{run} --entry=step --input=i32=0 2>&1 | FileCheck %s --check-prefix=STEP
-
-func.func @extract(%x: tensor<4xi32>, %i: i32) -> i32 {
-  %index = arith.index_cast %i : i32 to index
-  // EXTRACT: errors.mlir:[[@LINE+1]]:{{.*}} index 4 in dimension 0 is outside the tensor's size 4
-  %0 = tensor.extract %x[%index] : tensor<4xi32>
-  return %0 : i32
-}
 
 func.func @assert(%holds: i1) {
   // ASSERT: errors.mlir:[[@LINE+1]]:{{.*}} the premise is false

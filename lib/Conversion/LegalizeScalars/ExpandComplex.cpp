@@ -132,8 +132,9 @@ std::pair<ComplexExpander::Complex, Value> ComplexExpander::rescale(Complex z) {
   constexpr double step = 0x1p64, limit = 0x1p1000;
   Value larger = sortParts(z).first;
   Value scale = like(larger, 1);
-  for (auto [beyond, bound, power] : {std::tuple(FloatTest::OGT, limit, 1 / step),
-                                      {FloatTest::OLT, 1 / limit, step}}) {
+  for (auto [beyond, bound, power] :
+       {std::tuple(FloatTest::OGT, limit, 1 / step),
+        {FloatTest::OLT, 1 / limit, step}}) {
     Value isBeyond = test(beyond, larger, bound);
     scale = select(isBeyond, like(larger, power), scale);
   }
@@ -177,7 +178,8 @@ ComplexExpander::Complex ComplexExpander::expMinusOne(Complex z) {
   Value halfSine = make<math::SinOp>(with<MulFOp>(z.im, 0.5));
   Value cosine = make<math::CosOp>(z.im);
   Value near = make<MulFOp>(make<math::ExpM1Op>(z.re), cosine);
-  near = make<SubFOp>(near, make<MulFOp>(with<MulFOp>(halfSine, 2.0), halfSine));
+  near =
+      make<SubFOp>(near, make<MulFOp>(with<MulFOp>(halfSine, 2.0), halfSine));
   Value far = with<SubFOp>(result.re, 1.0);
   return {select(isLarge(z.re), far, near), result.im};
 }

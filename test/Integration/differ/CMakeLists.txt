@@ -1,0 +1,2 @@
+add_executable(pane-differ pane-differ.cpp)
+target_link_libraries(pane-differ PRIVATE Pane pane_runtime)

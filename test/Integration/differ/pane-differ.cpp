@@ -1,0 +1,278 @@
+// Runs a program in several ways, and compares each with the interpreter.
+// docs/testing.md has the flags.
+
+#include "Driver/ArrayText.h"
+#include "Driver/Error.h"
+#include "Driver/Invocation.h"
+#include "Import/Pipeline.h"
+#include "Runtime/GuardPages.h"
+#include "Runtime/Simulator.h"
+#include "Target/Registration.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <cstring>
+#include <iostream>
+
+#include <sys/time.h>
+
+using namespace mlir;
+using namespace mlir::pane;
+using llvm::Error;
+using llvm::Expected;
+using Arrays = std::vector<Array>;
+
+namespace {
+
+/// One way to run the program.
+struct Way {
+  /// Reads the form "cpu,chip=x86-64,guard".
+  static Expected<Way> parse(StringRef text);
+
+  CompileOptions options;
+  bool imports = false, canonicalizes = false, donates = false;
+  int threads = 1;
+  uint64_t threadOrder = 1;
+};
+
+class Comparison {
+public:
+  /// Prints a line for the interpreter and then for each way, as it ends.
+  /// Returns whether all of them were "ok".
+  bool perform(ArrayRef<StringRef> words);
+
+private:
+  Error interpret();
+  Error compare(StringRef text);
+  Expected<Program> load(const Way &way) const;
+  Error specialize(Program &subject) const;
+  Error call(const Executable &executable, const Way &way, Arrays &results);
+  Error checkCall(const Executable &executable, const Way &way);
+
+  StringRef path;
+  SmallVector<StringRef> inputTexts;
+  bool isExact = false, verifiesEach = false;
+  Program program;
+  Arrays inputs, expected;
+};
+
+} // namespace
+
+Expected<Way> Way::parse(StringRef text) {
+  auto [target, settings] = text.split(',');
+  Way way;
+  if (Error error = Target::find(target).moveInto(way.options.target))
+    return error;
+  for (StringRef setting : llvm::split(settings, ',')) {
+    auto [name, value] = setting.split('=');
+    if (name == "chip")
+      way.options.chip = value;
+    else if (name == "window-method")
+      way.options.windowMethod = value;
+    else if (setting == "guard")
+      way.options.separateTemporaries = true;
+    else if (setting == "donate")
+      way.donates = true;
+    else if (setting == "import")
+      way.imports = true;
+    else if (setting == "canonicalize")
+      way.canonicalizes = true;
+    else if (!setting.empty() &&
+             !(name == "threads" && llvm::to_integer(value, way.threads)) &&
+             !(name == "order" && llvm::to_integer(value, way.threadOrder)))
+      return badInput("cannot understand '" + setting + "' in --run=" + text);
+  }
+  return way;
+}
+
+/// What pane-opt would print after the passes of `way`.
+static Expected<std::string> rewrite(StringRef path, const Way &way) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  ScopedDiagnosticHandler handler(
+      &context, [&](Diagnostic &diagnostic) { out << diagnostic << "\n"; });
+  PassManager passes(&context, ModuleOp::getOperationName());
+  if (way.imports)
+    buildImportPipeline(passes);
+  if (way.canonicalizes)
+    passes.addPass(createCanonicalizerPass());
+  auto module = parseSourceFile<ModuleOp>(path, &context);
+  if (!module || failed(passes.run(*module)))
+    return badInput(text);
+  module->print(out);
+  return text;
+}
+
+Expected<Program> Comparison::load(const Way &way) const {
+  LoadOptions options{.verifyEach = verifiesEach};
+  if (!way.imports && !way.canonicalizes)
+    return Program::load(path, options);
+  Expected<std::string> text = rewrite(path, way);
+  if (!text)
+    return text.takeError();
+  return Program::load(llvm::MemoryBuffer::getMemBufferCopy(*text, "rewritten"),
+                       options);
+}
+
+/// Imports `subject` for the types of the inputs.
+Error Comparison::specialize(Program &subject) const {
+  return subject.import(
+      llvm::map_to_vector(inputs, std::mem_fn(&Array::getType)));
+}
+
+static Error allocate(ArrayRef<ArrayType> types, Arrays &arrays) {
+  for (const ArrayType &type : types) {
+    Expected<Array> array = Array::allocate(type);
+    if (!array)
+      return array.takeError();
+    arrays.push_back(std::move(*array));
+  }
+  return Error::success();
+}
+
+/// Calls on copies of the inputs, and fails if one changes that must not.
+Error Comparison::call(const Executable &executable, const Way &way,
+                       Arrays &results) {
+  const Signature &signature = executable.getSignature();
+  Arrays arguments;
+  if (Error error = joinErrors(allocate(signature.arguments, arguments),
+                               allocate(signature.results, results)))
+    return error;
+  for (auto [argument, input] : llvm::zip_equal(arguments, inputs))
+    std::memcpy(argument.data(), input.data(), input.getType().getBytes());
+  std::vector<Buffer> memory;
+  for (const Array &array : llvm::concat<Array>(arguments, results))
+    memory.push_back({.data = array.data(), .writable = way.donates});
+
+  paneSetThreads(way.threads);
+  paneSimulatorConfigure(way.threadOrder, /*countTraffic=*/false);
+  Invocation invocation(executable);
+  if (Error error = invocation.bind(memory))
+    return error;
+  if (Error error = invocation.run())
+    return error;
+  if (Error error = invocation.fetch())
+    return error;
+
+  for (auto [index, argument, input] : llvm::enumerate(arguments, inputs)) {
+    bool isDonated =
+        way.donates && llvm::any_of(llvm::seq(results.size()), [&](size_t i) {
+          return executable.getAlias(i) == index;
+        });
+    if (!isDonated && std::memcmp(argument.data(), input.data(),
+                                  input.getType().getBytes()) != 0)
+      return badInput("argument " + Twine(index) + " was overwritten");
+  }
+  return Error::success();
+}
+
+Error Comparison::interpret() {
+  Way way = llvm::cantFail(Way::parse("interpreter"));
+  if (Error error = load(way).moveInto(program))
+    return error;
+  ArrayRef<ArrayType> types = program.getSignature().arguments;
+  if (types.size() != inputTexts.size())
+    return badInput("the program takes " + countOf(types.size(), "input"));
+  for (auto [index, type, text] : llvm::enumerate(types, inputTexts)) {
+    Expected<Array> array = readArray(text, type.element);
+    if (Error error = array ? program.checkArgument(index, array->getType())
+                            : array.takeError())
+      return about("input " + Twine(index), std::move(error));
+    inputs.push_back(std::move(*array));
+  }
+  if (Error error = specialize(program))
+    return error;
+  Expected<Executable> executable = Executable::compile(program, way.options);
+  return executable ? call(*executable, way, expected) : executable.takeError();
+}
+
+Error Comparison::checkCall(const Executable &executable, const Way &way) {
+  Arrays results;
+  if (Error error = call(executable, way, results))
+    return error;
+  std::vector<double> errors = program.estimateRoundingErrors();
+  for (auto [index, result, right] : llvm::enumerate(results, expected))
+    if (auto difference = findDifference(
+            result, right,
+            Tolerance::forError(isExact ? 0 : errors[index], right)))
+      return badInput("result " + Twine(index) + " is wrong: " + *difference);
+  return Error::success();
+}
+
+Error Comparison::compare(StringRef text) {
+  Expected<Way> way = Way::parse(text);
+  if (!way)
+    return way.takeError();
+  Program subject = program;
+  if (way->imports || way->canonicalizes) {
+    if (Error error = load(*way).moveInto(subject))
+      return error;
+    if (Error error = specialize(subject))
+      return error;
+  }
+  Expected<Executable> executable = Executable::compile(subject, way->options);
+  if (!executable)
+    return executable.takeError();
+  if (!way->options.separateTemporaries)
+    return checkCall(*executable, *way);
+  llvm::scope_exit restore([] { paneSetGuardPages(PaneGuardNone); });
+  for (PaneGuardPages side : {PaneGuardAfter, PaneGuardBefore}) {
+    paneSetGuardPages(side);
+    if (Error error = checkCall(*executable, *way))
+      return error;
+  }
+  return Error::success();
+}
+
+static bool printOutcome(Error error) {
+  bool passed = !error;
+  std::string line = passed ? "ok" : toString(std::move(error));
+  std::ranges::replace(line, '\n', ' ');
+  llvm::outs() << line << "\n";
+  llvm::outs().flush();
+  return passed;
+}
+
+bool Comparison::perform(ArrayRef<StringRef> words) {
+  // A program that never ends is killed. Waiting for a core does not count.
+  itimerval limit = {.it_interval = {}, .it_value = {120, 0}};
+  setitimer(ITIMER_PROF, &limit, nullptr);
+  SmallVector<StringRef> ways;
+  for (StringRef word : words) {
+    if (word.consume_front("--input="))
+      inputTexts.push_back(word);
+    else if (word.consume_front("--run="))
+      ways.push_back(word);
+    else if (word == "--exact")
+      isExact = true;
+    else if (word == "--verify-each")
+      verifiesEach = true;
+    else if (path.empty() && !word.starts_with("-"))
+      path = word;
+    else
+      return printOutcome(badInput("cannot understand '" + word + "'"));
+  }
+  return printOutcome(interpret()) && llvm::all_of(ways, [&](StringRef way) {
+           return printOutcome(compare(way));
+         });
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  paneExchangeSpinTime(0);
+  if (argc > 1)
+    return !Comparison().perform(SmallVector<StringRef>(argv + 1, argv + argc));
+  // Starting a process takes as long as a comparison.
+  for (std::string line; std::getline(std::cin, line);)
+    Comparison().perform(llvm::to_vector(llvm::split(line, '\t')));
+  return 0;
+}

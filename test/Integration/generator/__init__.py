@@ -1,0 +1,1 @@
+"""Makes random programs whose results are fixed to the bit, and shrinks those that fail."""

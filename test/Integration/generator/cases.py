@@ -1,0 +1,127 @@
+"""A whole program with its inputs, the ways to run it, and its form as a lit test."""
+
+import platform
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from reference.elements import COMPLEX, FLOATS
+
+from . import chains, elementwise, windows
+from .builder import LONGEST_INLINE, Builder, stored_name
+from .tape import Tape
+
+# The most elements of the first input. The largest are for several threads, tiles and chunks.
+ROOMS = {1000: 22, 60: 10, 5000: 28, 20_000: 23, 70_000: 13, 300_000: 3.7, 1_200_000: 0.3}
+METHODS = {None: 14, "direct": 1, "doubling": 2, "van-herk": 2, "general": 0.5}
+CHIPS = {
+    "cpu": {None: 6},
+    "cuda-sim": {None: 6, "sm_90": 3, "sm_75": 1},
+    "rocm-sim": {None: 6, "gfx1100": 3},
+}
+if platform.machine() == "x86_64":
+    CHIPS["cpu"]["x86-64"] = 1.5
+    if {"avx2", "f16c"} <= set(Path("/proc/cpuinfo").read_text().split()):
+        CHIPS["cpu"]["x86-64-v3"] = 2.5
+
+
+@dataclass
+class Case:
+    text: str
+    arguments: list
+    flags: list
+    ways: dict  # For each target, the value of pane-differ's --run.
+    recording: list
+
+    def write_inputs(self, stem, save):
+        """The flags for the inputs. `save` takes the path and the input of each large one."""
+        flags = []
+        for number, given in enumerate(self.arguments):
+            if given.value.shape and given.value.size > LONGEST_INLINE:
+                save(f"{stem}.{number}.npy", given)
+                flags.append(f"--input=@{stem}.{number}.npy")
+            else:
+                flags.append(f"--input={format_inline(given)}")
+        return flags
+
+    def as_test(self, target, fault):
+        commands = []
+
+        def save(path, given):
+            commands.append(f"%python %source/test/Integration/random_data.py {path} {given.data}")
+
+        flags = self.flags + [f"--run={self.ways.get(target)}"] * bool(target)
+        flags += self.write_inputs("%t", save)
+        lines = [fault, *["REQUIRES: numpy"] * bool(commands), *(f"RUN: {c}" for c in commands)]
+        command = "RUN: pane-differ %s"
+        for flag in (flag if "%t" in flag else shlex.quote(flag) for flag in flags):
+            if len(command) + len(flag) > 90:
+                lines.append(command + " \\")
+                command = "RUN:  "
+            command += " " + flag
+        return "".join(f"// {line}\n" for line in [*lines, command]) + "\n" + self.text
+
+
+def format_inline(given):
+    data, element = given.make(), stored_name(given.value.element)
+    if element in COMPLEX:
+        items = [f"({z.real},{z.imag})" for z in data.ravel().tolist()]
+    else:
+        items = [str(x) for x in data.astype(float if element in FLOATS else object).ravel()]
+    items = items[:1] if len(set(items)) == 1 else items
+    return "x".join([*map(str, data.shape), element]) + "=" + ",".join(items).lower()
+
+
+def end_inexactly(b, x):
+    """One of the two freedoms, on numbers that keep the error small. Nothing may follow it."""
+    element = b.tape.pick(["f32", "f64", "f16", "bf16", "complex<f32>", "complex<f64>"])
+    scale = b.broadcast(b.number(1 / 64, element), x.shape)
+    x = b.convert(b.convert(x, "i8"), element)
+    if element in COMPLEX:
+        x = b.generic("add", b.like(x), [x, b.tensor(x.shape, element, ["fractions"])])
+    x = b.generic("multiply", b.like(x), [x, scale])
+    if element in FLOATS and b.tape.chance(0.5):
+        return windows.rounding_window(b, b.generic("abs", b.like(x), [x]))
+    if b.tape.chance(0.4):
+        x = b.tensor(x.shape, element, ["special"])
+    return elementwise.function(b, x)
+
+
+def choose_way(b, target):
+    tape, settings, canonicalize = b.tape, [target], ["canonicalize"] * b.may_canonicalize
+    if target == "canonicalize":
+        return ",".join(["interpreter", *["import"] * tape.chance(0.5), *canonicalize])
+    if chip := tape.pick(CHIPS[target]):
+        settings.append(f"chip={chip}")
+    if method := tape.pick(METHODS):
+        settings.append(f"window-method={method}")
+    settings += ["donate"] * tape.chance(0.7) + canonicalize * tape.chance(0.1)
+    if target == "cpu":
+        # Guards take temporaries apart, so the plan that packs them needs runs without.
+        settings += ["guard"] * tape.chance(0.85) + ["threads=3"] * tape.chance(0.3)
+    else:
+        settings.append(f"order={tape.between(0, 9)}")
+    return ",".join(settings)
+
+
+def generate(source):
+    """`source` is a seed or a recording."""
+    tape = Tape(source)
+    b = Builder(tape)
+    with tape.group():
+        b.room = tape.pick(ROOMS)
+        element, shape = b.element(), b.shape(b.room)
+    x = b.unread = b.tensor(shape, element)
+    results = [chains.extend(b, x, [0, 18, 32, 26, 14, 7, 3])]
+    for _ in tape.repeat([5, 4, 1]):
+        # The latest is often the other result of a window or a loop.
+        if b.visible:
+            results.append(tape.pick(b.visible[::-1]))
+    with tape.group():
+        is_exact = not tape.chance(0.06)
+        if not is_exact:
+            results = [end_inexactly(b, results[0])]
+    text, arguments = b.render(results)
+    flags = ["--exact"] * is_exact + ["--verify-each"] * tape.chance(0.1)
+    ways = {target: choose_way(b, target) for target in tape.each(["canonicalize", *CHIPS])}
+    return Case(text, arguments, flags, ways, tape.recording)
