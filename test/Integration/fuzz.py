@@ -56,6 +56,8 @@ def check_batch(options, seeds):
                 test = options.keep / f"seed{seed}.mlir"
                 test.write_text(case.as_test(fault.target, message))
                 print(f"shrunk to {test}:\n{test.read_text()}", flush=True)
+            if options.stop:
+                break
     return failures
 
 
@@ -67,6 +69,7 @@ def main():
     parser.add_argument("--targets", nargs="*", choices=everything, default=everything)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="shrink each failure to a test in this folder")
+    parser.add_argument("--stop", action="store_true", help="end at the first failure")
     parser.add_argument("--show", action="store_true", help="print the programs, and run none")
     parser.add_argument("--differ", default="pane-differ", help="the path of that tool")
     options = parser.parse_args()
@@ -78,8 +81,14 @@ def main():
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
     batches = [seeds[first : first + BATCH] for first in range(0, len(seeds), BATCH)]
+    failures = 0
     with concurrent.futures.ProcessPoolExecutor(options.jobs) as pool:
-        failures = sum(pool.map(functools.partial(check_batch, options), batches))
+        run = pool.map if options.jobs > 1 else map
+        for count in run(functools.partial(check_batch, options), batches):
+            failures += count
+            if failures and options.stop:
+                pool.shutdown(cancel_futures=True)
+                sys.exit("stopped at a failure")
     print(f"{len(seeds) - failures} of {len(seeds)} programs passed")
     sys.exit(failures > 0)
 

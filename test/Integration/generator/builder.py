@@ -51,7 +51,7 @@ class Input:
     value: Value
     data: object  # A Recipe or an array.
     is_constant: bool
-    is_donated: bool = False
+    donation: str | None = None
 
     def make(self):
         return self.data.make() if isinstance(self.data, Recipe) else self.data
@@ -203,7 +203,8 @@ class Builder:
         with self.tape.group():
             value = self.new(element, shape, copied=True)
             is_constant = self.tape.chance(0.12) and value.size <= LONGEST_CONSTANT
-            self.inputs[value.name] = Input(value, None, is_constant, self.tape.chance(0.35))
+            donation = self.tape.pick({None: 6, "anonymous": 2, "named": 2})
+            self.inputs[value.name] = Input(value, None, is_constant, donation)
             return self.fill(value, kinds)
 
     def fill(self, x, kinds):
@@ -291,14 +292,25 @@ class Builder:
         used = find_names(body)
         inputs = [given for name, given in self.inputs.items() if name in used]
         arguments = [given for given in inputs if not given.is_constant]
+        free = list(enumerate(results))
         signature = ", ".join(
-            declare([given.value]) + " {jax.buffer_donor = true}" * given.is_donated
-            for given in arguments
+            declare([given.value]) + donation_text(given, free) for given in arguments
         )
         constants = "".join(f"{constant_text(given)}\n" for given in inputs if given.is_constant)
         text = f"func.func @main({signature}) -> ({types(results)}) {{\n"
         text += indent(constants + body) + "\n}\n"
         return renumber(text), arguments
+
+
+def donation_text(given, free):
+    """The attribute of an argument. It may name one of the `free` results, which is then taken."""
+    if not given.donation:
+        return ""
+    result = next((pair for pair in free if pair[1].type == given.value.type), None)
+    if given.donation == "anonymous" or not result:
+        return " {jax.buffer_donor = true}"
+    free.remove(result)
+    return f" {{tf.aliasing_output = {result[0]} : i32}}"
 
 
 def constant_text(given):

@@ -1,7 +1,7 @@
 """Chains of steps, and the steps that hold chains: loops and conditionals."""
 
 from . import elementwise, movement, slices, windows
-from .builder import declare, names, types
+from .builder import names, types
 from .reducers import Scalars
 
 
@@ -35,38 +35,62 @@ def iterate(b, carried):
     return b.tape.pick([[first, *carried[1:]], [*carried[1:], first], [first, *carried[:-1]]])
 
 
+def write_for(b, results, inits, limit, body):
+    arguments = [b.like(init) for init in inits]
+    bindings = names(f"{a} = {v}" for a, v in zip(arguments[1:], inits[1:], strict=True))
+    region = b.region(arguments, "scf.yield", lambda *values: body(*values)[1:], label=False)
+    text = f"scf.for {arguments[0]} = {inits[0]} to {limit} step {b.number(1, 'i32', shape=None)}"
+    b.emit(results[1:], f"{text} iter_args({bindings})\n    -> ({types(inits[1:])}) : i32 {region}")
+
+
+def write_stablehlo_while(b, results, inits, limit, body):
+    regions = [
+        b.region([b.like(init) for init in inits], "stablehlo.return", build)
+        for build in (lambda counter, *_: [Scalars(b).compare("lt", counter, limit)], body)
+    ]
+    b.generic("while", results, inits, regions)
+
+
+def write_while(b, results, inits, limit, body):
+    """The work is in the region that tests, or in the other."""
+    first, second = body, lambda *values: values
+    if not b.tape.chance(0.4):
+        first, second = second, first
+    goes_on = b.new("i1", None)
+
+    def test(*arguments):
+        values = first(*arguments)
+        b.emit(goes_on, f"arith.cmpi slt, {values[0]}, {limit} : i32")
+        return values
+
+    regions = [
+        b.region([b.like(init) for init in inits], terminator, build)
+        for terminator, build in ((f"scf.condition({goes_on})", test), ("scf.yield", second))
+    ]
+    b.generic("scf.while", results, inits, regions)
+
+
 def loop(b, x):
     b.unread, trips = None, b.tape.pick({1: 2, 2: 4, 3: 4, 5: 1, 0: 0.5})
-    form = b.tape.pick(["scf.for", "stablehlo.while", "scf.while"])
-    inits = [x, b.companion(x)] if b.tape.chance(0.4) else [x]
-    shape = () if form == "stablehlo.while" else None
+    write = b.tape.pick([write_for, write_stablehlo_while, write_while])
+    shape = () if write is write_stablehlo_while else None
     zero, one = (b.number(n, "i32", shape=shape) for n in (0, 1))
     limit = b.number(trips, "i32", b.tape.chance(0.6), shape)
-    scalars = Scalars(b)
+    inits = [zero, x, b.companion(x)] if b.tape.chance(0.4) else [zero, x]
 
     def body(counter, *carried):
         with b.nested(trips, counter if shape == () else b.box(counter)):
-            following = iterate(b, list(carried))
-        return following if form == "scf.for" else [scalars.apply("add", counter, one), *following]
+            return [Scalars(b).apply("add", counter, one), *iterate(b, list(carried))]
 
-    arguments, tested, results = ([b.like(v) for v in [zero, *inits]] for _ in range(3))
-    if form == "scf.for":
-        bindings = names(f"{a} = {v}" for a, v in zip(arguments[1:], inits, strict=True))
-        text = f"scf.for {arguments[0]} = {zero} to {limit} step {one} iter_args({bindings})\n"
-        text += f"    -> ({types(inits)}) : i32 {b.region(arguments, 'scf.yield', body, False)}"
-        b.emit(results[1:], text)
-    elif form == "stablehlo.while":
-        test = b.region(tested, "stablehlo.return", lambda i, *_: [scalars.compare("lt", i, limit)])
-        b.generic(
-            form, results, [zero, *inits], [test, b.region(arguments, "stablehlo.return", body)]
-        )
-    else:
-        goes_on = b.new("i1", None)
-        test = f"{{\n^bb0({declare(tested)}):"
-        test += f"\n  {goes_on} = arith.cmpi slt, {tested[0]}, {limit} : i32"
-        test += f"\n  scf.condition({goes_on}) {names(tested)} : {types(tested)}\n}}"
-        b.generic(form, results, [zero, *inits], [test, b.region(arguments, "scf.yield", body)])
+    results = [b.like(init) for init in inits]
+    write(b, results, inits, limit, body)
     return windows.pick_result(b, results[1:])
+
+
+def choose_whole(b, x):
+    """A select between two tensors, either of which may then be updated in place."""
+    other, condition = b.companion(x), b.extract(b.tensor((), "i1"))
+    return b.generic("arith.select", b.moved(x.shape, x, other), [condition, x, other])
 
 
 def conditional(b, x):
@@ -89,5 +113,5 @@ def conditional(b, x):
     return b.generic(form, b.like(x), [selector], regions)
 
 
-STEPS = slices.STEPS | elementwise.STEPS | windows.STEPS | movement.STEPS
-NESTING_STEPS = {loop: 7, conditional: 2.5}
+STEPS = slices.STEPS | elementwise.STEPS | windows.STEPS | movement.STEPS | {choose_whole: 1}
+NESTING_STEPS = {loop: 9, conditional: 2.5}
