@@ -94,6 +94,39 @@ def reshuffle(old: str, new: str, n: int) -> str:
     {new} = stablehlo.add {new}.back, {new}.back : {MATRIX}"""
 
 
+def center(old: str, new: str, n: int) -> str:
+    return f"""{new}.top = stablehlo.reduce({old} init: %lowest) applies stablehlo.maximum
+        across dimensions = [1] : ({MATRIX}, tensor<f32>) -> tensor<256xf32>
+    {new}.spread = stablehlo.broadcast_in_dim {new}.top, dims = [{n % 2}]
+        : (tensor<256xf32>) -> {MATRIX}
+    {new} = stablehlo.subtract {old}, {new}.spread : {MATRIX}"""
+
+
+def add_constant(old: str, new: str, n: int) -> str:
+    return f"""{new}.bias = stablehlo.constant dense<{[float(n + i) for i in range(256)]}>
+        : tensor<256xf32>
+    {new}.spread = stablehlo.broadcast_in_dim {new}.bias, dims = [1]
+        : (tensor<256xf32>) -> {MATRIX}
+    {new} = stablehlo.add {old}, {new}.spread : {MATRIX}"""
+
+
+def shift(old: str, new: str, n: int) -> str:
+    """Nests branches, as each step reads the one before under a condition."""
+    return f"""{new} = stablehlo.pad {old}, %lowest, low = [0, 1], high = [0, -1],
+        interior = [0, 0] : ({MATRIX}, tensor<f32>) -> {MATRIX}"""
+
+
+def branch(old: str, new: str, n: int) -> str:
+    return f"""{new}.limit = stablehlo.constant dense<{n}> : {INDEX}
+    {new}.above = stablehlo.compare GT, %i, {new}.limit : ({INDEX}, {INDEX}) -> tensor<i1>
+    {new} = "stablehlo.if"({new}.above) ({{
+      {arithmetic(old, f"{new}.changed", n)}
+      stablehlo.return {new}.changed : {MATRIX}
+    }}, {{
+      stablehlo.return {old} : {MATRIX}
+    }}) : (tensor<i1>) -> {MATRIX}"""
+
+
 def fan(ops: int) -> str:
     """Many windows of one input, which are all alive until they are added up."""
     count = ops // 4
@@ -186,7 +219,7 @@ def splats(size: int) -> str:
 
 
 def resized(program: str) -> Callable[[int], str]:
-    return lambda size: program.replace("256", str(size))
+    return lambda size: re.sub(r"(?<!%v)256", str(size), program)
 
 
 SUM, ARGMAX = REDUCERS[0], REDUCERS[-1]
@@ -198,6 +231,10 @@ BY_OPS: dict[str, Callable[[int], str]] = {
     "converts": chain(round_trip, 2),
     "diamonds": chain(diamond, 2),
     "reshapes": chain(reshuffle, 4),
+    "reductions": chain(center, 3),
+    "constants": chain(add_constant, 3),
+    "pads": chain(shift),
+    "branches": chain(branch, 4),
     "fan": fan,
     "concatenate": unrolled_rows,
     "loop": loop,

@@ -1,10 +1,8 @@
 // Finds and runs the parts of the CUDA Toolkit and of ROCm that Pane can use.
 
 #include "Toolkit.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/SmallString.h"
+#include "Support/Files.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -45,13 +43,6 @@ Expected<std::string> findInToolkit(Vendor vendor, StringRef title,
            : "; install the CUDA Toolkit, or set CUDA_HOME to its folder"));
 }
 
-Expected<std::string> readFile(const Twine &path) {
-  auto buffer = MemoryBuffer::getFile(path);
-  if (!buffer)
-    return createFileError(path, buffer.getError());
-  return (*buffer)->getBuffer().str();
-}
-
 } // namespace
 
 Expected<std::string> mlir::pane::findBinaryTool(Vendor vendor) {
@@ -77,30 +68,8 @@ Expected<std::string> mlir::pane::runBinaryTool(const Chip &chip,
   Expected<std::string> tool = findBinaryTool(chip.vendor);
   if (!tool)
     return tool.takeError();
-  SmallString<128> folder;
-  if (std::error_code error = sys::fs::createUniqueDirectory("pane", folder))
-    return createStringError("cannot make a temporary folder: " +
-                             error.message());
-  scope_exit cleanUp(
-      [&] { std::ignore = sys::fs::remove_directories(folder); });
-
-  std::string source = (folder + "/in").str(), binary = (folder + "/out").str(),
-              log = (folder + "/log").str();
-  if (Error error = writeToOutput(source, [&](raw_ostream &stream) {
-        stream << input;
-        return Error::success();
-      }))
-    return error;
-
-  SmallVector<StringRef> command = {*tool, source, "-o", binary};
   if (chip.vendor == Vendor::NVIDIA)
-    command.append({"--gpu-name", chip.name, "--fmad=false"});
-  else
-    command.append({"-shared", "--no-undefined"});
-  std::string failure;
-  if (sys::ExecuteAndWait(*tool, command, std::nullopt, {"", log, log}, 0, 0,
-                          &failure) == 0)
-    return readFile(binary);
-  return createStringError(*tool + " failed: " + failure +
-                           expectedToOptional(readFile(log)).value_or(""));
+    return runTool(*tool, "in", input,
+                   {"--gpu-name", chip.name, "--fmad=false"});
+  return runTool(*tool, "in", input, {"-shared", "--no-undefined"});
 }

@@ -25,4 +25,18 @@ gpu.module @kernels {
     }
     gpu.return
   }
+
+  // The sum fits, but the low halves of its operands overflow.
+  // CHECK-LABEL: @flags
+  // CHECK: arith.addi %{{[^ ]*}}, %{{[^ ]*}} : i32
+  gpu.func @flags(%small: i8, %out: memref<?xindex>) kernel {
+    %up = arith.constant 2147483647 : index
+    %down = arith.constant -2147483647 : index
+    %index = arith.index_castui %small : i8 to index
+    %high = arith.addi %index, %up : index
+    %low = arith.subi %down, %index : index
+    %sum = arith.addi %high, %low overflow<nsw> : index
+    memref.store %sum, %out[%index] : memref<?xindex>
+    gpu.return
+  }
 }

@@ -1,0 +1,110 @@
+# RUN: %pytest %s
+# REQUIRES: pytest
+"""What keeps compile time linear: code grows with the ops, no function does, nor with sizes."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.append(str(Path(__file__).parents[2] / "bench"))
+from compile_time import BY_OPS, BY_SIZE, INDEX, LARGE_SIZE, MATRIX, SMALL_SIZE, function, repeat, resized
+
+
+def run(tool, program, *flags):
+    return subprocess.check_output([tool, "-", *flags], input=program, text=True)
+
+
+def gpu_form(program):
+    return run("pane-compile", program, "--emit=gpu")
+
+
+def kernels(program):
+    return re.findall(r"gpu\.func .*?gpu\.return", gpu_form(program), re.DOTALL)
+
+
+def lines(text):
+    return text.count("\n")
+
+
+@pytest.mark.parametrize("name", ["diamonds", "reshapes", "updates", "loop"])
+def test_code_grows_linearly(name):
+    few, many = (lines(gpu_form(BY_OPS[name](ops))) for ops in (60, 240))
+    assert many < 4.5 * few
+
+
+@pytest.mark.parametrize("name", BY_SIZE)
+def test_code_does_not_grow_with_sizes(name):
+    small, large = (len(gpu_form(BY_SIZE[name](size))) for size in (SMALL_SIZE, LARGE_SIZE))
+    assert large < 2 * small
+
+
+def test_a_long_chain_is_a_few_kernels_of_bounded_size():
+    found = kernels(BY_OPS["elementwise"](2000))
+    assert 1 < len(found) < 10
+    assert max(map(lines, found)) < 1200
+
+
+def test_cpu_kernels_leave_a_large_function():
+    code = run("pane-opt", BY_OPS["diamonds"](60), "--pane-cpu-pipeline")
+    assert max(body.count("omp.parallel") for body in code.split("llvm.func")) == 1
+
+
+@pytest.mark.parametrize("target", ["cpu", "cuda-sim"])
+@pytest.mark.parametrize(("name", "ops"), [("elementwise", 700), ("diamonds", 40), ("loop", 90)])
+def test_split_programs_are_right(name, ops, target):
+    program = resized(BY_OPS[name](ops))(24)
+    run("pane-runner", program, f"--target={target}", "--random-inputs", "--compare")
+
+
+def test_kernels_repeat_only_a_short_chain_of_starts():
+    def step(old, new, n):
+        return f"""%at{n + 1} = stablehlo.multiply %at{n}, %i : {INDEX}
+        {new} = stablehlo.dynamic_update_slice {old}, %row, %at{n + 1}, %zero
+            : ({MATRIX}, tensor<1x256xf32>, {INDEX}, {INDEX}) -> {MATRIX}"""
+
+    body = f"""%at0 = stablehlo.negate %i : {INDEX}
+    %row = stablehlo.slice %y [0:1, 0:256] : ({MATRIX}) -> tensor<1x256xf32>
+    {repeat(step, 100)}"""
+    program = function(body, "%last", "{tf.aliasing_output = 0 : i32}")
+    assert max(kernel.count("arith.muli") for kernel in kernels(program)) < 40
+
+
+def test_a_kernel_takes_no_more_arguments_than_a_launch_can_pass():
+    vector, count = "tensor<8xf32>", 700
+    arguments = ", ".join(f"%x{n}: {vector}" for n in range(count + 1))
+    sums = repeat(
+        lambda old, new, n: f"{new} = arith.addf {old}, %x{n} : {vector}", count, f"%x{count}"
+    )
+    program = f"func.func @main({arguments}) -> {vector} {{\n{sums}\nreturn %last : {vector}\n}}"
+    assert max(k.splitlines()[0].count("memref<") for k in kernels(program)) < 300
+
+
+def test_equal_index_chains_are_compared_once():
+    def shuffled(name):
+        def step(old, new, n):
+            return f"""{new}.high = arith.divui {old}, %three : index
+            {new}.sum = arith.addi {old}, {new}.high : index
+            {new} = arith.remui {new}.sum, %eight : index"""
+
+        chain = repeat(step, 50, "%i").replace("%v", "%w").replace("%last", "%at")
+        return f"""%{name} = tensor.generate {{
+        ^bb0(%i: index):
+          {chain}
+          %read = tensor.extract %e[%at] : tensor<8xf32>
+          %{name}.own = math.{name} %read : f32
+          tensor.yield %{name}.own : f32
+        }} : tensor<8xf32>"""
+
+    program = f"""func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {{
+      %three = arith.constant 3 : index
+      %eight = arith.constant 8 : index
+      %e = math.exp %x : tensor<8xf32>
+      {shuffled("sin")}
+      {shuffled("cos")}
+      %y = arith.addf %sin, %cos : tensor<8xf32>
+      return %y : tensor<8xf32>
+    }}"""
+    assert run("pane-compile", program, "--emit=linalg").count("linalg.generic") == 1
