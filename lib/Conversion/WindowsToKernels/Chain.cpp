@@ -42,10 +42,7 @@ Values Chain::getStart(ImplicitLocOpBuilder &b, const Step &step,
 }
 
 bool Chain::canRepeatEdge(size_t d) const {
-  // Each window that passes an edge must hold that edge's element.
-  const WindowAxis &axis = axes[d];
-  return isIdempotent && axis.windowDilation == 1 && axis.low < axis.size &&
-         (resultShape[d] - 1) * axis.stride - axis.low < inputShape[d];
+  return isIdempotent && holdsEdges(axes[d], inputShape[d], resultShape[d]);
 }
 
 Values Chain::read(ImplicitLocOpBuilder &b, ValueRange at) const {
@@ -72,7 +69,7 @@ Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
   if (branches)
     return buildIf(
         b, buildAll(b, inside), [&] { return read(b, at); },
-        [&] { return identity; });
+        [&] { return hasConstants() ? read(b, clamped) : identity; });
   Values elements = read(b, clamped);
   return repeatsEdge ? elements
                      : buildSelect(b, buildAll(b, inside), elements, identity);

@@ -4,6 +4,7 @@
 #define PANE_LIB_CONVERSION_WINDOWSTOKERNELS_CHAIN_H
 
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/Transforms/Ladder.h"
 #include "Dialect/Pane/Transforms/Methods.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -41,6 +42,7 @@ public:
   /// Whether part `i` of the state is a flag that is always set.
   bool isConstant(size_t i) const { return llvm::is_contained(presence, i); }
 
+  /// Without its flags the identity is not one, so padding repeats the edge.
   bool hasConstants() const { return !presence.empty(); }
   Values withConstants(ImplicitLocOpBuilder &b, ValueRange state) const;
 

@@ -55,7 +55,7 @@ struct Estimate {
 class CostModel {
 public:
   CostModel(const Chain &chain, Machine machine)
-      : chain(chain), machine(machine), isStaged(stagesInput(chain, machine)) {
+      : chain(chain), machine(machine), costs(chain.steps.front().op, !machine.isGpu), isStaged(stagesInput(chain, machine)) {
     for (auto [i, part] : llvm::enumerate(chain.identity))
       if (!chain.isConstant(i)) {
         stateBytes += getElementBytes(part.getType());
@@ -69,9 +69,9 @@ public:
       if (step.method != Method::Doubling)
         continue;
       auto ladder =
-          planLadder(chain.axes[step.axes[0]].size, chain.isIdempotent);
+          costs.planLadder(chain.axes[step.axes[0]].size);
       for (const Rung &rung : ladder) {
-        loads += getCost(rung);
+        loads += costs.get(rung);
         keepsElements |= !rung.shortTaps.empty();
       }
       tables += ladder.size() - 1;
@@ -188,7 +188,7 @@ private:
       else if (step.method == Method::Doubling)
         alongAxes = (dense + 0.75 * block) * ladderLoads;
       else
-        alongAxes = 3 * (dense + std::ceil(dense / block) * block);
+        alongAxes = costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);
       extents[d] = 1;
     }
     double lines = getProduct(extents);
@@ -199,6 +199,7 @@ private:
 
   const Chain &chain;
   Machine machine;
+  FoldCosts costs;
   bool isStaged, keepsElements = false;
   int64_t stateBytes = 0, elementBytes = 1, tables;
   double runCost;

@@ -175,21 +175,25 @@ private:
     };
   }
 
-  /// Writes the identity into the padding of the axes that `step` reduces.
+  /// Fills the padding of the axes that `step` reduces.
   void fillMargins(const Chain::Step &step) {
     for (size_t d : step.axes) {
       const WindowAxis &axis = chain.axes[d];
       Interval real = box[d];
       int64_t overhang = (chain.resultShape[d] - 1) * axis.stride +
                          axis.getSpan() - axis.low - chain.inputShape[d];
-      for (Interval margin : {Interval{Index(b, 0), real.begin, axis.low},
-                              Interval{real.end, paddedEnds[d], overhang}}) {
+      auto fill = [&](Interval margin, Value edge) {
         box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
         if (margin.size > 0)
           stage(box, [&](ValueRange at) {
-            scratch.store(*current, at, chain.identity);
+            scratch.store(*current, at,
+                          chain.hasConstants()
+                              ? scratch.getReader(*current)(with(at, d, edge))
+                              : chain.identity);
           });
-      }
+      };
+      fill({Index(b, 0), real.begin, axis.low}, real.begin);
+      fill({real.end, paddedEnds[d], overhang}, Index(b, real.end) - 1);
       box[d] = {Index(b, 0), paddedEnds[d], real.size};
     }
   }
@@ -226,7 +230,7 @@ private:
 
   void buildDoubling(const Chain::Step &step) {
     size_t d = step.axes.front();
-    auto ladder = planLadder(chain.axes[d].size, chain.isIdempotent);
+    auto ladder = FoldCosts(step.op, !machine.isGpu).planLadder(chain.axes[d].size);
     std::optional<Table> kept;
     Reader elements = scratch.getReader(*current);
     bool keepsElements = llvm::any_of(
@@ -235,14 +239,20 @@ private:
       return chain.foldRung(b, rung, d, scratch.getReader(*current), elements,
                             at);
     };
+    // A sweep takes whole vectors, so its last one may pass a table's end.
+    int64_t dilation = chain.axes[d].windowDilation, slack = 0;
+    for (const Rung &rung : ladder)
+      slack = std::max(slack, rung.sweptPiece * dilation);
     for (const Rung &rung : ArrayRef(ladder).drop_back()) {
       Box domain = widen(box);
-      int64_t size =
-          box[d].size - (rung.length - 1) * chain.axes[d].windowDilation;
-      domain[d] = {Index(b, 0), Index(b, size), size};
+      int64_t size = box[d].size - (rung.length - 1) * dilation;
+      domain[d] = {Index(b, 0), Index(b, size), size + slack};
       Table next = allocate(domain);
-      stage(domain,
-            [&](ValueRange at) { scratch.store(next, at, fold(rung, at)); });
+      if (rung.sweptPiece)
+        sweepLanes(domain, d, size, rung, next);
+      else
+        stage(domain,
+              [&](ValueRange at) { scratch.store(next, at, fold(rung, at)); });
       if (keepsElements && !kept)
         kept = current;
       else
@@ -255,6 +265,45 @@ private:
       });
     });
     release(kept);
+  }
+
+  /// Van Herk's method from the current table to the first `starts` places of
+  /// `next`. The positions within one piece are the lanes.
+  void sweepLanes(Box domain, size_t d, int64_t starts, const Rung &rung,
+                  const Table &next) {
+    for (size_t outer : llvm::seq(d))
+      if (Interval rows = domain[outer]; rows.size > 1) {
+        buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+          domain[outer] = {row, row + 1, 1};
+          sweepLanes(domain, d, starts, rung, next);
+          return Values();
+        });
+        return;
+      }
+    int64_t block = rung.length / rung.sweptPiece - 1;
+    int64_t gap = rung.sweptPiece * chain.axes[d].windowDilation;
+    int64_t vectors = llvm::divideCeil(starts, gap);
+    domain[d] = {Index(b, 0), Index(b, gap), gap};
+    Reader source = scratch.getReader(*current);
+    auto sweepBlock = [&](Index first, int64_t count) {
+      stage(domain, [&](ValueRange at) {
+        auto locate = [&](Index j) {
+          return with(at, d, (j + first) * gap + at[d]);
+        };
+        sweep(source, next, locate, Index(b, count), block,
+              [&](ValueRange start, ValueRange folded) {
+                scratch.store(next, start, folded);
+              });
+      });
+    };
+    if (vectors >= block)
+      buildFor(b, Index(b, 0), Index(b, vectors / block), {},
+               [&](Index i, ValueRange) {
+                 sweepBlock(i * block, block);
+                 return Values();
+               });
+    if (vectors % block != 0)
+      sweepBlock(Index(b, vectors / block * block), vectors % block);
   }
 
   /// A block of size - 1 windows shares one boundary. Each of them is a suffix
@@ -278,27 +327,37 @@ private:
         Index first = item / lines * (block * gap) + item % lines;
         Index count = (starts - first).max(0).ceilDiv(gap).min(block);
         auto locate = [&](Index j) { return with(at, d, j * gap + first); };
-        auto sweep = [&] {
-          sweepBack(source, suffixes, locate, count, block);
-          sweepOn(
-              count, [&](Index j) { return source(locate(j + block)); },
-              [&](Index j, ValueRange prefix) {
-                Values start = locate(j);
-                Index position(b, start[d]);
-                buildIf(b, (position % axis.stride).equals(0), [&] {
-                  write(with(at, d, position / axis.stride),
-                        chain.combine(b, scratch.getReader(suffixes)(start),
-                                      prefix));
+        auto sweepLine = [&] {
+          sweep(source, suffixes, locate, count, block,
+                [&](ValueRange start, ValueRange folded) {
+                  Index position(b, start[d]);
+                  buildIf(b, (position % axis.stride).equals(0), [&] {
+                    write(with(at, d, position / axis.stride), folded);
+                  });
                 });
-              });
         };
         if (lines == 1)
-          return sweep();
-        buildIf(b, count.isAtLeast(1), sweep);
+          return sweepLine();
+        buildIf(b, count.isAtLeast(1), sweepLine);
       });
       if (!inPlace)
         release(suffixes);
     });
+  }
+
+  /// Writes the first `count` windows of one block, whose elements `locate`
+  /// finds.
+  void sweep(const Reader &source, const Table &suffixes,
+             function_ref<Values(Index)> locate, Index count, int64_t block,
+             const Writer &write) {
+    sweepBack(source, suffixes, locate, count, block);
+    sweepOn(
+        count, [&](Index j) { return source(locate(j + block)); },
+        [&](Index j, ValueRange prefix) {
+          Values start = locate(j);
+          write(start,
+                chain.combine(b, scratch.getReader(suffixes)(start), prefix));
+        });
   }
 
   /// Stores the folds from each of the first `count` positions to the block's
@@ -324,14 +383,15 @@ private:
   /// Gives `use` the folds of the first 1 to `count` elements.
   void sweepOn(Index count, function_ref<Values(Index)> read,
                function_ref<void(Index, ValueRange)> use) {
-    buildFor(b, Index(b, 0), count, chain.identity,
+    Index first(b, 0);
+    Values start = chain.identity;
+    if (chain.hasConstants()) {
+      start = read(first);
+      use(first, start);
+    }
+    buildFor(b, first + chain.hasConstants(), count, start,
              [&](Index j, ValueRange soFar) {
-               Values prefix = read(j);
-               // With its flags left out, the identity is not one.
-               Values combined = chain.combine(b, soFar, prefix);
-               prefix = chain.hasConstants()
-                            ? buildSelect(b, j.equals(0), prefix, combined)
-                            : combined;
+               Values prefix = chain.combine(b, soFar, read(j));
                use(j, prefix);
                return prefix;
              });

@@ -50,7 +50,7 @@ static Values buildMaps(ImplicitLocOpBuilder &b, const Chain &chain,
 
   size_t d = step.axes.front();
   const WindowAxis &axis = chain.axes[d];
-  auto ladder = planLadder(axis.size, chain.isIdempotent);
+  auto ladder = FoldCosts(step.op, /*inCpuTile=*/false).planLadder(axis.size);
   Reader previous = elements;
   for (const Rung &rung : ArrayRef(ladder).drop_back()) {
     SmallVector<int64_t> shape(chain.resultShape);

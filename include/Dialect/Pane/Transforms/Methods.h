@@ -37,24 +37,15 @@ struct Padding {
 };
 Padding getPadding(const WindowAxis &axis, int64_t length, int64_t windows);
 
+/// Whether each window that passes an edge holds that edge's element. To an
+/// idempotent reducer, its padding is then the same as repeats of that element.
+bool holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows);
+
 /// The elements between two neighbours along axis `d`.
 int64_t getPitch(ArrayRef<int64_t> shape, size_t d);
 
 /// Whether one vector would hold several positions along axis `d`.
 bool isLaneAxis(ArrayRef<int64_t> shape, size_t d);
-
-/// One step of doubling: the fold of `length` elements, from the previous rung
-/// at `longTaps` and then single elements at `shortTaps`.
-struct Rung {
-  int64_t length;
-  SmallVector<int64_t> longTaps, shortTaps;
-};
-
-/// The cheapest steps from single elements to folds of `size`.
-SmallVector<Rung> planLadder(int64_t size, bool idempotent);
-
-/// What a rung costs for each element, in loads.
-double getCost(const Rung &rung);
 
 } // namespace mlir::pane
 

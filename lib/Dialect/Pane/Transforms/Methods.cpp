@@ -44,6 +44,11 @@ Padding pane::getPadding(const WindowAxis &axis, int64_t length,
           (windows - 1) * axis.stride + axis.getSpan() - axis.low > length};
 }
 
+bool pane::holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows) {
+  return axis.windowDilation == 1 && axis.low < axis.size &&
+         (windows - 1) * axis.stride - axis.low < length;
+}
+
 int64_t pane::getPitch(ArrayRef<int64_t> shape, size_t d) {
   return ShapedType::getNumElements(shape.drop_front(d + 1));
 }
@@ -51,61 +56,4 @@ int64_t pane::getPitch(ArrayRef<int64_t> shape, size_t d) {
 bool pane::isLaneAxis(ArrayRef<int64_t> shape, size_t d) {
   constexpr int64_t fewestLanes = 8;
   return getPitch(shape, d) < fewestLanes;
-}
-
-/// Taps at multiples of this load whole vectors, none across a cache line.
-static constexpr int64_t alignedTap = 8;
-
-double pane::getCost(const Rung &rung) {
-  constexpr double storeAndLoop = 2, misaligned = 0.3;
-  double cost = storeAndLoop;
-  for (int64_t tap : llvm::concat<const int64_t>(rung.longTaps, rung.shortTaps))
-    cost += 1 + (tap % alignedTap != 0) * misaligned;
-  return cost;
-}
-
-/// The rung that makes `size` of `radix` equal pieces and a rest.
-static Rung makeRung(int64_t size, int64_t radix, int64_t piece) {
-  Rung rung{size, {}, {}};
-  for (int64_t i : llvm::seq(radix))
-    rung.longTaps.push_back(std::min(i * piece, size - piece));
-  for (int64_t tap = radix * piece; tap < size; ++tap)
-    rung.shortTaps.push_back(tap);
-  return rung;
-}
-
-namespace {
-struct Ladder {
-  double cost = 0;
-  SmallVector<Rung, 0> rungs;
-};
-} // namespace
-
-static Ladder findLadder(int64_t size, bool idempotent,
-                         DenseMap<int64_t, Ladder> &cheapest) {
-  constexpr int64_t maxRadix = 6;
-  if (size == 1 || cheapest.contains(size))
-    return cheapest.lookup(size);
-  Ladder best{std::numeric_limits<double>::infinity(), {}};
-  auto consider = [&](int64_t radix, int64_t piece) {
-    Ladder ladder = findLadder(piece, idempotent, cheapest);
-    ladder.cost +=
-        getCost(ladder.rungs.emplace_back(makeRung(size, radix, piece)));
-    if (ladder.cost < best.cost)
-      best = std::move(ladder);
-  };
-  for (int64_t radix = 2; radix <= std::min(size, maxRadix); ++radix) {
-    // Only an idempotent reducer may see an element in two pieces.
-    int64_t piece = idempotent ? llvm::divideCeil(size, radix) : size / radix;
-    consider(radix, piece);
-    int64_t aligned = llvm::alignTo(piece, alignedTap);
-    if (idempotent && (radix - 1) * aligned < size)
-      consider(radix, aligned);
-  }
-  return cheapest[size] = best;
-}
-
-SmallVector<Rung> pane::planLadder(int64_t size, bool idempotent) {
-  DenseMap<int64_t, Ladder> cheapest;
-  return llvm::to_vector(findLadder(size, idempotent, cheapest).rungs);
 }

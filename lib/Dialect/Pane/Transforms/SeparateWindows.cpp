@@ -1,6 +1,7 @@
 // Splits monoid windows into axes, and chooses a method for each.
 
 #include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/Transforms/Ladder.h"
 #include "Dialect/Pane/Transforms/Methods.h"
 #include "Dialect/Pane/Transforms/Monoid.h"
 #include "Dialect/Pane/Transforms/Passes.h"
@@ -101,8 +102,11 @@ private:
       growth *= std::max(1.0 * lengths.back() / std::max(size, windows), 1.0);
       if (!trim(axis, lengths.back(), windows))
         return "window has no elements to combine";
-      hasGaps |= axis.baseDilation > 1 ||
-                 getPadding(axis, lengths.back(), windows).any();
+      bool repeatsEdges = window->hasAttr(marks::idempotent) &&
+                          holdsEdges(axis, lengths.back(), windows);
+      hasGaps |=
+          axis.baseDilation > 1 ||
+          (getPadding(axis, lengths.back(), windows).any() && !repeatsEdges);
     }
     if (growth > maxHoleGrowth)
       return "each window is folded element by element, because its input is "
@@ -160,15 +164,15 @@ private:
       return Method::Scan;
 
     double share = 1.0 * resultShape[d] / positions;
+    FoldCosts costs(window, !forGpu);
     // Along the lanes, most taps are misaligned.
-    double direct = axis.size * share * (isLaneAxis(shape, d) ? 1.3 : 1);
-    SmallVector<Rung> ladder =
-        planLadder(axis.size, window->hasAttr(marks::idempotent));
-    double doubling = getCost(ladder.pop_back_val()) * share + 2;
+    double direct = share * (axis.size * (isLaneAxis(shape, d) ? 1.3 : 1) +
+                             costs.getCombines(axis.size - 1));
+    SmallVector<Rung> ladder = costs.planLadder(axis.size);
+    double doubling = costs.get(ladder.pop_back_val()) * share + 2;
     for (const Rung &rung : ladder)
-      doubling += getCost(rung);
-    constexpr double vanHerkCost = 6;
-    double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : vanHerkCost;
+      doubling += costs.get(rung);
+    double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : costs.getVanHerk();
     if (isDirect || direct <= std::min(doubling, vanHerk))
       return isLong || (axis.stride > 8 && getPitch(shape, d) == 1 &&
                         axis.size >= 16)
@@ -332,6 +336,7 @@ private:
   ArrayRef<int64_t> resultShape;
   /// The result of the steps so far, of `shape`.
   Values values;
+  /// Whether some step must read the identity where no element is.
   bool hasGaps = false;
 };
 
