@@ -3,9 +3,12 @@
 #ifndef PANE_DIALECT_PANE_ALIASING_H
 #define PANE_DIALECT_PANE_ALIASING_H
 
+#include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::pane {
+
+inline bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
 /// Whether `op` gives its operand's elements, in order, another shape or type.
 bool isView(Operation *op);

@@ -7,6 +7,7 @@
 #include "Conversion/Bufferize/Passes.h"
 #include "Dialect/Pane/Aliasing.h"
 #include "Dialect/Pane/KernelForm.h"
+#include "Updates.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -24,8 +25,6 @@ namespace mlir::pane {
 
 using namespace mlir;
 using namespace mlir::pane;
-
-static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
 static Values getTensors(ValueRange values) {
   return llvm::filter_to_vector(values, isTensor);
@@ -49,48 +48,6 @@ static void fillSplats(func::FuncOp function) {
         })[0]);
     }
   });
-}
-
-/// The reads that `map` makes of the tensor that `update` changes.
-static SmallVector<Operation *> getReadsOfDest(linalg::GenericOp map,
-                                               tensor::InsertSliceOp update) {
-  SmallVector<Operation *> reads;
-  for (OpOperand *use : getUsesThroughViews(skipViews(update.getDest())))
-    if (map->isAncestor(use->getOwner()))
-      reads.push_back(use->getOwner());
-  return reads;
-}
-
-/// Whether `read` sees only the element that its own iteration replaces, or one
-/// outside the update.
-static bool staysInLane(Operation *read, tensor::InsertSliceOp update) {
-  if (!isa<tensor::ExtractOp>(read) ||
-      getShape(read->getOperand(0)) != getShape(update))
-    return false;
-  for (auto [d, size, offset] : llvm::enumerate(getShape(update.getSource()),
-                                                update.getMixedOffsets())) {
-    Value index = read->getOperand(d + 1);
-    OpFoldResult start = Builder(read->getContext()).getIndexAttr(0);
-    if (auto sum = index.getDefiningOp<arith::AddIOp>()) {
-      index = sum.getLhs();
-      start = sum.getRhs();
-    }
-    auto own = index.getDefiningOp<linalg::IndexOp>();
-    if (size > 1 &&
-        !(own && own.getDim() == d && isEqualConstantIntOrValue(start, offset)))
-      return false;
-  }
-  return true;
-}
-
-/// Whether `map` can be computed straight into the update that follows it.
-static bool feedsUpdate(linalg::GenericOp map) {
-  auto update = dyn_cast<tensor::InsertSliceOp>(map->getNextNode());
-  return update && map->hasOneUse() && map.getNumResults() == 1 &&
-         update.getSource() == map.getResult(0) &&
-         llvm::all_of(getReadsOfDest(map, update), [&](Operation *read) {
-           return staysInLane(read, update);
-         });
 }
 
 namespace {

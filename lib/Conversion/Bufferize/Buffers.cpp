@@ -3,6 +3,7 @@
 #include "Buffers.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -29,14 +30,50 @@ std::pair<Operation *, Operation *> pane::getLifetime(Value buffer,
   return {first, last};
 }
 
-static bool canLiveIn(Value source, Value home, Block *block) {
+/// Whether two indices in one kernel are the same sum of products.
+static bool isSameIndex(Value first, Value second) {
+  if (isEqualConstantIntOrValue(first, second))
+    return true;
+  Operation *x = first.getDefiningOp(), *y = second.getDefiningOp();
+  return isa_and_nonnull<arith::AddIOp, arith::MulIOp>(x) && y &&
+         x->getName() == y->getName() &&
+         llvm::equal(x->getOperands(), y->getOperands(), isSameIndex);
+}
+
+/// Whether `kernel` is a map that stores each element of `source` once it has
+/// read that element of `home`, and reads no other.
+static bool replacesElements(Operation *kernel, Value source, Value home) {
+  auto isInKernel = [&](Operation *user) { return kernel->isAncestor(user); };
+  auto stores = llvm::filter_to_vector(source.getUsers(), isInKernel);
+  auto store = dyn_cast<memref::StoreOp>(stores.front());
+  if (!isa<scf::ParallelOp>(kernel) || stores.size() != 1 || !store ||
+      store->getParentOp() != kernel)
+    return false;
+  return llvm::all_of(
+      llvm::make_filter_range(home.getUsers(), isInKernel),
+      [&](Operation *user) {
+        auto load = dyn_cast<memref::LoadOp>(user);
+        return load && load->getParentOp() == kernel &&
+               load->isBeforeInBlock(store) &&
+               isSameIndex(load.getIndices()[0], store.getIndices()[0]);
+      });
+}
+
+/// Computes `source` in `home`, if that overwrites nothing that is needed.
+static bool relocate(Value source, Value home, Block *block) {
   auto alloc = source.getDefiningOp<memref::AllocOp>();
   if (!alloc || alloc->getBlock() != block)
     return false;
   Operation *born = getLifetime(source, block).first;
   Operation *vacated = getLifetime(home, block).second;
-  return !born || !vacated ||
-         (vacated != born && vacated->isBeforeInBlock(born));
+  if (born && vacated && !vacated->isBeforeInBlock(born)) {
+    if (vacated != born || !replacesElements(born, source, home))
+      return false;
+    born->removeAttr(marks::repeatable);
+  }
+  source.replaceAllUsesWith(home);
+  alloc.erase();
+  return true;
 }
 
 void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
@@ -54,14 +91,10 @@ void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
   for (auto [source, home] : llvm::zip_equal(sources, homes)) {
     if (source == home)
       continue;
-    if (!canLiveIn(source, home, b.getInsertionBlock())) {
+    if (relocate(source, home, b.getInsertionBlock()))
+      llvm::replace(sources, Value(source), home);
+    else
       buildCopy(b, source, home);
-      continue;
-    }
-    Value temporary = source;
-    llvm::replace(sources, temporary, home);
-    temporary.replaceAllUsesWith(home);
-    temporary.getDefiningOp()->erase();
   }
 }
 

@@ -2,15 +2,14 @@
 
 #include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/MergeEqualOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Dominance.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -265,7 +264,5 @@ void pane::simplify(Operation *root) {
   config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
   config.setUseTopDownTraversal().setMaxIterations(1);
   (void)applyPatternsGreedily(root, FrozenRewritePatternSet(), config);
-  IRRewriter rewriter(root->getContext());
-  DominanceInfo dominance;
-  eliminateCommonSubExpressions(rewriter, dominance, root);
+  mergeEqualOps(root);
 }
