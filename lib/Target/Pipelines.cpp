@@ -11,7 +11,6 @@ using namespace mlir;
 
 void pane::buildLinalgPipeline(OpPassManager &pm) {
   pm.addPass(createPaneToLinalg());
-
   pm.addPass(createFuseMaps());
 }
 
@@ -22,6 +21,7 @@ void pane::buildKernelPipeline(OpPassManager &pm, const Chip &chip,
   pm.addPass(createWindowsToKernels({chip.isGpu(), chip.scratchBytes}));
   pm.addPass(createFuseMaps());
   pm.addPass(createBufferize());
+  pm.addPass(createSplitLoops({chip.isGpu()}));
   if (chip.isGpu())
     pm.addPass(createSinkScalars());
   pm.addPass(createPlanMemory());

@@ -12,6 +12,19 @@ def Bufferize : Pass<"pane-bufferize", "::mlir::ModuleOp"> {
     "::mlir::scf::SCFDialect", "::mlir::linalg::LinalgDialect"];
 }
 
+def SplitLoops : Pass<"pane-split-loops"> {
+  let summary = "Turns a loop around kernels into one kernel";
+  let description = [{
+    Where each column of the buffers depends only on itself, a tile takes some
+    columns through the whole loop. Threads then start once, and a tile's data
+    stays in its cache. On a GPU, any loop of small maps fits in one block.
+  }];
+  let options = [
+    Option<"forGpu", "gpu", "bool", "false", "Size the tiles for a GPU">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def SinkScalars : Pass<"pane-sink-scalars"> {
   let summary = "Recomputes in each kernel the scalars that come from buffers";
   let description = [{
