@@ -5,7 +5,12 @@
 
 #include "llvm/ADT/StringRef.h"
 
-namespace mlir::pane::marks {
+namespace mlir::pane {
+
+/// In bytes, on a CPU.
+constexpr int64_t cacheLine = 64;
+
+namespace marks {
 
 constexpr llvm::StringLiteral tiles = "pane.tiles";
 constexpr llvm::StringLiteral extents = "pane.extents";
@@ -15,6 +20,7 @@ constexpr llvm::StringLiteral commutative = "pane.commutative";
 constexpr llvm::StringLiteral parallel = "pane.parallel";
 constexpr llvm::StringLiteral mayAlias = "pane.may_alias";
 
-} // namespace mlir::pane::marks
+} // namespace marks
+} // namespace mlir::pane
 
 #endif // PANE_DIALECT_PANE_KERNELFORM_H

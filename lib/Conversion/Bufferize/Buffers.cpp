@@ -49,14 +49,14 @@ static bool replacesElements(Operation *kernel, Value source, Value home) {
   if (!isa<scf::ParallelOp>(kernel) || stores.size() != 1 || !store ||
       store->getParentOp() != kernel)
     return false;
-  return llvm::all_of(
-      llvm::make_filter_range(home.getUsers(), isInKernel),
-      [&](Operation *user) {
-        auto load = dyn_cast<memref::LoadOp>(user);
-        return load && load->getParentOp() == kernel &&
-               load->isBeforeInBlock(store) &&
-               isSameIndex(load.getIndices()[0], store.getIndices()[0]);
-      });
+  return llvm::all_of(llvm::make_filter_range(home.getUsers(), isInKernel),
+                      [&](Operation *user) {
+                        auto load = dyn_cast<memref::LoadOp>(user);
+                        return load && load->getParentOp() == kernel &&
+                               load->isBeforeInBlock(store) &&
+                               isSameIndex(load.getIndices()[0],
+                                           store.getIndices()[0]);
+                      });
 }
 
 /// Computes `source` in `home`, if that overwrites nothing that is needed.

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::pane;
 
 SmallVector<Operation *> pane::getReadsOfDest(linalg::GenericOp map,
-                                               tensor::InsertSliceOp update) {
+                                              tensor::InsertSliceOp update) {
   SmallVector<Operation *> reads;
   for (OpOperand *use : getUsesThroughViews(skipViews(update.getDest())))
     if (map->isAncestor(use->getOwner()))
@@ -46,4 +46,3 @@ bool pane::feedsUpdate(linalg::GenericOp map) {
            return staysInLane(read, update);
          });
 }
-

@@ -1,8 +1,10 @@
 // Turns kernels into loops, and shares large ones among threads.
 
 #include "Conversion/HostToLLVM/Marks.h"
+#include "Conversion/KernelsToGpu/Outline.h"
 #include "Conversion/KernelsToOpenMP/Passes.h"
 #include "Conversion/Vectorize/LaneEmitter.h"
+#include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -23,7 +25,6 @@ using namespace mlir::pane;
 static constexpr double minThreadedWork = 16384;
 /// ...and this many make the cost of starting a task negligible.
 static constexpr double taskWork = 2048;
-static constexpr int64_t cacheLine = 64;
 
 static double estimateWork(Block &block);
 
@@ -152,12 +153,7 @@ struct KernelsToOpenMPPass
     : pane::impl::KernelsToOpenMPBase<KernelsToOpenMPPass> {
 
   void runOnOperation() override {
-    SmallVector<scf::ParallelOp> kernels;
-    getOperation().walk<WalkOrder::PreOrder>([&](scf::ParallelOp kernel) {
-      kernels.push_back(kernel);
-      return WalkResult::skip();
-    });
-    for (scf::ParallelOp kernel : kernels)
+    for (scf::ParallelOp kernel : findKernels(getOperation()))
       lower(kernel);
   }
 

@@ -2,6 +2,7 @@
 
 #include "CacheHints.h"
 #include "Conversion/Vectorize/LaneEmitter.h"
+#include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -9,39 +10,74 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static constexpr int64_t cacheLine = 64;
-
 static bool isInColumn(Operation *access, scf::ParallelOp loop) {
   auto walk = access->getParentOfType<scf::ForOp>();
   return walk && loop->isAncestor(walk);
 }
 
+template <typename Access> static int64_t getVectorBytes(Access access) {
+  VectorType type = access.getVectorType();
+  return type.getNumElements() * getElementBytes(type.getElementType());
+}
+
+/// Asks for the lines `distance` bytes after those of `access`.
+template <typename Access>
+static void prefetch(Access access, int64_t distance) {
+  ImplicitLocOpBuilder b(access.getLoc(), access);
+  int64_t bytes = getElementBytes(access.getMemRefType().getElementType());
+  for (int64_t line = 0; line < getVectorBytes(access); line += cacheLine)
+    memref::PrefetchOp::create(
+        b, access.getBase(),
+        Value(Index(b, access.getIndices()[0]) + (line + distance) / bytes),
+        /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
+}
+
+static bool isScratch(Value buffer) {
+  return buffer.getDefiningOp<memref::AllocaOp>();
+}
+
 void pane::prefetchColumns(scf::ParallelOp loop) {
   constexpr int64_t distance = 4 * cacheLine;
-  auto prefetch = [&](auto access) {
-    Value buffer = access.getBase();
-    if (!isInColumn(access, loop) || buffer.getDefiningOp<memref::AllocaOp>())
-      return;
-    ImplicitLocOpBuilder b(access.getLoc(), access);
-    int64_t bytes = getElementBytes(access.getMemRefType().getElementType());
-    for (int64_t i = 0; i < access.getVectorType().getNumElements();
-         i += cacheLine / bytes)
-      memref::PrefetchOp::create(
-          b, buffer,
-          Value(Index(b, access.getIndices()[0]) + (i + distance / bytes)),
-          /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
-  };
-  loop.walk([&](vector::LoadOp load) { prefetch(load); });
+  loop.walk([&](vector::LoadOp load) {
+    if (isInColumn(load, loop) && !isScratch(load.getBase()))
+      prefetch(load, distance);
+  });
   loop.walk([&](vector::StoreOp store) {
     // What streams past the cache must not be fetched into it.
-    if (!isa<scf::IfOp>(store->getParentOp()))
-      prefetch(store);
+    if (isInColumn(store, loop) && !isScratch(store.getBase()) &&
+        !isa<scf::IfOp>(store->getParentOp()))
+      prefetch(store, distance);
   });
+}
+
+void pane::prefetchRows(scf::ParallelOp loop) {
+  constexpr int64_t distance = 2048, smallestBuffer = 1 << 20;
+  SmallVector<int64_t> extents = getExtents(loop);
+  llvm::MapVector<Value, SmallVector<vector::LoadOp>> loads;
+  for (auto load : loop.getOps<vector::LoadOp>())
+    if (!isScratch(load.getBase()))
+      loads[load.getBase()].push_back(load);
+  for (auto &[buffer, ofBuffer] : loads) {
+    auto type = cast<MemRefType>(buffer.getType());
+    int64_t bytes =
+        type.getNumElements() * getElementBytes(type.getElementType());
+    int64_t step = 0;
+    for (vector::LoadOp load : ofBuffer)
+      step += getVectorBytes(load);
+    // What follows a row is wasted, unless it is needed next or the row is
+    // long.
+    bool readsMost = loop->getParentOfType<scf::ParallelOp>() ||
+                     llvm::product_of(extents) * step >= bytes / 3 * 2;
+    if (bytes >= smallestBuffer &&
+        (readsMost || extents.back() * step >= 16 * distance))
+      for (vector::LoadOp load : ofBuffer)
+        prefetch(load, distance);
+  }
 }
 
 static void stream(vector::StoreOp store, int64_t elementBytes) {
   ImplicitLocOpBuilder b(store.getLoc(), store);
-  int64_t bytes = store.getVectorType().getNumElements() * elementBytes;
+  int64_t bytes = getVectorBytes(store);
   int64_t alignment = std::min(bytes & -bytes, cacheLine);
   Index address = Index(b, memref::ExtractAlignedPointerAsIndexOp::create(
                                b, store.getBase())) +
@@ -65,7 +101,7 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
   int64_t stepBytes = 0;
   loop.walk([&](Operation *op) {
     if (!isa<vector::LoadOp, memref::LoadOp>(op) ||
-        op->getOperand(0).getDefiningOp<memref::AllocaOp>())
+        isScratch(op->getOperand(0)))
       return;
     loaded.insert(op->getOperand(0));
     walksMemory |= isInColumn(op, loop);
@@ -79,7 +115,7 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
   loop.walk([&](vector::StoreOp store) {
     MemRefType type = store.getMemRefType();
     int64_t elementBytes = getElementBytes(type.getElementType());
-    int64_t bytes = store.getVectorType().getNumElements() * elementBytes;
+    int64_t bytes = getVectorBytes(store);
     // An update may write a small part of a large buffer; a window never does.
     bool writesAll =
         isInColumn(store, loop) || loop->getParentOfType<scf::ParallelOp>();
@@ -87,8 +123,8 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
         writesAll ? type.getNumElements() * elementBytes
                   : ShapedType::getNumElements(getExtents(loop)) * bytes;
     // A smaller kernel still finds much of its data in the last-level cache,
-    // and
-    // only a column's stores, which nothing prefetches, gain from leaving it.
+    // and only a column's stores, which nothing prefetches, gain from leaving
+    // it.
     int64_t read = ShapedType::getNumElements(getExtents(loop)) * stepBytes;
     bool gains = isInColumn(store, loop) || read + written >= 4 * minBytes;
     // Only whole lines leave the write buffers quickly.

@@ -11,6 +11,10 @@ namespace mlir::pane {
 /// streams to follow. So each access there asks for what a later step needs.
 void prefetchColumns(scf::ParallelOp loop);
 
+/// Where the steps of `loop` read along large buffers, asks for their data
+/// further ahead than the hardware does while there is work between the loads.
+void prefetchRows(scf::ParallelOp loop);
+
 /// Makes the aligned stores of `loop` to a result of at least `minBytes` bypass
 /// the cache, which saves reading the lines first.
 void streamStores(scf::ParallelOp loop, int64_t minBytes);

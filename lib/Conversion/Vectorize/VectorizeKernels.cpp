@@ -143,7 +143,6 @@ public:
   }
 
   void run(int64_t streamingBytes) {
-
     if (steps * depth < 2)
       return;
     Index begin(b, loop.getLowerBound()[axis]);
@@ -178,6 +177,7 @@ public:
     if (isExact || vectorExtents.back() >= minStreamedVectors)
       streamStores(vectorized, streamingBytes);
     prefetchColumns(vectorized);
+    prefetchRows(vectorized);
 
     if (isZeroInteger(Value(count - covered)))
       return loop.erase();

@@ -17,6 +17,7 @@ struct Machine {
 
 /// The elements at some indices, one for each part of the reducer's state.
 using Reader = std::function<Values(ValueRange)>;
+using Writer = std::function<void(ValueRange at, ValueRange state)>;
 
 inline Values with(Values at, size_t d, Value index) {
   at[d] = index;

@@ -1,15 +1,17 @@
 // The tables in which a tile keeps its intermediate states.
 
 #include "Scratch.h"
+#include "Dialect/Pane/KernelForm.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
 Table Scratch::allocate(const Box &shape, int64_t aligned) {
-  int64_t unit = std::max<int64_t>(
-      (machine.isGpu ? 16 : 64) / getElementBytes(chain.identity[0].getType()),
-      1);
+  int64_t unit =
+      std::max<int64_t>((machine.isGpu ? 16 : cacheLine) /
+                            getElementBytes(chain.identity[0].getType()),
+                        1);
   SmallVector<int64_t> strides(shape.size());
   int64_t size = 1;
   for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {

@@ -55,7 +55,9 @@ struct Estimate {
 class CostModel {
 public:
   CostModel(const Chain &chain, Machine machine)
-      : chain(chain), machine(machine), costs(chain.steps.front().op, !machine.isGpu), isStaged(stagesInput(chain, machine)) {
+      : chain(chain), machine(machine),
+        costs(chain.steps.front().op, !machine.isGpu),
+        isStaged(stagesInput(chain, machine)) {
     for (auto [i, part] : llvm::enumerate(chain.identity))
       if (!chain.isConstant(i)) {
         stateBytes += getElementBytes(part.getType());
@@ -68,8 +70,7 @@ public:
         tables = std::max<int64_t>(tables, 1) + 1;
       if (step.method != Method::Doubling)
         continue;
-      auto ladder =
-          costs.planLadder(chain.axes[step.axes[0]].size);
+      auto ladder = costs.planLadder(chain.axes[step.axes[0]].size);
       for (const Rung &rung : ladder) {
         loads += costs.get(rung);
         keepsElements |= !rung.shortTaps.empty();
@@ -188,7 +189,8 @@ private:
       else if (step.method == Method::Doubling)
         alongAxes = (dense + 0.75 * block) * ladderLoads;
       else
-        alongAxes = costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);
+        alongAxes =
+            costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);
       extents[d] = 1;
     }
     double lines = getProduct(extents);

@@ -4,15 +4,13 @@
 // yet reduced, from the first position of that result's window.
 
 #include "Dialect/Pane/KernelForm.h"
-#include "Scratch.h"
+#include "Sweep.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
 namespace {
-
-using Writer = std::function<void(ValueRange, ValueRange)>;
 
 class TileBuilder {
 public:
@@ -230,7 +228,8 @@ private:
 
   void buildDoubling(const Chain::Step &step) {
     size_t d = step.axes.front();
-    auto ladder = FoldCosts(step.op, !machine.isGpu).planLadder(chain.axes[d].size);
+    auto ladder =
+        FoldCosts(step.op, !machine.isGpu).planLadder(chain.axes[d].size);
     std::optional<Table> kept;
     Reader elements = scratch.getReader(*current);
     bool keepsElements = llvm::any_of(
@@ -284,16 +283,16 @@ private:
     int64_t gap = rung.sweptPiece * chain.axes[d].windowDilation;
     int64_t vectors = llvm::divideCeil(starts, gap);
     domain[d] = {Index(b, 0), Index(b, gap), gap};
-    Reader source = scratch.getReader(*current);
+    Sweep sweep{b, chain, scratch, scratch.getReader(*current), next, block};
     auto sweepBlock = [&](Index first, int64_t count) {
       stage(domain, [&](ValueRange at) {
         auto locate = [&](Index j) {
           return with(at, d, (j + first) * gap + at[d]);
         };
-        sweep(source, next, locate, Index(b, count), block,
-              [&](ValueRange start, ValueRange folded) {
-                scratch.store(next, start, folded);
-              });
+        sweep.build(locate, Index(b, count),
+                    [&](ValueRange start, ValueRange folded) {
+                      scratch.store(next, start, folded);
+                    });
       });
     };
     if (vectors >= block)
@@ -306,8 +305,6 @@ private:
       sweepBlock(Index(b, vectors / block * block), vectors % block);
   }
 
-  /// A block of size - 1 windows shares one boundary. Each of them is a suffix
-  /// of the elements before it and a prefix of those after.
   void buildVanHerk(const Chain::Step &step, const Reader &source) {
     size_t d = step.axes.front();
     const WindowAxis &axis = chain.axes[d];
@@ -319,6 +316,7 @@ private:
       domain[d].size = mostStarts;
       bool inPlace = !isLastStep && axis.stride == 1;
       Table suffixes = inPlace ? *target : allocate(domain);
+      Sweep sweep{b, chain, scratch, source, suffixes, block};
       int64_t lines = std::min(gap, mostStarts);
       domain[d] = {Index(b, 0), starts.ceilDiv(block * gap) * lines,
                    llvm::divideCeilSigned(mostStarts, block * gap) * lines};
@@ -328,13 +326,12 @@ private:
         Index count = (starts - first).max(0).ceilDiv(gap).min(block);
         auto locate = [&](Index j) { return with(at, d, j * gap + first); };
         auto sweepLine = [&] {
-          sweep(source, suffixes, locate, count, block,
-                [&](ValueRange start, ValueRange folded) {
-                  Index position(b, start[d]);
-                  buildIf(b, (position % axis.stride).equals(0), [&] {
-                    write(with(at, d, position / axis.stride), folded);
-                  });
-                });
+          sweep.build(locate, count, [&](ValueRange start, ValueRange folded) {
+            Index position(b, start[d]);
+            buildIf(b, (position % axis.stride).equals(0), [&] {
+              write(with(at, d, position / axis.stride), folded);
+            });
+          });
         };
         if (lines == 1)
           return sweepLine();
@@ -343,58 +340,6 @@ private:
       if (!inPlace)
         release(suffixes);
     });
-  }
-
-  /// Writes the first `count` windows of one block, whose elements `locate`
-  /// finds.
-  void sweep(const Reader &source, const Table &suffixes,
-             function_ref<Values(Index)> locate, Index count, int64_t block,
-             const Writer &write) {
-    sweepBack(source, suffixes, locate, count, block);
-    sweepOn(
-        count, [&](Index j) { return source(locate(j + block)); },
-        [&](Index j, ValueRange prefix) {
-          Values start = locate(j);
-          write(start,
-                chain.combine(b, scratch.getReader(suffixes)(start), prefix));
-        });
-  }
-
-  /// Stores the folds from each of the first `count` positions to the block's
-  /// end.
-  void sweepBack(const Reader &source, const Table &suffixes,
-                 function_ref<Values(Index)> locate, Index count,
-                 int64_t block) {
-    auto keep = [&](Index j, Values suffix) {
-      Value isNeeded = getConstantIntValue(Value(count)) == block
-                           ? buildAll(b, {})
-                           : j.isBelow(count);
-      buildIf(b, isNeeded, [&] { scratch.store(suffixes, locate(j), suffix); });
-      return suffix;
-    };
-    Index last(b, block - 1);
-    buildFor(b, Index(b, 1), Index(b, block), keep(last, source(locate(last))),
-             [&](Index k, ValueRange suffix) {
-               Index j = last - k;
-               return keep(j, chain.combine(b, source(locate(j)), suffix));
-             });
-  }
-
-  /// Gives `use` the folds of the first 1 to `count` elements.
-  void sweepOn(Index count, function_ref<Values(Index)> read,
-               function_ref<void(Index, ValueRange)> use) {
-    Index first(b, 0);
-    Values start = chain.identity;
-    if (chain.hasConstants()) {
-      start = read(first);
-      use(first, start);
-    }
-    buildFor(b, first + chain.hasConstants(), count, start,
-             [&](Index j, ValueRange soFar) {
-               Values prefix = chain.combine(b, soFar, read(j));
-               use(j, prefix);
-               return prefix;
-             });
   }
 
   ImplicitLocOpBuilder &b;
