@@ -47,6 +47,11 @@ def test_a_long_chain_is_a_few_kernels_of_bounded_size():
     assert max(map(lines, found)) < 1200
 
 
+def test_branches_do_not_nest_without_end():
+    form = run("pane-compile", BY_OPS["pads"](40), "--emit=linalg")
+    assert max(map(len, re.findall(r"^( *)%.* = scf\.if", form, re.MULTILINE))) < 30
+
+
 def test_cpu_kernels_leave_a_large_function():
     code = run("pane-opt", BY_OPS["diamonds"](60), "--pane-cpu-pipeline")
     assert max(body.count("omp.parallel") for body in code.split("llvm.func")) == 1

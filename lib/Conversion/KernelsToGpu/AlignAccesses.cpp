@@ -31,25 +31,18 @@ Value join(ImplicitLocOpBuilder &b, ValueRange elements) {
 /// Whether another thread may write `buffer` while `op` reads it, so that
 /// reading more than it asks for would be a race.
 bool isWrittenNearby(Operation *op, Value buffer) {
-  auto holds = [](Operation *root, auto predicate) {
-    return root
-        ->walk([&](Operation *op) {
-          return predicate(op) ? WalkResult::interrupt()
-                               : WalkResult::advance();
-        })
-        .wasInterrupted();
-  };
   while (!isa<gpu::GPUFuncOp>(op->getParentOp()) &&
-         !holds(op->getParentOp(), llvm::IsaPred<gpu::BarrierOp>))
+         !holds<gpu::BarrierOp>(op->getParentOp()))
     op = op->getParentOp();
   while (op->getPrevNode() && !isa<gpu::BarrierOp>(op->getPrevNode()))
     op = op->getPrevNode();
-  auto writes = [&](Operation *op) {
-    return isa<vector::StoreOp, memref::StoreOp>(op) &&
-           op->getOperand(1) == buffer;
+  auto stopAtWrite = [&](Operation *op) {
+    bool writes = isa<vector::StoreOp, memref::StoreOp>(op) &&
+                  op->getOperand(1) == buffer;
+    return writes ? WalkResult::interrupt() : WalkResult::advance();
   };
   for (; op && !isa<gpu::BarrierOp>(op); op = op->getNextNode())
-    if (holds(op, writes))
+    if (op->walk(stopAtWrite).wasInterrupted())
       return true;
   return false;
 }

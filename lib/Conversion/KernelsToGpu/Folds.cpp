@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -56,10 +55,10 @@ Value shuffle(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode,
 /// elements, and shuffles combine the threads in order.
 class WarpFold {
 public:
-  WarpFold(ImplicitLocOpBuilder &b, scf::ForOp fold, Index thread,
-           int64_t warpSize)
-      : b(b), fold(fold), call(*fold.getOps<func::CallOp>().begin()),
-        thread(thread), warpSize(warpSize) {}
+  WarpFold(KernelBuilder &kernel, scf::ForOp fold, Index thread)
+      : kernel(kernel), b(kernel.b), fold(fold),
+        call(*fold.getOps<func::CallOp>().begin()), thread(thread),
+        warpSize(kernel.warpSize) {}
 
   Values emit() {
     SmallVector<Access> accesses = findAccesses(fold.getInductionVar());
@@ -99,8 +98,8 @@ private:
   }
 
   Values combine(ValueRange left, ValueRange right) {
-    return inlineCall(b, call,
-                      llvm::to_vector(llvm::concat<Value>(left, right)));
+    return kernel.inlineCall(call,
+                             llvm::to_vector(llvm::concat<Value>(left, right)));
   }
 
   Values shuffleAll(ValueRange values, gpu::ShuffleMode mode, Value operand) {
@@ -200,6 +199,7 @@ private:
         [&] { return Values(fold.getInitArgs()); });
   }
 
+  KernelBuilder &kernel;
   ImplicitLocOpBuilder &b;
   scf::ForOp fold;
   func::CallOp call;
@@ -235,7 +235,7 @@ void pane::mapFold(KernelBuilder &kernel, scf::ParallelOp loop,
     };
     moveHere(loop.getBody()->begin(), fold);
     Index lane = kernel.getThreadInBlock() % warpSize;
-    fold.replaceAllUsesWith(WarpFold(b, fold, lane, warpSize).emit());
+    fold.replaceAllUsesWith(WarpFold(kernel, fold, lane).emit());
     buildIf(b, lane.equals(0), [&] {
       moveHere(std::next(fold->getIterator()), loop.getBody()->getTerminator());
     });

@@ -54,10 +54,8 @@ void KernelBuilder::forEachThread(int64_t threads,
   buildIf(b, thread.isBelow(threads), [&] { body(thread); });
 }
 
-Values pane::inlineCall(ImplicitLocOpBuilder &b, Operation *call,
-                        ValueRange arguments) {
-  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
-      call, cast<func::CallOp>(call).getCalleeAttr());
+Values KernelBuilder::inlineCall(func::CallOp call, ValueRange arguments) {
+  auto callee = callees.lookup<func::FuncOp>(call.getCallee());
   return inlineCopy(b, callee.front(), arguments);
 }
 
@@ -120,8 +118,8 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands) {
 struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
   using Base::Base;
 
-  /// Moves `loop` into a new function, which takes `operands`. That stays
-  /// beside the host code for now, where calls find their callees.
+  /// Copies `loop` into a new function, which takes `operands`. That stays
+  /// beside the host code for now, where lanes find their callees.
   gpu::GPUFuncOp outline(scf::ParallelOp loop, const Twine &name,
                          ArrayRef<Value> operands) {
     ImplicitLocOpBuilder b(loop.getLoc(),
@@ -155,13 +153,13 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     loop.erase();
     kernel.function.walk([&](func::CallOp call) {
       b.setInsertionPoint(call);
-      call.replaceAllUsesWith(inlineCall(b, call, call.getOperands()));
+      call.replaceAllUsesWith(kernel.inlineCall(call, call.getOperands()));
       call.erase();
     });
   }
 
   LogicalResult convert(scf::ParallelOp loop, gpu::GPUModuleOp kernels,
-                        size_t number) {
+                        const SymbolTable &symbols, size_t number) {
     StringRef kind = loop->hasAttr(marks::tiles) ? "tiles_"
                      : findFold(loop)            ? "fold_"
                                                  : "map_";
@@ -171,7 +169,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
              << operands.size() << " tensors and scalars, but a kernel takes "
              << mostArguments;
     KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
-                         outline(loop, kind + Twine(number), operands),
+                         outline(loop, kind + Twine(number), operands), symbols,
                          warpSize};
     map(kernel);
     kernel.function->moveBefore(kernels.getBody(), kernels.getBody()->end());
@@ -197,10 +195,11 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                     b.getUnitAttr());
     auto kernels = gpu::GPUModuleOp::create(b, module.getLoc(), "kernels");
-    SymbolTable(module).insert(kernels);
+    SymbolTable symbols(module);
+    symbols.insert(kernels);
     for (auto [number, loop] : llvm::enumerate(loops)) {
       if (!llvm::is_contained(getExtents(loop), 0) &&
-          failed(convert(loop, kernels, number)))
+          failed(convert(loop, kernels, symbols, number)))
         return signalPassFailure();
       loop.erase();
     }

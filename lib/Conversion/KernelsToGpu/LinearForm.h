@@ -31,6 +31,11 @@ struct LinearForm {
 
 bool isShared(Value buffer);
 
+template <typename Op> bool holds(Operation *root) {
+  return root->walk([](Op) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 } // namespace mlir::pane
 
 #endif // PANE_CONVERSION_KERNELSTOGPU_LINEARFORM_H

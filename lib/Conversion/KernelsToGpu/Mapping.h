@@ -4,17 +4,13 @@
 #define PANE_CONVERSION_KERNELSTOGPU_MAPPING_H
 
 #include "LinearForm.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::pane {
 
 constexpr int64_t usualBlockSize = 256;
-
-template <typename Op> bool holds(Operation *root) {
-  return root->walk([](Op) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
 
 /// A kernel's function while it is mapped. `b` stands before its loop.
 struct KernelBuilder {
@@ -24,9 +20,12 @@ struct KernelBuilder {
   Index getThreadInBlock();
   /// Launches enough warps for `threads`, and runs `body` in as many of them.
   void forEachThread(int64_t threads, function_ref<void(Index)> body);
+  /// Computes what `call` would give for `arguments`.
+  Values inlineCall(func::CallOp call, ValueRange arguments);
 
   ImplicitLocOpBuilder b;
   gpu::GPUFuncOp function;
+  const SymbolTable &callees;
   int64_t warpSize;
   int64_t gridX = 1, gridY = 1, blockSize = 1;
 };
@@ -80,10 +79,6 @@ void mapTiles(KernelBuilder &kernel, scf::ParallelOp loop);
 /// The marked loop of a fold kernel that is worth a warp, or null.
 scf::ForOp findFold(scf::ParallelOp loop);
 void mapFold(KernelBuilder &kernel, scf::ParallelOp loop, scf::ForOp fold);
-
-/// Inlines a call of a function with one block, for `arguments`.
-Values inlineCall(ImplicitLocOpBuilder &b, Operation *call,
-                  ValueRange arguments);
 
 } // namespace mlir::pane
 

@@ -23,6 +23,9 @@ static constexpr size_t maxCopies = 64;
 /// A kernel that has taken in this many ops takes no more, since LLVM's time
 /// grows with the square of a block's size. A load and a store cost far less.
 static constexpr int64_t maxGrowth = 512;
+/// Branches fuse into branches only so deep, as each level costs a pass over
+/// all that it holds.
+static constexpr int maxNesting = 8;
 /// A GPU passes 4 KiB of arguments to a kernel, 8 bytes for each.
 static constexpr size_t maxOperands = 256;
 
@@ -147,6 +150,15 @@ struct Site {
       if (isKernel(op))
         kernel = op;
     return kernel;
+  }
+
+  /// How many branches lie around the reads in their kernel.
+  int countBranches() {
+    int count = 0;
+    Operation *kernel = getKernel();
+    for (Operation *op = reads.front(); op != kernel; op = op->getParentOp())
+      count += isa<scf::IfOp>(op);
+    return count;
   }
 
   tensor::ExtractOp getFirst() {
@@ -287,7 +299,8 @@ private:
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
-      if (!growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
+      if (site.countBranches() >= maxNesting ||
+          !growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
           (!isKernel(consumer) && hasLoop(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
