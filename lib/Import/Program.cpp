@@ -78,6 +78,31 @@ static void relocate(llvm::SourceMgr &sources, const AsmParserState &state) {
         argument.setLoc(combine(definition.loc, argument.getLoc()));
 }
 
+/// Reports the parser's `errors`, unless they are only a symptom.
+static void explainFailure(llvm::SourceMgr &sources, MLIRContext *context,
+                           MutableArrayRef<Diagnostic> errors) {
+  StringRef text = getProgramText(sources);
+  auto locate = [&](const char *place) {
+    return cast<FileLineColLoc>(locateInText(sources, context, place));
+  };
+  if (text.contains('\0')) {
+    emitError(locate(text.begin()))
+        << "a program must be UTF-8 text, but this has zero bytes, as "
+           "bytecode, archives and UTF-16 do";
+    return;
+  }
+  bool reachedEnd = llvm::any_of(errors, [&](Diagnostic &error) {
+    auto place = dyn_cast<FileLineColLoc>(error.getLocation());
+    return place && place.getLine() >= locate(text.rtrim().end()).getLine();
+  });
+  if (const char *bracket = reachedEnd ? findUnclosedBracket(text) : nullptr)
+    emitError(locate(bracket))
+        << "the text ends before this '" << *bracket << "' is closed";
+  else if (succeeded(reportUnsupported(findUnsupported(sources, context))))
+    for (Diagnostic &error : errors)
+      context->getDiagEngine().emit(std::move(error));
+}
+
 static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
                                        MLIRContext *context) {
   if (failed(checkTextLimits(sources, context)))
@@ -96,12 +121,7 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
         text.contains("loc(") ? &state : nullptr);
   }
   if (failed(parsed)) {
-    if (const char *bracket = findUnclosedBracket(text))
-      emitError(locateInText(sources, context, bracket))
-          << "the text ends before this '" << *bracket << "' is closed";
-    else if (succeeded(reportUnsupported(findUnsupported(sources, context))))
-      for (Diagnostic &error : errors)
-        context->getDiagEngine().emit(std::move(error));
+    explainFailure(sources, context, errors);
     return nullptr;
   }
   relocate(sources, state);

@@ -148,6 +148,8 @@ def test_past_from_python():
         with pytest.raises(pane.BadInputError) as raised:
             pane.compile(text, target="cpu")
         assert message in str(raised.value)
+    with pytest.raises(pane.BadInputError, match="memory"):
+        pane.compile(hlo(f"y = s8[{2**47}] iota(), iota_dimension=0"), target="cpu")()
 
 
 @pytest.mark.parametrize("command", [RUNNER, COMPILER, OPTIMIZER])

@@ -3,6 +3,7 @@
 
 #include "Driver/Error.h"
 #include "Driver/OutputFiles.h"
+#include "Import/Hlo.h"
 #include "Import/Text.h"
 #include "Support/Files.h"
 #include "Target/Registration.h"
@@ -42,6 +43,9 @@ static int optimize(StringRef input, StringRef output,
   std::unique_ptr<MemoryBuffer> text;
   if (llvm::Error error = readProgramFile(input).moveInto(text))
     return report(std::move(error));
+  if (isHloText(text->getBuffer()))
+    return report(badInput(text->getBufferIdentifier() +
+                           " is HLO text; pane-compile --emit=pane gives MLIR"));
   if (failed(checkText(*text)))
     return PaneBadInput;
   StringRef program = text->getBuffer();

@@ -12,6 +12,8 @@ namespace mlir::pane::stablehlo {
 
 bool isComplexOfFloats(Type type);
 bool isUniformQuantized(Type type);
+/// The float type behind a quantized type; other types stay.
+Type getExpressedType(Type type);
 
 /// Marks the ops that compute each element from their operands' elements at
 /// the same position. An operand of rank 0 stands for all positions.

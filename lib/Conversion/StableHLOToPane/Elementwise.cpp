@@ -92,12 +92,6 @@ static Value buildElement(CoreBuilder &b, Operation *op, StringRef name,
   return findScalarRule(name, element)(b, x);
 }
 
-static Type getExpressed(Type element) {
-  return isUniformQuantized(element)
-             ? cast<quant::QuantizedType>(element).getExpressedType()
-             : element;
-}
-
 /// A quantized op is that op between a dequantize and a quantize.
 static Value lowerPointwise(CoreBuilder &b, Operation *op) {
   StringRef name = op->getName().stripDialect();
@@ -111,8 +105,8 @@ static Value lowerPointwise(CoreBuilder &b, Operation *op) {
                     operands[2].getType() == type;
   if (!copiesBits) {
     for (Value &operand : operands)
-      operand = b.convert(operand, getExpressed(getElementTypeOrSelf(operand)));
-    type = type.clone(getExpressed(element));
+      operand = b.convert(operand, getExpressedType(getElementTypeOrSelf(operand)));
+    type = type.clone(getExpressedType(element));
   }
   Type from = getElementTypeOrSelf(operands.back());
   return b.convert(

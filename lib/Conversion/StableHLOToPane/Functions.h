@@ -1,4 +1,4 @@
-// The math functions that no upstream op computes, on f32, f64 or complex<f64>.
+// The math functions that no upstream op computes, on f64 or complex<f64>.
 
 #ifndef PANE_LIB_CONVERSION_STABLEHLOTOPANE_FUNCTIONS_H
 #define PANE_LIB_CONVERSION_STABLEHLOTOPANE_FUNCTIONS_H

@@ -31,6 +31,12 @@ bool stablehlo::isUniformQuantized(Type type) {
       type);
 }
 
+Type stablehlo::getExpressedType(Type type) {
+  return isUniformQuantized(type)
+             ? cast<quant::QuantizedType>(type).getExpressedType()
+             : type;
+}
+
 InFlightDiagnostic stablehlo::emitUnsupported(Location loc, const Twine &what) {
   return emitError(loc) << what
                         << " is not supported; docs/importing.md lists what is";

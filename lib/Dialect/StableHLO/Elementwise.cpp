@@ -68,13 +68,6 @@ void StableHLODialect::addElementwiseOps() {
       >();
 }
 
-/// The float type behind a quantized type; other types stay.
-static Type getExpressedType(Type type) {
-  return isUniformQuantized(type)
-             ? cast<quant::QuantizedType>(type).getExpressedType()
-             : type;
-}
-
 /// Quantized types are alike whatever their scales.
 static bool areAlike(Type a, Type b) {
   return isUniformQuantized(a) == isUniformQuantized(b) &&
