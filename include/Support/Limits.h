@@ -21,6 +21,8 @@ constexpr unsigned maxExpandedNesting = 4096;
 constexpr unsigned maxAliasedTokens = 1'000'000;
 /// Those of nested tuples count too.
 constexpr unsigned maxTupleMembers = 65'536;
+/// APFloat overruns a buffer past 16,383 digits. An f64 is exact with 1,077.
+constexpr unsigned maxNumberLength = 4096;
 constexpr unsigned maxInlinedOps = 1'000'000;
 /// Lines and columns have 32 bits.
 constexpr uint64_t maxProgramBytes = (uint64_t{1} << 32) - 1;
@@ -30,6 +32,9 @@ constexpr unsigned maxNpyHeaderBytes = 65'535;
 /// `?` count as 1, so that no product of some of the sizes overflows either.
 std::optional<std::string> findPassedLimit(llvm::ArrayRef<int64_t> shape,
                                            int64_t elementBytes);
+
+/// The sentence about a number that passes `maxNumberLength`.
+std::string describeLongNumber();
 
 } // namespace mlir::pane
 

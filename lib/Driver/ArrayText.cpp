@@ -3,6 +3,7 @@
 #include "Driver/ArrayText.h"
 #include "Driver/Error.h"
 #include "Driver/Npy.h"
+#include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
@@ -80,6 +81,8 @@ static Expected<Array> parseInline(StringRef text) {
 
   std::string bytes(given * element.bytes, '\0');
   for (auto [index, word] : llvm::enumerate(words)) {
+    if (word.size() > maxNumberLength)
+      return badInput("cannot be read: " + describeLongNumber());
     std::optional<uint64_t> bits = element.semantics
                                        ? parseFloat(word, element)
                                        : parseInteger(word, element);

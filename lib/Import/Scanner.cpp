@@ -151,9 +151,17 @@ LogicalResult LimitChecker::visit(StringRef token) {
   if (depth + used.depth > maxExpandedNesting)
     return fail(token) << "aliases and operators nest deeper than the limit of "
                        << maxExpandedNesting;
-  // The lexer takes quadratic time over a shape.
-  if (llvm::isDigit(token.front()) && token.count('x') > maxExpandedNesting)
-    return fail(token) << "this shape's rank passes the limit of " << maxRank;
+  // A shape is one token here, and takes MLIR's lexer quadratic time.
+  if ((llvm::isDigit(token.front()) || last == "?") &&
+      token.size() > maxNumberLength)
+    return fail(token) << describeLongNumber();
+  // MLIR's parser makes room for all results up to the one that is used.
+  if (uint64_t result = 0;
+      (token.starts_with("%") || last.starts_with("%")) &&
+      !token.rsplit('#').second.getAsInteger(10, result) &&
+      result >= maxTupleMembers)
+    return fail(token) << "an op cannot have more results than the limit of "
+                       << maxTupleMembers;
   // MLIR's parser crashes on this one.
   if (beforeLast == "array" && last == "<" && isIndex)
     return fail(token) << "an array attribute cannot hold indices; use i64";

@@ -21,3 +21,8 @@ std::optional<std::string> mlir::pane::findPassedLimit(ArrayRef<int64_t> shape,
         .str();
   return std::nullopt;
 }
+
+std::string mlir::pane::describeLongNumber() {
+  return "a number or shape is longer than the limit of " +
+         std::to_string(maxNumberLength) + " characters";
+}

@@ -41,6 +41,7 @@ def run(folder, command, room=resource.RLIM_INFINITY, stdout=subprocess.PIPE):
         ("pane-compile - --emit=object -o old", ROOM),
         ("pane-compile - --emit=shared -o old", ROOM),
         ("pane-compile - --emit=shared -o old", 8000),
+        ("pane-compile - --emit=binary --chip=gfx942 -o old", ROOM),
         ("pane-opt --pane-linalg-pipeline -o old", ROOM),
     ],
 )

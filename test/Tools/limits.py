@@ -69,6 +69,7 @@ WITHIN = {
     "calls": calls(126, 1),
     "aliases": annotated("#a4000", aliases(4000, "0", "[#a{0}]")),
     "operators": annotated(f"affine_map<(i) -> ({'- ' * 4000}i)>"),
+    "float": hlo(f"x = f64[] constant(1.{'1' * 4089}e-323)"),
     "comparison": annotated("affine_set<(i) : (i <= 5)>"),
     "tuple depth": tuples(256, 1),
     "tuple size": tuples(3, 8),
@@ -80,9 +81,14 @@ BYTES = "is larger than any memory: the limit is 2^48 bytes"
 LENGTH = "in dimension 0 is longer than the limit of 2^60"
 DEPTH = "aliases and operators nest deeper than the limit of 4096"
 TOKENS = "have more tokens than the limit of 1000000"
+DIGITS = "a number or shape is longer than the limit of 4096 characters"
 PAST = {
     "rank": (identity(f"tensor<{'1x' * 65}f32>"), RANK),
-    "long shape": (identity(f"tensor<{'1x' * 500_000}f32>"), RANK),
+    "long shape": (identity(f"tensor<{'1x' * 500_000}f32>"), DIGITS),
+    "long float": (annotated("1." + "1" * 100_000), DIGITS),
+    "long integer": (annotated("1" * 300_000), DIGITS),
+    "HLO float": (hlo(f"x = f64[] constant(1.{'1' * 100_000})"), DIGITS),
+    "result": (identity("i8").replace("n %x", f"n %x#{2**31}"), "results than the limit of 65536"),
     "HLO rank": (hlo(f"x = s8[{'1,' * 65}] parameter(0)"), RANK),
     "bytes": (identity(f"tensor<{2**46 + 1}xf32>"), BYTES),
     "wrapping bytes": (identity(f"tensor<{2**32}x{2**32}xi8>"), BYTES),
@@ -167,6 +173,7 @@ def test_long_file(tmp_path, command):
         ("1x" * 65 + "i32=1", RANK),
         (f"0x{2**62}x{2**62}xi32=", BYTES),
         (f"{2**64}xi32=1", "is not of the form 2x3xf32"),
+        pytest.param("f32=1." + "1" * 100_000, DIGITS, id="long float"),
         ("@/dev/zero", "is not a .npy file"),
         ("@/", "cannot be read: Is a directory"),
         ("i32=+-5", "holds '+-5', which is not a value of i32"),

@@ -1,5 +1,6 @@
 // Reads the elements of an HLO constant.
 
+#include "Support/Limits.h"
 #include "Syntax.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Error.h"
@@ -42,6 +43,8 @@ static void readElement(Cursor &cursor, Type type, SmallVector<APInt> &bits) {
     return cursor.expect(")");
   }
   StringRef text = cursor.value();
+  if (text.size() > maxNumberLength)
+    return cursor.source.fail(text, describeLongNumber());
   auto integer = dyn_cast<IntegerType>(type);
   if (auto read = integer ? readInteger(text, integer)
                           : readFloat(text, cast<FloatType>(type)))
