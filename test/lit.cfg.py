@@ -46,7 +46,10 @@ config.excludes = ["Inputs", "Support"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
-folders = [build / "bin", tests / "Support", lit_config.params["llvm_tools"], os.environ["PATH"]]
+venv = build / "venv/bin/python"
+python = os.environ.get("PANE_PYTHON") or (str(venv) if venv.exists() else sys.executable)
+folders = [build / "bin", tests / "Support", lit_config.params["llvm_tools"]]
+folders += [Path(python).parent, os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(map(str, folders))
 config.environment["PYTHONPATH"] = os.pathsep.join([str(build / "python"), str(tests / "Support")])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -62,8 +65,6 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout
 
 
-venv = build / "venv/bin/python"
-python = os.environ.get("PANE_PYTHON") or (str(venv) if venv.exists() else sys.executable)
 probe = "import importlib.util as u, sys; print(*filter(u.find_spec, sys.argv[1:]))"
 features.update(output_of(python, "-c", probe, "numpy", "jax", "scipy", "torch", "pytest").split())
 

@@ -156,10 +156,9 @@ LogicalResult LimitChecker::visit(StringRef token) {
       token.size() > maxNumberLength)
     return fail(token) << describeLongNumber();
   // MLIR's parser makes room for all results up to the one that is used.
-  if (uint64_t result = 0;
-      (token.starts_with("%") || last.starts_with("%")) &&
-      !token.rsplit('#').second.getAsInteger(10, result) &&
-      result >= maxTupleMembers)
+  if (uint64_t result = 0; (token.starts_with("%") || last.starts_with("%")) &&
+                           !token.rsplit('#').second.getAsInteger(10, result) &&
+                           result >= maxTupleMembers)
     return fail(token) << "an op cannot have more results than the limit of "
                        << maxTupleMembers;
   // MLIR's parser crashes on this one.

@@ -44,8 +44,9 @@ static int optimize(StringRef input, StringRef output,
   if (llvm::Error error = readProgramFile(input).moveInto(text))
     return report(std::move(error));
   if (isHloText(text->getBuffer()))
-    return report(badInput(text->getBufferIdentifier() +
-                           " is HLO text; pane-compile --emit=pane gives MLIR"));
+    return report(
+        badInput(text->getBufferIdentifier() +
+                 " is HLO text; pane-compile --emit=pane gives MLIR"));
   if (failed(checkText(*text)))
     return PaneBadInput;
   StringRef program = text->getBuffer();

@@ -105,7 +105,8 @@ static Value lowerPointwise(CoreBuilder &b, Operation *op) {
                     operands[2].getType() == type;
   if (!copiesBits) {
     for (Value &operand : operands)
-      operand = b.convert(operand, getExpressedType(getElementTypeOrSelf(operand)));
+      operand =
+          b.convert(operand, getExpressedType(getElementTypeOrSelf(operand)));
     type = type.clone(getExpressedType(element));
   }
   Type from = getElementTypeOrSelf(operands.back());
