@@ -155,3 +155,11 @@ def test_calls_leak_no_memory(size):
     call(10_000)
     # The smallest leak, of one 32-byte block a call, would come to 320 kB.
     assert resident_bytes() - before < 200_000
+
+
+def test_release_memory_returns_the_pool():
+    x = np.ones(16 << 20, np.uint8)
+    pane.convert(x, np.float32)
+    pooled = resident_bytes()
+    pane.release_memory()
+    assert pooled - resident_bytes() > 60 << 20
