@@ -25,6 +25,8 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 FENCE = re.compile(r"^ *```(.*)\n((?s:.*?))^ *```", re.MULTILINE)
 SHOWN = ("console", "text", "")
+# Examples get the Python that has the test packages.
+PRELUDE = f'python3() {{ "{sys.executable}" "$@"; }}\n'
 
 
 def check_excerpt(excerpt, text, origin):
@@ -57,7 +59,7 @@ def run(page):
     for kind, text in blocks:
         match kind.replace("=", " ").split():
             case ["sh"]:
-                shell = ["bash", "-exo", "pipefail", "-c", text]
+                shell = ["bash", "-exo", "pipefail", "-c", PRELUDE + text]
                 printed = subprocess.check_output(shell, text=True)
             case ["python"]:
                 with contextlib.redirect_stdout(io.StringIO()) as output:
