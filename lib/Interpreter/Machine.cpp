@@ -1,6 +1,7 @@
 // Translates blocks into steps, tracks when tensors die, and calls a function.
 
 #include "Machine.h"
+#include "Dialect/Pane/Aliasing.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -28,8 +29,6 @@ int64_t interpreter::getBytes(Value value) {
     bytes = llvm::checkedMul(bytes, size).value_or(INT64_MAX);
   return bytes;
 }
-
-static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
 static bool isSupported(Type type) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))

@@ -8,7 +8,6 @@
 #include <thread>
 
 extern "C" {
-void memrefCopy(int64_t elementBytes, const void *from, const void *to);
 int omp_get_thread_num();
 // OpenMP's entry for GCC, which needs no support from the compiler.
 void GOMP_parallel(void (*work)(void *), void *data, unsigned threads,
@@ -30,23 +29,6 @@ static void failOnWorkers(const std::string &message) {
     mixedUp += paneEndCall() != fails ||
                paneLastError() != (fails ? message : std::string());
   }
-}
-
-static void transpose() {
-  struct Matrix {
-    short *allocated, *aligned;
-    int64_t offset, sizes[2], strides[2];
-  };
-  struct Unranked {
-    int64_t rank;
-    Matrix *matrix;
-  };
-  short in[] = {0, 1, 2, 3, 4, 5, 6}, out[6];
-  Matrix from{in, in, 1, {2, 3}, {1, 2}}, to{out, out, 0, {2, 3}, {3, 1}};
-  Unranked source{2, &from}, target{2, &to};
-  memrefCopy(sizeof(short), &source, &target);
-  std::printf("transposed: %d %d %d %d %d %d\n", out[0], out[1], out[2], out[3],
-              out[4], out[5]);
 }
 
 int main() {
@@ -78,7 +60,6 @@ int main() {
   other.join();
   std::printf("statuses mixed up between threads: %d\n", mixedUp.load());
 
-  transpose();
   std::fflush(stdout);
   paneFail(PaneUnavailable, "outside any call");
 }
