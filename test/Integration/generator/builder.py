@@ -111,6 +111,7 @@ class Builder:
         self.statements, self.visible = [], []
         self.counters = []  # Those of the enclosing loops.
         self.depth = 0
+        self.theme = {}  # Factors for the weights of steps.
         self.room = 0  # The most elements that a new tensor should have.
         self.trips = 1  # How often the current block runs.
         self.may_canonicalize = True
@@ -163,8 +164,11 @@ class Builder:
         yield
         self.depth, self.trips, self.counters = outer
 
-    def length(self, most, least=1):
-        """Often on or beside a multiple of a vector's or a tile's length."""
+    def length(self, most, least=1, usual_least=0):
+        """Often on or beside a multiple of a vector's or a tile's length.
+
+        Only the shrinker goes below `usual_least`.
+        """
 
         def sample(rng):
             units = [unit for unit in UNITS if unit <= most]
@@ -173,14 +177,14 @@ class Builder:
             unit = rng.choice(units)
             return unit * rng.randint(1, min(most // unit, 3)) + rng.choice([-1, 0, 0, 1, 1, 2])
 
-        return self.tape.between(least, max(most, least), sample)
+        return self.tape.between(least, max(most, least), lambda rng: max(sample(rng), usual_least))
 
     def shape(self, room):
         shape, rank = [], self.tape.pick({1: 28, 2: 40, 3: 18, 4: 9, 0: 4, 5: 1})
         for d in self.tape.each(range(rank)):
             # The last axis chosen takes most of the room that is left.
             fills = d == rank - 1 and self.tape.chance(0.75)
-            size = self.length(room, least=room // 4 + 1 if fills else 1)
+            size = self.length(room, usual_least=room // 4 + 1 if fills else 0)
             shape.insert(self.tape.between(0, d), 0 if self.tape.chance(0.004) else size)
             room = max(room // size, 1)
         return tuple(shape)

@@ -13,7 +13,7 @@ from .tape import Tape
 
 # The most elements of the first input. The largest are for several threads, tiles and chunks.
 ROOMS = {1000: 22, 60: 10, 5000: 28, 20_000: 23, 70_000: 13, 300_000: 3.7, 1_200_000: 0.3}
-METHODS = {None: 14, "direct": 1, "doubling": 2, "van-herk": 2, "general": 0.5}
+METHODS = {None: 12, "direct": 1, "doubling": 3, "van-herk": 3.5, "general": 0.5}
 CHIPS = {
     "cpu": {None: 6},
     "cuda-sim": {None: 6, "sm_90": 3, "sm_75": 1},
@@ -109,6 +109,7 @@ def generate(source):
     tape = Tape(source)
     b = Builder(tape)
     with tape.group():
+        b.theme = chains.THEMES[tape.pick(dict.fromkeys(chains.THEMES, 1) | {"mixed": 5})]
         b.room = tape.pick(ROOMS)
         element, shape = b.element(), b.shape(b.room)
     x = b.unread = b.tensor(shape, element)

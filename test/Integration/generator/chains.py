@@ -12,8 +12,9 @@ def extend(b, x, lengths):
         # The shrinker can clear this, and so cut off all that came before.
         is_kept = b.tape.chance(1)
         with b.tape.group():
-            step = b.tape.pick(STEPS if b.depth > 1 else STEPS | NESTING_STEPS)
-            x = step(b, x)
+            steps = STEPS if b.depth > 1 else STEPS | NESTING_STEPS
+            weights = {step: weight * b.theme.get(step, 1) for step, weight in steps.items()}
+            x = b.tape.pick(weights)(b, x)
         b.unread = None
         if not is_kept:
             x = b.unread = b.tensor(x.shape, x.element)
@@ -87,6 +88,13 @@ def loop(b, x):
     return windows.pick_result(b, results[1:])
 
 
+def revise(b, x):
+    """Takes a block, works on it, and puts it at the same place or another."""
+    block = slices.slice_(b, x)
+    with b.nested():
+        return slices.put_block(b, x, fit(b, block, extend(b, block, [0, 4, 1])))
+
+
 def choose_whole(b, x):
     """A select between two tensors, either of which may then be updated in place."""
     other, condition = b.companion(x), b.extract(b.tensor((), "i1"))
@@ -114,4 +122,13 @@ def conditional(b, x):
 
 
 STEPS = slices.STEPS | elementwise.STEPS | windows.STEPS | movement.STEPS | {choose_whole: 1}
-NESTING_STEPS = {loop: 9, conditional: 2.5}
+NESTING_STEPS = {loop: 8, conditional: 2.5, revise: 2}
+
+# Some rewrites need several ops of one family together, which an even mix seldom gives.
+THEMES = {
+    "mixed": {},
+    "windows": dict.fromkeys(windows.STEPS, 6),
+    "elements": dict.fromkeys(elementwise.STEPS, 8),
+    "blocks": dict.fromkeys([*slices.STEPS, revise], 6) | dict.fromkeys(movement.STEPS, 3),
+    "loops of maps": {loop: 8, revise: 12, elementwise.stablehlo_op: 6, windows.window: 0.1},
+}

@@ -196,7 +196,7 @@ def choose(b, x, element, taps):
     if element != "i1":
         makers |= {unrecognised: 5}
     if element in INTEGERS and element == x.element:
-        makers |= {composition: 8, latest_nonzero: 3}
+        makers |= {composition: 14, latest_nonzero: 3}
     with b.tape.group():
         return b.tape.pick(makers)(b, x, element, taps)
 

@@ -131,8 +131,9 @@ def count_taps(axes, shape):
 
 
 def pick_result(b, results):
+    """The last is the one that shows the order of a selection or a composition."""
     b.visible += results
-    return b.tape.pick(results)
+    return b.tape.pick(dict.fromkeys(results, 1) | {results[-1]: 3})
 
 
 def window(b, x):
