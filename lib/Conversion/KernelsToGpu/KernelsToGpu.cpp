@@ -97,7 +97,10 @@ bool areApart(Value first, Value second) {
 }
 
 /// Lets loads pass stores, and use the cache for read-only data.
-void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands) {
+/// LLVM takes `noalias` to mean that no other thread writes either, and would
+/// move an access across a barrier.
+void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
+                         bool hasBarriers) {
   auto isWritten = [&](size_t number) {
     return llvm::any_of(function.getArgument(number).getUsers(),
                         [](Operation *op) { return !isa<memref::LoadOp>(op); });
@@ -107,7 +110,8 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands) {
   };
   auto buffers = llvm::make_filter_range(llvm::seq(operands.size()), isBuffer);
   for (size_t own : buffers)
-    if (llvm::all_of(buffers, [&](size_t other) {
+    if (!(hasBarriers && isWritten(own)) &&
+        llvm::all_of(buffers, [&](size_t other) {
           return own == other || (!isWritten(own) && !isWritten(other)) ||
                  areApart(operands[own], operands[other]);
         }))
@@ -131,7 +135,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     b.setInsertionPointToStart(&function.front());
     gpu::ReturnOp::create(b);
     copyKernel(loop, function.front());
-    markSeparateBuffers(function, operands);
+    markSeparateBuffers(function, operands, loop->hasAttr(marks::tiles));
     return function;
   }
 
