@@ -33,6 +33,21 @@ REDUCERS = [
     Reducer.of("maximumf", "f32"),
     Reducer.of("minui", "i8"),
     Reducer.of("xori", "i32"),
+    Reducer.of("addi", "i8"),
+    Reducer(
+        "log-add-exp f32",
+        ("f32",),
+        """%difference = arith.subf %a0, %b0 : f32
+        %undefined = arith.cmpf une, %difference, %difference : f32
+        %sum = arith.addf %a0, %b0 : f32
+        %larger = arith.maximumf %a0, %b0 : f32
+        %distance = math.absf %difference : f32
+        %negated = arith.negf %distance : f32
+        %ratio = math.exp %negated : f32
+        %correction = math.log1p %ratio : f32
+        %result = arith.addf %larger, %correction : f32
+        %r0 = arith.select %undefined, %sum, %result : f32""",
+    ),
     Reducer("last i16", ("i16",), "%r0 = arith.ori %b0, %b0 : i16"),
     Reducer(
         "sum and max f32",

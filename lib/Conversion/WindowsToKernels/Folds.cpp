@@ -159,7 +159,7 @@ void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
 /// reading them twice, only if they are too few to occupy the machine. This
 /// never depends on the number of threads, and so neither does the result.
 static int64_t chooseChunk(const Chain &chain, Machine machine, size_t d) {
-  int64_t length = chain.inputShape[d], pitch = getPitch(chain.inputShape, d);
+  int64_t length = chain.resultShape[d], pitch = getPitch(chain.inputShape, d);
   constexpr int64_t linesInTask = 32;
   int64_t tasks = ShapedType::getNumElements(chain.inputShape.take_front(d)) *
                   llvm::divideCeil(pitch, linesInTask);
@@ -172,12 +172,19 @@ static int64_t chooseChunk(const Chain &chain, Machine machine, size_t d) {
 void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
                      Machine machine, Output &output) {
   size_t d = chain.steps.front().axes.front();
-  int64_t length = chain.inputShape[d], chunk = chooseChunk(chain, machine, d);
-  bool isReversed = chain.axes[d].low == 0;
+  int64_t length = chain.resultShape[d], chunk = chooseChunk(chain, machine, d);
+  bool isReversed = !isPrefixScan(chain.axes[d], length);
+  int64_t shift = getScanShift(chain.axes[d], length);
   Folder folder(b, chain, isReversed);
-  SmallVector<int64_t> chunks(chain.inputShape);
+  SmallVector<int64_t> chunks(chain.resultShape);
   chunks[d] = llvm::divideCeil(length, chunk);
 
+  auto read = [&](const Values &at) {
+    if (shift == 0 && length <= chain.inputShape[d])
+      return chain.read(b, at);
+    return chain.readPadded(b, with(at, d, Index(b, at[d]) + shift),
+                            /*branches=*/true);
+  };
   auto foldChunk = [&](const Values &at, ValueRange inits, bool writes) {
     Index first = Index(b, at[d]) * chunk;
     Index count = length % chunk == 0 ? Index(b, chunk)
@@ -187,7 +194,7 @@ void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
                   isReversed ? Index(b, length - 1) - first - i : i + first);
     };
     return folder.fold(
-        count, inits, [&](Index i) { return chain.read(b, locate(i)); },
+        count, inits, [&](Index i) { return read(locate(i)); },
         [&](Index i, ValueRange state) {
           if (writes)
             output.store(locate(i), state);

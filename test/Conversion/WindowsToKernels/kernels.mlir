@@ -52,6 +52,21 @@ func.func @scan(%x: tensor<100000xf32>, %init: f32) -> tensor<100000xf32> {
   return %y : tensor<100000xf32>
 }
 
+// An exclusive scan shifts its input as it reads, with no tensor before or after it.
+// CHECK-LABEL: @exclusive
+//   CHECK-NOT: linalg.generic
+//       CHECK: } {pane.commutative, pane.fold}
+//   CHECK-NOT: {{linalg.generic|scf.parallel}}
+func.func @exclusive(%x: tensor<9x1000xf32>, %init: f32) -> tensor<9x1000xf32> {
+  %y = pane.reduce_window %x init %init window [1, 1000] padding [[0, 0], [1000, -1]]
+      : tensor<9x1000xf32> -> tensor<9x1000xf32> {
+  ^bb0(%a: f32, %b: f32):
+    %r = arith.addf %a, %b : f32
+    pane.yield %r : f32
+  }
+  return %y : tensor<9x1000xf32>
+}
+
 // CHECK-LABEL: @tree
 //       CHECK: scf.parallel
 //       CHECK:   func.call @pane_combine

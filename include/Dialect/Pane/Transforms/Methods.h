@@ -41,6 +41,13 @@ Padding getPadding(const WindowAxis &axis, int64_t length, int64_t windows);
 /// idempotent reducer, its padding is then the same as repeats of that element.
 bool holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows);
 
+/// Whether each window holds all elements up to its end, or all from its start.
+bool isPrefixScan(const WindowAxis &axis, int64_t windows);
+bool isSuffixScan(const WindowAxis &axis, int64_t length, int64_t windows);
+/// The position of the last element of a scan's first prefix, or of the first
+/// element of its first suffix. It is 0 in an inclusive scan.
+int64_t getScanShift(const WindowAxis &axis, int64_t windows);
+
 /// The elements between two neighbours along axis `d`.
 int64_t getPitch(ArrayRef<int64_t> shape, size_t d);
 

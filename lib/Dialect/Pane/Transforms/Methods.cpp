@@ -49,6 +49,21 @@ bool pane::holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows) {
          (windows - 1) * axis.stride - axis.low < length;
 }
 
+bool pane::isPrefixScan(const WindowAxis &axis, int64_t windows) {
+  return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
+         axis.baseDilation == 1 && axis.low >= (windows - 1) * axis.stride;
+}
+
+bool pane::isSuffixScan(const WindowAxis &axis, int64_t length,
+                        int64_t windows) {
+  return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
+         axis.size - axis.low >= length;
+}
+
+int64_t pane::getScanShift(const WindowAxis &axis, int64_t windows) {
+  return (isPrefixScan(axis, windows) ? axis.size - 1 : 0) - axis.low;
+}
+
 int64_t pane::getPitch(ArrayRef<int64_t> shape, size_t d) {
   return ShapedType::getNumElements(shape.drop_front(d + 1));
 }

@@ -42,17 +42,6 @@ static bool trim(WindowAxis &axis, int64_t length, int64_t windows) {
   return true;
 }
 
-static bool isPrefixScan(const WindowAxis &axis, int64_t windows) {
-  return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
-         axis.baseDilation == 1 && axis.low >= (windows - 1) * axis.stride;
-}
-
-static bool isSuffixScan(const WindowAxis &axis, int64_t length,
-                         int64_t windows) {
-  return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
-         axis.size - axis.low >= length;
-}
-
 namespace {
 
 /// One window of the chain that replaces the original.
@@ -293,11 +282,16 @@ private:
     const WindowAxis &axis = axes[d];
     int64_t length = shape[d], windows = resultShape[d];
     bool forward = isPrefixScan(axis, windows);
+    int64_t first = getScanShift(axis, windows);
+    // The kernel itself can shift its input among identities, if it drops no
+    // element that the first fold needs.
+    if (window->hasAttr(marks::monoid) && axis.stride == 1 &&
+        (forward ? first <= 0 : first + windows >= length))
+      return buildWindow(Method::Scan, along(d, axis));
     if (length > 1)
       buildWindow(Method::Scan, along(d, {.size = length,
                                           .low = forward ? length - 1 : 0,
                                           .high = forward ? 0 : length - 1}));
-    int64_t first = (forward ? axis.size - 1 : 0) - axis.low;
     if (length > 1 && first == 0 && axis.stride == 1 && windows == length)
       return;
     int64_t last = first + (windows - 1) * axis.stride;
