@@ -84,10 +84,8 @@ public:
     tables = std::min<int64_t>(tables, 2 + keepsElements);
     if (findColumnStep(chain, machine) == 0u && !isStaged)
       tables = 1;
-    // A lone column walk prefetches into the next tile, so it needs no long
-    // rows.
-    bool isLoneWalk = chain.steps.size() == 1 && !isStaged;
-    runCost = machine.isGpu ? 2048 : isLoneWalk ? 2048 : 8192;
+    // A lone walk prefetches into the next tile, so it needs no long rows.
+    runCost = machine.isGpu || isLoneWalk() ? 2048 : 8192;
   }
 
   Estimate estimate(ArrayRef<int64_t> tile) const {
@@ -101,6 +99,14 @@ public:
       tiles *= llvm::divideCeil(chain.resultShape[d], tile[d]);
     }
     double inputs = getProduct(extents), largest = isStaged ? padded : 0;
+    // Long blocks leave the cache between their two reads, so a taller tile
+    // saves none.
+    if (size_t d = chain.steps[0].axes[0];
+        isLoneWalk() && chain.axes[d].size > longBlock)
+      inputs *= (tile[d] * chain.axes[d].stride +
+                 std::max(tile[d] * chain.axes[d].stride,
+                          chain.axes[d].getSpan() - 1)) /
+                extents[d];
     double runBytes = getRunBytes(extents);
     // Short runs waste cache lines, and are over before a prefetcher starts.
     double work = inputs * (4 + runCost / runBytes);
@@ -145,7 +151,12 @@ public:
   }
 
 private:
-  static constexpr double stageOverhead = 1024, sectorBytes = 32;
+  static constexpr double stageOverhead = 1024, sectorBytes = 32,
+                          longBlock = 32;
+
+  bool isLoneWalk() const {
+    return !machine.isGpu && chain.steps.size() == 1 && !isStaged;
+  }
 
   static double getProduct(ArrayRef<double> extents) {
     return std::accumulate(extents.begin(), extents.end(), 1.0,

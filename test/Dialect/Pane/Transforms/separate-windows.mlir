@@ -35,8 +35,8 @@ func.func @small_pool(%x: tensor<9x9x64xi32>, %init: i32) -> tensor<4x4x64xi32> 
 }
 
 // CHECK-LABEL: @exclusive_suffix_scan
-//       CHECK: window [50] padding {{\[\[}}0, 49]] {{.*}}pane.method = "scan"
-//       CHECK: scf.if
+//       CHECK: window [49] padding {{\[\[}}-1, 49]] {{.*}}pane.method = "scan"
+//   CHECK-NOT: scf.if
 //      REMARK: axis 0: scan
 func.func @exclusive_suffix_scan(%x: tensor<50xi32>, %init: i32) -> tensor<50xi32> {
   %y = pane.reduce_window %x init %init window [50] padding [[-1, 50]]
@@ -46,6 +46,21 @@ func.func @exclusive_suffix_scan(%x: tensor<50xi32>, %init: i32) -> tensor<50xi3
     pane.yield %r : i32
   }
   return %y : tensor<50xi32>
+}
+
+// A stride picks from a scan of the whole axis, and the last window is empty.
+// CHECK-LABEL: @strided_suffix_scan
+//       CHECK: window [50] padding {{\[\[}}0, 49]] {{.*}}pane.method = "scan"
+//       CHECK: scf.if
+//      REMARK: axis 0: scan
+func.func @strided_suffix_scan(%x: tensor<50xi32>, %init: i32) -> tensor<26xi32> {
+  %y = pane.reduce_window %x init %init window [50] strides [2] padding [[0, 50]]
+      : tensor<50xi32> -> tensor<26xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %r = arith.addi %a, %b : i32
+    pane.yield %r : i32
+  }
+  return %y : tensor<26xi32>
 }
 
 // CHECK-LABEL: @whole_axis
