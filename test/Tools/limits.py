@@ -32,7 +32,7 @@ def aliases(count, first, step):
 def calls(length, each):
     names = ["main", *(f"f{n}" for n in range(length))]
     bodies = [f"call @{name}() : () -> ()\n" * each for name in names[1:]] + [""]
-    return "".join(f"func.func @{n}() {{\n{body}return\n}}\n" for n, body in zip(names, bodies))
+    return "".join(map("func.func @{}() {{\n{}return\n}}\n".format, names, bodies))
 
 
 def branches(depth):

@@ -1,5 +1,6 @@
 // Tells scatter loops from other uses of tensor.insert, which become updates.
 
+#include "Dialect/Pane/Aliasing.h"
 #include "Patterns.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -7,7 +8,11 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
+/// A region on rank-0 tensors leaves these, until --pane-simplify-scalars.
+static bool isWrappedScalar(Value value) {
+  auto wrap = skipStorageCasts(value).getDefiningOp<tensor::FromElementsOp>();
+  return wrap && wrap.getType().getRank() == 0;
+}
 
 namespace {
 /// Follows the versions of the tensors that a loop nest carries. Writing in
@@ -67,7 +72,10 @@ bool VersionFollower::follow(Operation *op) {
     return assign(findSlot(insert.getDest()), op->getResults());
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))
     return findSlot(extract.getTensor()) >= 0 ||
+           isWrappedScalar(extract.getTensor()) ||
            nest.isDefinedOutsideOfLoop(extract.getTensor());
+  if (op->getNumResults() == 1 && isWrappedScalar(op->getResult(0)))
+    return true;
   if (auto loop = dyn_cast<scf::ForOp>(op)) {
     SmallVector<int> slots;
     for (auto [init, argument] :
