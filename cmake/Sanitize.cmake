@@ -15,6 +15,8 @@ endif()
 cmake_path(GET PANE_SANITIZER_RUNTIME PARENT_PATH runtime_folder)
 
 add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# This check reads the bytes before a function, and generated code may start a page.
+add_compile_options(-fno-sanitize=function)
 add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${runtime_folder})
 
 # The fuzzers are guided by the parsers, and by the rules that verify what those read.
