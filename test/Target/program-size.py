@@ -10,7 +10,17 @@ from pathlib import Path
 import pytest
 
 sys.path.append(str(Path(__file__).parents[2] / "bench"))
-from compile_time import BY_OPS, BY_SIZE, INDEX, LARGE_SIZE, MATRIX, SMALL_SIZE, function, repeat, resized
+from compile_time import (
+    BY_OPS,
+    BY_SIZE,
+    INDEX,
+    LARGE_SIZE,
+    MATRIX,
+    SMALL_SIZE,
+    function,
+    repeat,
+    resized,
+)
 
 
 def run(tool, program, *flags):
@@ -113,3 +123,21 @@ def test_equal_index_chains_are_compared_once():
       return %y : tensor<8xf32>
     }}"""
     assert run("pane-compile", program, "--emit=linalg").count("linalg.generic") == 1
+
+
+@pytest.mark.parametrize(("op", "count"), [("subi %seven, {0}", 5000), ("addi {0}, {0}", 70)])
+def test_a_long_index_chain_takes_little_stack_and_time(op, count):
+    """Reversing an index keeps it in bounds, and doubling it 64 times gives 0."""
+    chain = repeat(lambda old, new, n: f"{new} = arith.{op.format(old)} : index", count, "%i")
+    program = f"""func.func @main(%x: tensor<8xf32>) -> tensor<8xf32> {{
+      %seven = arith.constant 7 : index
+      %y = tensor.generate {{
+      ^bb0(%i: index):
+        {chain}
+        %read = tensor.extract %x[%last] : tensor<8xf32>
+        tensor.yield %read : f32
+      }} : tensor<8xf32>
+      return %y : tensor<8xf32>
+    }}"""
+    command = "ulimit -s 512; pane-runner - --target=cuda-sim --random-inputs --compare"
+    subprocess.run(command, shell=True, input=program, text=True, check=True)

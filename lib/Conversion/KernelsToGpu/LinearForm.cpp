@@ -8,15 +8,27 @@
 using namespace mlir;
 using namespace mlir::pane;
 
+/// One question looks at this many ops, and takes what lies behind them as
+/// terms. A long chain would use up the stack, or be walked once for each path.
+static constexpr int mostSteps = 256;
+
+static void addTerms(LinearForm &form, Value index, int64_t factor,
+                     int64_t modulus, int &steps);
+static std::optional<int64_t> findRemainder(const LinearForm &form,
+                                            int64_t modulus, int &steps);
+
 /// Wraps as index arithmetic does.
 static int64_t multiplyAdd(uint64_t x, uint64_t y, uint64_t sum = 0) {
   return x * y + sum;
 }
 
 /// The remainder that `index` has whichever of several values it takes.
-static std::optional<int64_t> getCommonRemainder(Value index, int64_t modulus) {
+static std::optional<int64_t> getCommonRemainder(Value index, int64_t modulus,
+                                                 int &steps) {
   auto remainderOf = [&](Value value) {
-    return LinearForm::of(value).getRemainder(modulus);
+    LinearForm form;
+    addTerms(form, value, 1, 0, steps);
+    return findRemainder(form, modulus, steps);
   };
   if (scf::ForOp loop = scf::getForInductionVarOwner(index))
     return remainderOf(loop.getStep()) == 0 ? remainderOf(loop.getLowerBound())
@@ -31,33 +43,54 @@ static std::optional<int64_t> getCommonRemainder(Value index, int64_t modulus) {
 }
 
 /// With a modulus, the form need only be congruent to the sum.
-void LinearForm::add(Value index, int64_t factor, int64_t modulus) {
+static void addTerms(LinearForm &form, Value index, int64_t factor,
+                     int64_t modulus, int &steps) {
   if (modulus != 0 && factor % modulus == 0)
     return;
+  bool goesOn = ++steps <= mostSteps;
   std::optional<int64_t> known = getConstantIntValue(index);
-  if (!known && modulus != 0)
-    known = getCommonRemainder(index, modulus / std::gcd(modulus, factor));
+  if (!known && modulus != 0 && goesOn)
+    known =
+        getCommonRemainder(index, modulus / std::gcd(modulus, factor), steps);
   if (known) {
-    constant = multiplyAdd(*known, factor, constant);
+    form.constant = multiplyAdd(*known, factor, form.constant);
     return;
   }
 
-  Operation *op = index.getDefiningOp();
+  auto add = [&](Value part, int64_t multiple) {
+    addTerms(form, part, multiplyAdd(factor, multiple), modulus, steps);
+  };
+  Operation *op = goesOn ? index.getDefiningOp() : nullptr;
   if (isa_and_present<arith::AddIOp, arith::SubIOp>(op)) {
-    add(op->getOperand(0), factor, modulus);
-    add(op->getOperand(1), multiplyAdd(factor, isa<arith::AddIOp>(op) ? 1 : -1),
-        modulus);
+    add(op->getOperand(0), 1);
+    add(op->getOperand(1), isa<arith::AddIOp>(op) ? 1 : -1);
     return;
   }
   if (isa_and_present<arith::MulIOp, arith::RemUIOp>(op)) {
     Value left = op->getOperand(0);
     std::optional<int64_t> right = getConstantIntValue(op->getOperand(1));
     if (right && isa<arith::MulIOp>(op))
-      return add(left, multiplyAdd(factor, *right), modulus);
+      return add(left, *right);
     if (right && modulus != 0 && *right % modulus == 0)
-      return add(left, factor, modulus);
+      return add(left, 1);
   }
-  terms[index] = multiplyAdd(factor, 1, terms[index]);
+  form.terms[index] = multiplyAdd(factor, 1, form.terms[index]);
+}
+
+static std::optional<int64_t> findRemainder(const LinearForm &form,
+                                            int64_t modulus, int &steps) {
+  LinearForm reduced{.constant = form.constant};
+  for (auto [term, factor] : form.terms)
+    addTerms(reduced, term, factor, modulus, steps);
+  if (llvm::any_of(reduced.terms,
+                   [&](auto &term) { return term.second % modulus != 0; }))
+    return std::nullopt;
+  return reduced.constant & (modulus - 1);
+}
+
+void LinearForm::add(Value index, int64_t factor) {
+  int steps = 0;
+  addTerms(*this, index, factor, 0, steps);
 }
 
 LinearForm LinearForm::of(Value index) {
@@ -75,13 +108,8 @@ Index LinearForm::build(ImplicitLocOpBuilder &b) const {
 }
 
 std::optional<int64_t> LinearForm::getRemainder(int64_t modulus) const {
-  LinearForm reduced{.constant = constant};
-  for (auto [term, factor] : terms)
-    reduced.add(term, factor, modulus);
-  if (llvm::any_of(reduced.terms,
-                   [&](auto &term) { return term.second % modulus != 0; }))
-    return std::nullopt;
-  return reduced.constant & (modulus - 1);
+  int steps = 0;
+  return findRemainder(*this, modulus, steps);
 }
 
 bool pane::isShared(Value buffer) {

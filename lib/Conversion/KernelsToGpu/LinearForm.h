@@ -23,7 +23,7 @@ struct LinearForm {
   /// The remainder by a power of two, if it is the same on every run.
   std::optional<int64_t> getRemainder(int64_t modulus) const;
 
-  void add(Value index, int64_t factor, int64_t modulus = 0);
+  void add(Value index, int64_t factor);
 
   llvm::SmallMapVector<Value, int64_t, 4> terms;
   int64_t constant = 0;
