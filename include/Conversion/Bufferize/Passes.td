@@ -29,6 +29,7 @@ def SinkScalars : Pass<"pane-sink-scalars"> {
   let summary = "Recomputes in each kernel the scalars that come from buffers";
   let description = [{
     A start that is on a GPU is then read there, and the host does not wait.
+    What lies more than 32 ops before a kernel stays on the host.
   }];
 }
 

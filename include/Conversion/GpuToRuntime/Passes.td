@@ -7,7 +7,7 @@ def GpuToRuntime : Pass<"pane-gpu-to-runtime", "ModuleOp"> {
   let description = [{
     Allocations come from the device's pool, constants are uploaded once, loads
     become copies, and launches take bare pointers and the thread's stream.
-    Kernels must already be in the LLVM dialect.
+    Loops end once the device has failed. Kernels must already be in the LLVM dialect.
   }];
   let options = [
     Option<"amd", "amd", "bool", "false", "Select AMD's device, not NVIDIA's">,

@@ -13,6 +13,7 @@
 // CHECK-NOT: vector.load
 // CHECK: vector.store
 // CHECK-NOT: gpu.barrier
+// CHECK: gpu.return
 func.func @pairs(%x: memref<16388xf32>, %y: memref<16384xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -37,4 +38,41 @@ func.func @pairs(%x: memref<16388xf32>, %y: memref<16384xf32>) {
     } {pane.extents = array<i64: 2048>}
   } {pane.tiles}
   return
+}
+
+// One thread does a scalar store, and the block waits in each step of a loop.
+// CHECK-LABEL: gpu.func @tiles_1
+// CHECK: scf.for
+// CHECK: arith.cmpi eq
+// CHECK-NEXT: scf.if
+// CHECK-NEXT: memref.store
+// CHECK: gpu.barrier
+// CHECK: memref.load
+// CHECK-NEXT: gpu.barrier
+// CHECK-NOT: call
+// CHECK: arith.negf
+// CHECK: vector.store
+// CHECK: gpu.barrier
+func.func @steps(%value: f32, %y: memref<256xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %width = arith.constant 256 : index
+  scf.parallel (%tile) = (%c0) to (%c1) step (%c1) {
+    %scratch = memref.alloca() : memref<1xf32>
+    scf.for %step = %c0 to %c3 step %c1 {
+      memref.store %value, %scratch[%c0] : memref<1xf32>
+      %shared = memref.load %scratch[%c0] : memref<1xf32>
+      %turned = func.call @negate(%shared) : (f32) -> f32
+      scf.parallel (%i) = (%c0) to (%width) step (%c1) {
+        memref.store %turned, %y[%i] : memref<256xf32>
+      }
+    }
+  } {pane.tiles}
+  return
+}
+
+func.func private @negate(%x: f32) -> f32 {
+  %y = arith.negf %x : f32
+  return %y : f32
 }
