@@ -4,8 +4,10 @@
 from __future__ import annotations
 
 import argparse
+import functools
 import json
 import re
+import statistics
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -96,33 +98,31 @@ def time_pane(runner: str, reducer: Reducer, shape: Sequence[int], window: Seque
 
 
 def report(label: str, small: float, large: float, most: float) -> None:
-    verdict = "" if large <= most * small else f"  | above {most}x"
-    print(f"{label:44}{small:8.2f} ms {large:8.2f} ms {large / small:6.2f}x{verdict}", flush=True)
+    ratio = large / small
+    verdict = "" if ratio <= most else f"  | above {most}x"
+    print(f"{label:48}{small:8.2f} ms {large:8.2f} ms {ratio:6.2f}x{verdict}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runner", required=True, help="path of pane-runner")
     parser.add_argument("--only", default="", help="regular expression on reducer names")
+    parser.add_argument("--runs", type=int, default=1, help="of the windows, for their median")
+    parser.add_argument("--no-data", action="store_true", help="grow only the window")
     options = parser.parse_args()
     for reducer in (r for r in REDUCERS if re.search(options.only, r.name)):
+        time = functools.partial(time_pane, options.runner, reducer)
         for axes in ((0,), (1,), (0, 1)):
             short, long = ([n if d in axes else 1 for d in (0, 1)] for n in (SHORT, LONG))
-            times = (time_pane(options.runner, reducer, (2048, 2048), w) for w in (short, long))
-            report(
-                f"{reducer.name}, window {short} to {long}",
-                next(times),
-                next(times),
-                MOST_FOR_WINDOW,
-            )
+            pairs = [[time((2048, 2048), w) for w in (short, long)] for _ in range(options.runs)]
+            _, small, large = statistics.median_high((b / a, a, b) for a, b in pairs)
+            report(f"{reducer.name}, window {short} to {long}", small, large, MOST_FOR_WINDOW)
+        if options.no_data:
+            continue
         # 64 MiB of the first input, and as much of results, is out of any cache here.
         rows = (64 << 20) // 4096 // (int(re.sub(r"\D", "", reducer.types[0])) // 8)
-        times = (
-            time_pane(options.runner, reducer, (n, 4096), (SHORT, SHORT)) for n in (rows, 10 * rows)
-        )
-        report(
-            f"{reducer.name}, {rows} to {10 * rows} rows", next(times), next(times), MOST_FOR_DATA
-        )
+        small, large = (time((n, 4096), (SHORT, SHORT)) for n in (rows, 10 * rows))
+        report(f"{reducer.name}, {rows} to {10 * rows} rows", small, large, MOST_FOR_DATA)
 
 
 if __name__ == "__main__":
