@@ -51,14 +51,28 @@ SmallVector<Value> Flattener::getLeaves(ValueRange values) {
   return flat;
 }
 
+/// A member may be declared with other `?` sizes than the tensor that it holds.
+static Value retype(OpBuilder &builder, Value tensor, Type type) {
+  if (tensor.getType() == type)
+    return tensor;
+  return stablehlo::OptimizationBarrierOp::create(builder, tensor.getLoc(),
+                                                  type, tensor)
+      .getResult(0);
+}
+
 void Flattener::replace(ValueRange values, ValueRange flat) {
+  auto next = flat.begin();
   for (Value value : values) {
-    size_t count = flatten(value.getType()).size();
+    OpBuilder builder(value.getContext());
+    if (Operation *op = value.getDefiningOp())
+      builder.setInsertionPoint(op);
+    SmallVector<Value> own;
+    for (Type type : flatten(value.getType()))
+      own.push_back(retype(builder, *next++, type));
     if (isa<TupleType>(value.getType()))
-      leaves[value] = flat.take_front(count);
+      leaves[value] = std::move(own);
     else
-      value.replaceAllUsesWith(flat.front());
-    flat = flat.drop_front(count);
+      value.replaceAllUsesWith(own.front());
   }
 }
 

@@ -28,9 +28,10 @@ bool stablehlo::areCompatible(TypeRange a, TypeRange b) {
 }
 
 LogicalResult stablehlo::verifyShapeRule(Operation *op) {
+  // The rule waits for sizes, unless the op is gone before they are known.
   for (Type type : op->getOperandTypes())
     if (auto tensor = dyn_cast<TensorType>(type);
-        tensor && !tensor.hasStaticShape())
+        tensor && !tensor.hasStaticShape() && !isa<TupleOp>(op))
       return success();
   SmallVector<Type> types;
   if (failed(cast<ShapeRule>(op).inferTypes(types)))
