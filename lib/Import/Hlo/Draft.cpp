@@ -122,7 +122,8 @@ void Draft::addRegion(func::FuncOp callee, Value captured) {
 bool Draft::requireOperands(size_t count) {
   if (operands.size() != count)
     fail("'" + instruction.opcode + "' takes " + Twine(count) +
-         (count == 1 ? " operand" : " operands") + ", but has " + Twine(operands.size()));
+         (count == 1 ? " operand" : " operands") + ", but has " +
+         Twine(operands.size()));
   return !source.failed;
 }
 
