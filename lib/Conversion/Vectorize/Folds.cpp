@@ -113,8 +113,10 @@ void pane::vectorizeFold(scf::ForOp loop, int64_t vectorBytes) {
   // Independent sums hide the latency of one combine.
   constexpr int64_t lanewiseRegisters = 4;
   func::CallOp call = *loop.getOps<func::CallOp>().begin();
+  // What follows the call is a scan's stores, even if they do not use its
+  // results.
   bool lanewise = loop->hasAttr(marks::commutative) &&
-                  llvm::all_of(call->getUsers(), llvm::IsaPred<scf::YieldOp>);
+                  isa<scf::YieldOp>(call->getNextNode());
   int64_t widest = 1;
   for (Type type : loop.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
