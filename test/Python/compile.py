@@ -140,6 +140,9 @@ def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
+@pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""), reason="the sanitizer keeps freed memory"
+)
 @pytest.mark.parametrize("size", [1000, 50_000])
 def test_calls_leak_no_memory(size):
     rolling = pane.compile(EXAMPLES / "rolling_max.mlir", threads=1)
