@@ -9,12 +9,16 @@ import subprocess
 
 import pytest
 
-PROGRAM = """func.func @main() -> (tensor<i8>, tensor<999xi32>) {
+PROGRAM = f"""func.func @main() -> (tensor<i8>, tensor<999xi16>) {{
   %0 = stablehlo.constant dense<1> : tensor<i8>
-  %1 = stablehlo.iota dim = 0 : tensor<999xi32>
-  return %0, %1 : tensor<i8>, tensor<999xi32>
-}"""
-ROOM = 200
+  %1 = stablehlo.iota dim = 0 : tensor<999xi16>
+  %2 = stablehlo.constant dense<{list(range(999))}> : tensor<999xi16>
+  %3 = stablehlo.add %1, %2 : tensor<999xi16>
+  return %0, %3 : tensor<i8>, tensor<999xi16>
+}}"""
+# LLVM's OpenMP registers each process in a file of this size. With less room it leaves that file
+# empty, and the next process with the same number dies when it reads it.
+ROOM = 1024
 RUNNER = "pane-runner - --target=interpreter"
 
 
@@ -58,12 +62,13 @@ PRINTERS = [RUNNER, "pane-compile - --emit=linalg", "pane-opt --pane-linalg-pipe
 
 @pytest.mark.parametrize("command", PRINTERS)
 def test_standard_output_in_a_file(tmp_path, command):
-    (tmp_path / "log").write_text("before")
+    before = "." * (ROOM - 20)
+    (tmp_path / "log").write_text(before)
     with open(tmp_path / "log", "a") as log:
         done = run(tmp_path, command, ROOM, log)
     assert done.returncode == 2
     assert done.stderr.endswith("error: cannot write to standard output: File too large\n")
-    assert (tmp_path / "log").read_text() == "before"
+    assert (tmp_path / "log").read_text() == before
 
 
 @pytest.mark.parametrize(
