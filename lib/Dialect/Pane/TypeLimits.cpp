@@ -30,7 +30,8 @@ static LogicalResult checkMember(Location loc, Type type, unsigned depth,
   if (depth == maxNesting)
     return emitError(loc) << "tuples nest deeper than the limit of "
                           << maxNesting;
-  if ((members += tuple.size()) > maxTupleMembers)
+  members += tuple.size();
+  if (members > maxTupleMembers)
     return emitError(loc) << "with those of its tuples, this tuple has more "
                           << "members than the limit of " << maxTupleMembers;
   return success(llvm::all_of(tuple, [&](Type member) {
