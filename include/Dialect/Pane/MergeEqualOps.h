@@ -10,6 +10,9 @@ namespace mlir::pane {
 /// Eliminates the common subexpressions in `root`, and says if it found any.
 bool mergeEqualOps(Operation *root);
 
+/// Whether equal ops without effects compute both lists from the same values.
+bool areSameValues(ValueRange first, ValueRange second);
+
 } // namespace mlir::pane
 
 #endif // PANE_DIALECT_PANE_MERGEEQUALOPS_H

@@ -2,6 +2,7 @@
 
 #include "Buffers.h"
 #include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/MergeEqualOps.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -30,16 +31,6 @@ std::pair<Operation *, Operation *> pane::getLifetime(Value buffer,
   return {first, last};
 }
 
-/// Whether two indices in one kernel are the same sum of products.
-static bool isSameIndex(Value first, Value second) {
-  if (isEqualConstantIntOrValue(first, second))
-    return true;
-  Operation *x = first.getDefiningOp(), *y = second.getDefiningOp();
-  return isa_and_nonnull<arith::AddIOp, arith::MulIOp>(x) && y &&
-         x->getName() == y->getName() &&
-         llvm::equal(x->getOperands(), y->getOperands(), isSameIndex);
-}
-
 /// Whether `kernel` is a map that stores each element of `source` once it has
 /// read that element of `home`, and reads no other.
 static bool replacesElements(Operation *kernel, Value source, Value home) {
@@ -54,8 +45,8 @@ static bool replacesElements(Operation *kernel, Value source, Value home) {
                         auto load = dyn_cast<memref::LoadOp>(user);
                         return load && load->getParentOp() == kernel &&
                                load->isBeforeInBlock(store) &&
-                               isSameIndex(load.getIndices()[0],
-                                           store.getIndices()[0]);
+                               areSameValues(load.getIndices(),
+                                             store.getIndices());
                       });
 }
 

@@ -1,7 +1,7 @@
 // Recomputes in each kernel the scalars that come from buffers.
 
 #include "Conversion/Bufferize/Passes.h"
-#include "Conversion/KernelsToGpu/Outline.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/Builders.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

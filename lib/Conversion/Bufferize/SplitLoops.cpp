@@ -5,8 +5,7 @@
 // to its own column, then no range of columns ever waits for another.
 
 #include "Conversion/Bufferize/Passes.h"
-#include "Conversion/KernelsToGpu/Outline.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,7 +1,8 @@
 // Maps a reduction or scan to a warp. Its bracketing depends on the warp's size
 // and the shapes alone, so every run gives the same bits.
 
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Mapping.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,8 +1,8 @@
 // Moves kernels into a gpu.module, maps them to threads and launches them.
 
-#include "Conversion/KernelsToGpu/Outline.h"
+#include "Conversion/Kernels/Loops.h"
+#include "Conversion/Kernels/Outline.h"
 #include "Conversion/KernelsToGpu/Passes.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Mapping.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

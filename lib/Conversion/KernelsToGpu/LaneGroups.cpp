@@ -1,6 +1,7 @@
 // Gives each thread a group of neighbouring iterations, as vector lanes.
 
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Mapping.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

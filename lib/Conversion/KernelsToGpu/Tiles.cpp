@@ -1,6 +1,6 @@
 // Maps a tile to a block: scratch is shared memory, and barriers end stages.
 
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Mapping.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,9 +1,8 @@
 // Turns kernels into loops, and shares large ones among threads.
 
 #include "Conversion/HostToLLVM/Marks.h"
-#include "Conversion/KernelsToGpu/Outline.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Conversion/KernelsToOpenMP/Passes.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

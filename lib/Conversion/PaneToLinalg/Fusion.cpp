@@ -3,6 +3,7 @@
 #include "Conversion/PaneToLinalg/Fusion.h"
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Dialect/Pane/Aliasing.h"
+#include "Dialect/Pane/MergeEqualOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -99,25 +100,6 @@ static bool isElementwise(linalg::GenericOp map) {
               .wasInterrupted();
 }
 
-using ValuePairs = DenseSet<std::pair<Value, Value>>;
-
-/// Without the pairs `known` to be the same, shared operands would be compared
-/// once for each path to them.
-static bool isSameValue(Value a, Value b, ValuePairs &known) {
-  if (a == b || known.contains({a, b}))
-    return true;
-  Operation *x = a.getDefiningOp(), *y = b.getDefiningOp();
-  bool isSame =
-      x && y && x->getNumRegions() == 0 && x->getNumResults() == 1 &&
-      OperationEquivalence::isEquivalentTo(
-          x, y,
-          [&](Value p, Value q) { return success(isSameValue(p, q, known)); },
-          nullptr, OperationEquivalence::IgnoreLocations);
-  if (isSame)
-    known.insert({a, b});
-  return isSame;
-}
-
 /// The ops that a copy of `map` adds to its reader.
 static int64_t countOps(linalg::GenericOp map) {
   int64_t count = 0;
@@ -135,12 +117,9 @@ struct Site {
 
   bool accepts(tensor::ExtractOp read) {
     tensor::ExtractOp first = reads.front();
-    ValuePairs known;
     return first->getBlock() == read->getBlock() &&
            getShape(first.getTensor()) == getShape(read.getTensor()) &&
-           llvm::equal(
-               first.getIndices(), read.getIndices(),
-               [&](Value a, Value b) { return isSameValue(a, b, known); });
+           areSameValues(first.getIndices(), read.getIndices());
   }
 
   /// The outermost kernel around the reads, or else the op that holds them.

@@ -1,7 +1,7 @@
 // Prefetches and streaming stores for vector loops.
 
 #include "CacheHints.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

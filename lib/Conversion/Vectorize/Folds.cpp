@@ -1,7 +1,7 @@
 // Vector code for the fold loops of scans and long windows.
 
 #include "Folds.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/LaneEmitter.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

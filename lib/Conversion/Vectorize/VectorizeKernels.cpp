@@ -1,7 +1,8 @@
 // Chooses vector lanes for each map and stage on a CPU.
 
 #include "CacheHints.h"
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
 #include "Conversion/Vectorize/Passes.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-Chain::Chain(ArrayRef<ReduceWindowOp> windows) {
+Chain::Chain(ArrayRef<ReduceWindowOp> windows, Machine machine) {
   ReduceWindowOp first = windows.front();
   inputShape = first.getInputShape();
   inputs = first.getInputs();
@@ -20,9 +20,13 @@ Chain::Chain(ArrayRef<ReduceWindowOp> windows) {
     presence = flags;
   axes.resize(inputShape.size());
   for (ReduceWindowOp window : windows) {
-    steps.push_back({window, *getMethod(window), getActiveAxes(window)});
-    for (size_t d : steps.back().axes)
+    Step step{window, *getMethod(window), getActiveAxes(window), {}};
+    for (size_t d : step.axes)
       axes[d] = window.getAxes()[d];
+    if (step.method == Method::Doubling)
+      step.ladder = FoldCosts(window, !machine.isGpu)
+                        .planLadder(axes[step.axes.front()].size);
+    steps.push_back(std::move(step));
     resultShape = window.getResultShape();
   }
 }

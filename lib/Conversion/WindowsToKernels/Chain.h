@@ -31,9 +31,11 @@ public:
     ReduceWindowOp op;
     Method method;
     SmallVector<size_t> axes;
+    /// The rungs that the doubling method climbs in a tile.
+    SmallVector<Rung> ladder;
   };
 
-  explicit Chain(ArrayRef<ReduceWindowOp> windows);
+  Chain(ArrayRef<ReduceWindowOp> windows, Machine machine);
 
   Padding getPadding(size_t d) const {
     return pane::getPadding(axes[d], inputShape[d], resultShape[d]);

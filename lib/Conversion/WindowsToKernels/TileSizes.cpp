@@ -64,23 +64,17 @@ public:
         elementBytes = std::max(elementBytes, getElementBytes(part.getType()));
       }
     tables = chain.steps.size() - 1 + isStaged;
+    bool keepsElements = false;
     for (const Chain::Step &step : chain.steps) {
-      double &loads = stepLoads.emplace_back(0);
-      if (step.method == Method::VanHerk)
+      if (step.method == Method::VanHerk) {
         tables = std::max<int64_t>(tables, 1) + 1;
-      if (step.method != Method::Doubling)
-        continue;
-      auto ladder = costs.planLadder(chain.axes[step.axes[0]].size);
-      for (const Rung &rung : ladder) {
-        loads += costs.get(rung);
-        keepsElements |= !rung.shortTaps.empty();
+        keepsElements |= chain.axes[step.axes[0]].stride > 1;
+      } else if (step.method == Method::Doubling) {
+        tables += step.ladder.size() - 1;
+        keepsElements |= needsElements(step.ladder);
       }
-      tables += ladder.size() - 1;
     }
     // A step needs its source and its target, and perhaps one table more.
-    for (const Chain::Step &step : chain.steps)
-      keepsElements |=
-          step.method == Method::VanHerk && chain.axes[step.axes[0]].stride > 1;
     tables = std::min<int64_t>(tables, 2 + keepsElements);
     if (findColumnStep(chain, machine) == 0u && !isStaged)
       tables = 1;
@@ -98,20 +92,12 @@ public:
       results *= chain.resultShape[d];
       tiles *= llvm::divideCeil(chain.resultShape[d], tile[d]);
     }
-    double inputs = getProduct(extents), largest = isStaged ? padded : 0;
-    // Long blocks leave the cache between their two reads, so a taller tile
-    // saves none.
-    if (size_t d = chain.steps[0].axes[0];
-        isLoneWalk() && chain.axes[d].size > longBlock)
-      inputs *= (tile[d] * chain.axes[d].stride +
-                 std::max(tile[d] * chain.axes[d].stride,
-                          chain.axes[d].getSpan() - 1)) /
-                extents[d];
+    double inputs = countInputs(tile, extents), largest = isStaged ? padded : 0;
     double runBytes = getRunBytes(extents);
     // Short runs waste cache lines, and are over before a prefetcher starts.
     double work = inputs * (4 + runCost / runBytes);
-    for (auto [step, loads] : llvm::zip_equal(chain.steps, stepLoads)) {
-      work += estimateStep(step, loads, tile, extents) + stageOverhead;
+    for (const Chain::Step &step : chain.steps) {
+      work += estimateStep(step, tile, extents) + stageOverhead;
       for (size_t d : step.axes) {
         const WindowAxis &axis = chain.axes[d];
         padded /= (tile[d] - 1) * axis.stride + axis.getSpan();
@@ -151,8 +137,7 @@ public:
   }
 
 private:
-  static constexpr double stageOverhead = 1024, sectorBytes = 32,
-                          longBlock = 32;
+  static constexpr double stageOverhead = 1024, sectorBytes = 32;
 
   bool isLoneWalk() const {
     return !machine.isGpu && chain.steps.size() == 1 && !isStaged;
@@ -161,6 +146,20 @@ private:
   static double getProduct(ArrayRef<double> extents) {
     return std::accumulate(extents.begin(), extents.end(), 1.0,
                            std::multiplies());
+  }
+
+  /// The elements that a tile, which covers `extents`, fetches from memory.
+  double countInputs(ArrayRef<int64_t> tile, ArrayRef<double> extents) const {
+    // Van Herk's method reads a block twice. A longer one than this leaves the
+    // cache in between, so a taller tile saves no reads.
+    constexpr int64_t longestCachedBlock = 32;
+    size_t d = chain.steps[0].axes[0];
+    const WindowAxis &axis = chain.axes[d];
+    if (!isLoneWalk() || axis.size <= longestCachedBlock)
+      return getProduct(extents);
+    int64_t starts = tile[d] * axis.stride;
+    double rows = starts + std::max(starts, axis.getSpan() - 1);
+    return getProduct(extents) * (rows / extents[d]);
   }
 
   double getRunBytes(ArrayRef<double> extents) const {
@@ -187,8 +186,7 @@ private:
   }
 
   /// The loads of one step, which also reduces its axes in `extents`.
-  double estimateStep(const Chain::Step &step, double ladderLoads,
-                      ArrayRef<int64_t> tile,
+  double estimateStep(const Chain::Step &step, ArrayRef<int64_t> tile,
                       MutableArrayRef<double> extents) const {
     double alongAxes = 1;
     for (size_t d : step.axes) {
@@ -198,7 +196,7 @@ private:
       if (step.method == Method::Direct)
         alongAxes *= tile[d] * axis.size;
       else if (step.method == Method::Doubling)
-        alongAxes = (dense + 0.75 * block) * ladderLoads;
+        alongAxes = (dense + 0.75 * block) * costs.get(step.ladder);
       else
         alongAxes =
             costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);
@@ -213,10 +211,9 @@ private:
   const Chain &chain;
   Machine machine;
   FoldCosts costs;
-  bool isStaged, keepsElements = false;
+  bool isStaged;
   int64_t stateBytes = 0, elementBytes = 1, tables;
   double runCost;
-  SmallVector<double> stepLoads;
 };
 
 } // namespace

@@ -228,12 +228,10 @@ private:
 
   void buildDoubling(const Chain::Step &step) {
     size_t d = step.axes.front();
-    auto ladder =
-        FoldCosts(step.op, !machine.isGpu).planLadder(chain.axes[d].size);
+    ArrayRef<Rung> ladder = step.ladder;
     std::optional<Table> kept;
     Reader elements = scratch.getReader(*current);
-    bool keepsElements = llvm::any_of(
-        ladder, [](const Rung &rung) { return !rung.shortTaps.empty(); });
+    bool keepsElements = needsElements(ladder);
     auto fold = [&](const Rung &rung, ValueRange at) {
       return chain.foldRung(b, rung, d, scratch.getReader(*current), elements,
                             at);
@@ -242,7 +240,7 @@ private:
     int64_t dilation = chain.axes[d].windowDilation, slack = 0;
     for (const Rung &rung : ladder)
       slack = std::max(slack, rung.sweptPiece * dilation);
-    for (const Rung &rung : ArrayRef(ladder).drop_back()) {
+    for (const Rung &rung : ladder.drop_back()) {
       Box domain = widen(box);
       int64_t size = box[d].size - (rung.length - 1) * dilation;
       domain[d] = {Index(b, 0), Index(b, size), size + slack};

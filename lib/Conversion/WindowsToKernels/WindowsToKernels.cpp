@@ -74,7 +74,7 @@ static void lower(ArrayRef<ReduceWindowOp> windows, Machine machine) {
   // Folds start from the identity, which is one only with all its flags.
   if (!isTiled(last))
     last->removeAttr(marks::presence);
-  Chain chain(windows);
+  Chain chain(windows, machine);
   ImplicitLocOpBuilder b(last.getLoc(), last);
   Method method = chain.steps.front().method;
   std::optional<SmallVector<int64_t>> tile;

@@ -6,6 +6,7 @@
 #include "Dialect/Pane/MergeEqualOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/CSE.h"
 
 using namespace mlir;
@@ -68,4 +69,30 @@ bool pane::mergeEqualOps(Operation *root) {
       op->removeDiscardableAttr(name);
   });
   return merged;
+}
+
+bool pane::areSameValues(ValueRange first, ValueRange second) {
+  if (first.size() != second.size())
+    return false;
+  // Each pair is compared once, however many paths lead to it.
+  SetVector<std::pair<Value, Value>> pairs;
+  auto add = [&](Value a, Value b) {
+    if (a != b)
+      pairs.insert({a, b});
+  };
+  for (auto [a, b] : llvm::zip_equal(first, second))
+    add(a, b);
+  for (size_t next = 0; next < pairs.size(); ++next) {
+    Operation *x = pairs[next].first.getDefiningOp();
+    Operation *y = pairs[next].second.getDefiningOp();
+    if (!x || !y || x->getNumRegions() != 0 || x->getNumResults() != 1 ||
+        !isMemoryEffectFree(x) ||
+        !OperationEquivalence::isEquivalentTo(
+            x, y, OperationEquivalence::ignoreValueEquivalence, nullptr,
+            OperationEquivalence::IgnoreLocations))
+      return false;
+    for (auto [a, b] : llvm::zip_equal(x->getOperands(), y->getOperands()))
+      add(a, b);
+  }
+  return true;
 }

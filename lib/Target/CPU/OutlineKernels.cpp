@@ -3,7 +3,8 @@
 // LLVM's time grows with the square of a function's size, above all where it
 // takes OpenMP regions out of one.
 
-#include "Conversion/KernelsToGpu/Outline.h"
+#include "Conversion/Kernels/Loops.h"
+#include "Conversion/Kernels/Outline.h"
 #include "Target/CPU/Pipeline.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/Pass.h"

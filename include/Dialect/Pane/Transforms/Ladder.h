@@ -17,6 +17,9 @@ struct Rung {
   int64_t sweptPiece = 0;
 };
 
+/// Whether a rung of `ladder` reads single elements beside the rung before it.
+bool needsElements(ArrayRef<Rung> ladder);
+
 /// What the parts of a method cost for one reducer, in loads for each element.
 class FoldCosts {
 public:
@@ -27,6 +30,7 @@ public:
   double getCombines(int64_t count) const { return count * combine; }
   double getVanHerk() const { return 6 + getCombines(3); }
   double get(const Rung &rung) const;
+  double get(ArrayRef<Rung> ladder) const;
 
   /// The cheapest rungs from single elements to folds of `size`. The last one
   /// has taps.

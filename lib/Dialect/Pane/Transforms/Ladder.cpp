@@ -13,6 +13,11 @@ static constexpr int64_t alignedTap = 8;
 /// The same for every chip, so that all of them bracket a float sum alike.
 static constexpr int64_t vectorBytes = 32;
 
+bool pane::needsElements(ArrayRef<Rung> ladder) {
+  return llvm::any_of(ladder,
+                      [](const Rung &rung) { return !rung.shortTaps.empty(); });
+}
+
 FoldCosts::FoldCosts(ReduceWindowOp window, bool inCpuTile)
     : isIdempotent(window->hasAttr(marks::idempotent)) {
   if (!inCpuTile)
@@ -35,6 +40,13 @@ double FoldCosts::get(const Rung &rung) const {
                 getCombines(rung.longTaps.size() + rung.shortTaps.size() - 1);
   for (int64_t tap : llvm::concat<const int64_t>(rung.longTaps, rung.shortTaps))
     cost += 1 + (tap % alignedTap != 0) * misaligned;
+  return cost;
+}
+
+double FoldCosts::get(ArrayRef<Rung> ladder) const {
+  double cost = 0;
+  for (const Rung &rung : ladder)
+    cost += get(rung);
   return cost;
 }
 

@@ -158,9 +158,8 @@ private:
     double direct = share * (axis.size * (isLaneAxis(shape, d) ? 1.3 : 1) +
                              costs.getCombines(axis.size - 1));
     SmallVector<Rung> ladder = costs.planLadder(axis.size);
-    double doubling = costs.get(ladder.pop_back_val()) * share + 2;
-    for (const Rung &rung : ladder)
-      doubling += costs.get(rung);
+    Rung last = ladder.pop_back_val();
+    double doubling = costs.get(last) * share + 2 + costs.get(ladder);
     double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : costs.getVanHerk();
     if (isDirect || direct <= std::min(doubling, vanHerk))
       return isLong || (axis.stride > 8 && getPitch(shape, d) == 1 &&

@@ -1,12 +1,21 @@
-// Merges the dimensions of a parallel loop, to make its innermost one long.
+// Finds, measures and collapses the parallel loops of the kernel form.
 
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/Loops.h"
+#include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::pane;
+
+SmallVector<scf::ParallelOp> pane::findKernels(Operation *root) {
+  SmallVector<scf::ParallelOp> kernels;
+  root->walk<WalkOrder::PreOrder>([&](scf::ParallelOp kernel) {
+    kernels.push_back(kernel);
+    return WalkResult::skip();
+  });
+  return kernels;
+}
 
 SmallVector<int64_t> pane::getExtents(scf::ParallelOp loop) {
   if (auto extents = loop->getAttrOfType<DenseI64ArrayAttr>(marks::extents))

@@ -1,6 +1,6 @@
 // Turns scalar kernel code into code that runs several iterations as lanes.
 
-#include "Conversion/Vectorize/LaneEmitter.h"
+#include "Conversion/Kernels/LaneEmitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -1,13 +1,9 @@
 // Turns scalar kernel code into code that runs several iterations as lanes.
 
-#ifndef PANE_CONVERSION_VECTORIZE_LANEEMITTER_H
-#define PANE_CONVERSION_VECTORIZE_LANEEMITTER_H
+#ifndef PANE_CONVERSION_KERNELS_LANEEMITTER_H
+#define PANE_CONVERSION_KERNELS_LANEEMITTER_H
 
 #include "Dialect/Pane/Builders.h"
-
-namespace mlir::scf {
-class ParallelOp;
-} // namespace mlir::scf
 
 namespace mlir::pane {
 
@@ -69,13 +65,6 @@ private:
   DenseMap<Value, Lanes> known;
 };
 
-/// Drops dimensions that run once, but for a last one, and merges neighbours
-/// that the body uses only as one row-major offset. Gives the new loop.
-scf::ParallelOp collapseLoops(scf::ParallelOp loop);
-
-/// The largest trip counts of a kernel or stage.
-SmallVector<int64_t> getExtents(scf::ParallelOp loop);
-
 } // namespace mlir::pane
 
-#endif // PANE_CONVERSION_VECTORIZE_LANEEMITTER_H
+#endif // PANE_CONVERSION_KERNELS_LANEEMITTER_H

@@ -1,6 +1,6 @@
 // Copies a kernel into a function of its own, for a GPU or a CPU.
 
-#include "Conversion/KernelsToGpu/Outline.h"
+#include "Conversion/Kernels/Outline.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -11,15 +11,6 @@ static SetVector<Value> getInputs(scf::ParallelOp kernel) {
   SetVector<Value> inputs(kernel->operand_begin(), kernel->operand_end());
   getUsedValuesDefinedAbove(kernel->getRegions(), inputs);
   return inputs;
-}
-
-SmallVector<scf::ParallelOp> pane::findKernels(Operation *root) {
-  SmallVector<scf::ParallelOp> kernels;
-  root->walk<WalkOrder::PreOrder>([&](scf::ParallelOp kernel) {
-    kernels.push_back(kernel);
-    return WalkResult::skip();
-  });
-  return kernels;
 }
 
 SmallVector<Value> pane::getKernelOperands(scf::ParallelOp kernel) {

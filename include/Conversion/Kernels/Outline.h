@@ -1,14 +1,11 @@
 // Copies a kernel into a function of its own, for a GPU or a CPU.
 
-#ifndef PANE_CONVERSION_KERNELSTOGPU_OUTLINE_H
-#define PANE_CONVERSION_KERNELSTOGPU_OUTLINE_H
+#ifndef PANE_CONVERSION_KERNELS_OUTLINE_H
+#define PANE_CONVERSION_KERNELS_OUTLINE_H
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::pane {
-
-/// The outermost `scf.parallel` ops in `root`.
-SmallVector<scf::ParallelOp> findKernels(Operation *root);
 
 /// The values that `kernel` takes from the host code, but for constants.
 SmallVector<Value> getKernelOperands(scf::ParallelOp kernel);
@@ -19,4 +16,4 @@ void copyKernel(scf::ParallelOp kernel, Block &body);
 
 } // namespace mlir::pane
 
-#endif // PANE_CONVERSION_KERNELSTOGPU_OUTLINE_H
+#endif // PANE_CONVERSION_KERNELS_OUTLINE_H
