@@ -104,7 +104,8 @@ static std::vector<View> call(const Executable &executable,
     std::optional<unsigned> alias = executable.getAlias(index);
     if (alias && canDonate(arguments, *alias, device)) {
       buffers[*alias].writable = true;
-      results.push_back(*arguments[*alias]);
+      // A reshape or a bitcast may lie between the two.
+      results.emplace_back(*arguments[*alias]).type = type;
     } else {
       results.push_back(View::allocate(type, device, handle));
     }

@@ -69,6 +69,20 @@ def test_jit_follows_the_precision_of_jax():
         assert double(np.ones(2)).dtype == np.float64
 
 
+def test_donated_memory_takes_the_shape_and_type_of_the_result():
+    def write(x):
+        return x.at[1].set(-1).reshape(-1).view(np.uint32)
+
+    result = pane.jit(write, donate_argnums=0)(np.zeros((2, 2), np.int32))
+    assert result.tolist() == [0, 0, 2**32 - 1, 2**32 - 1]
+
+
+def test_jit_closes_over_a_large_mask():
+    mask = np.tri(11, dtype=bool)
+    result = pane.jit(lambda x: jnp.where(mask, x, 0))(np.ones((11, 11), np.int32))
+    assert_array_equal(result, mask)
+
+
 def test_jit_donates_numpy_arrays_but_not_jax_arrays():
     write = pane.jit(lambda x, i: x.at[i].set(1), donate_argnums=0)
     x = np.zeros(4, np.float32)
