@@ -21,6 +21,10 @@ Location locateInText(llvm::SourceMgr &sources, MLIRContext *context,
 /// is not closed ends with its line.
 size_t getQuotedLength(StringRef text);
 
+/// A copy of `file` that MLIR's parser reads, with the same lines and columns,
+/// or null if it needs none.
+std::unique_ptr<llvm::MemoryBuffer> adaptMlirText(llvm::MemoryBufferRef file);
+
 /// Rejects MLIR text on which MLIR's parser would crash, or take very long.
 LogicalResult checkTextLimits(llvm::SourceMgr &sources, MLIRContext *context);
 

@@ -135,17 +135,12 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
 
 OwningOpRef<ModuleOp> pane::parseProgram(llvm::SourceMgr &sources,
                                          MLIRContext *context) {
-  StringRef text = getProgramText(sources);
-  if (isHloText(text))
+  if (isHloText(getProgramText(sources)))
     return parseHlo(sources, context);
-  const llvm::MemoryBuffer *whole =
-      sources.getMemoryBuffer(sources.getMainFileID());
-  if (text.size() != whole->getBufferSize()) {
-    // MLIR's parser reads the main buffer from its first byte.
-    auto copy = llvm::MemoryBuffer::getMemBufferCopy(
-        text, whole->getBufferIdentifier());
+  if (auto adapted =
+          adaptMlirText(*sources.getMemoryBuffer(sources.getMainFileID()))) {
     sources = llvm::SourceMgr();
-    sources.AddNewSourceBuffer(std::move(copy), SMLoc());
+    sources.AddNewSourceBuffer(std::move(adapted), SMLoc());
   }
   return parseMlir(sources, context);
 }

@@ -20,8 +20,6 @@ using llvm::MemoryBuffer;
 namespace cl = llvm::cl;
 
 static LogicalResult checkText(llvm::MemoryBufferRef text) {
-  if (isBytecode(text))
-    return success();
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
   MLIRContext context(MLIRContext::Threading::DISABLED);
@@ -47,20 +45,19 @@ static int optimize(StringRef input, StringRef output,
     return report(
         badInput(text->getBufferIdentifier() +
                  " is HLO text; pane-compile --emit=pane gives MLIR"));
-  if (failed(checkText(*text)))
-    return PaneBadInput;
-  StringRef program = text->getBuffer();
-  program.consume_front(byteOrderMark);
+  if (!isBytecode(*text)) {
+    if (failed(checkText(*text)))
+      return PaneBadInput;
+    if (std::unique_ptr<MemoryBuffer> adapted = adaptMlirText(*text))
+      text = std::move(adapted);
+  }
 
   OutputFiles files;
   if (llvm::Error error = files.add(output))
     return report(std::move(error));
   LogicalResult result = failure();
   if (llvm::Error error = files.write(0, [&](raw_ostream &out) {
-        result = MlirOptMain(
-            out,
-            MemoryBuffer::getMemBuffer(program, text->getBufferIdentifier()),
-            registry, config);
+        result = MlirOptMain(out, std::move(text), registry, config);
       }))
     return report(std::move(error));
   return failed(result) ? PaneBadInput : report(files.commit());

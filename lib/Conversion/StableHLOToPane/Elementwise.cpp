@@ -51,6 +51,10 @@ static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
   unsigned width = type.getWidth(), mantissa = type.getFPMantissaWidth() - 1;
   unsigned exponent = width - 1 - mantissa;
   Value bits = b.toBits(x);
+  APFloat huge(HUGE_VAL);
+  bool inexact;
+  huge.convert(type.getFloatSemantics(), APFloat::rmNearestTiesToEven,
+               &inexact);
   if (op.getMantissaBits() < mantissa) {
     // To nearest even: add just under a half, and the last bit that stays.
     unsigned dropped = mantissa - op.getMantissaBits();
@@ -59,6 +63,12 @@ static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
     bits = b.with<arith::AddIOp>(b.make<arith::AddIOp>(bits, last),
                                  APInt::getLowBitsSet(width, dropped - 1));
     bits = b.with<arith::AndIOp>(bits, APInt::getBitsSetFrom(width, dropped));
+    // In a type without infinities, the largest values carry into the sign.
+    if (!huge.isInfinity()) {
+      Value flips = b.make<arith::XOrIOp>(bits, b.toBits(x));
+      Value nan = b.make<arith::ConstantOp>(FloatAttr::get(type, huge));
+      x = b.select(b.test(IntTest::slt, flips, 0), nan, x);
+    }
   }
   if (op.getExponentBits() < exponent) {
     int64_t bias = llvm::maxIntN(exponent);
@@ -66,10 +76,6 @@ static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
     Value sign = b.with<arith::AndIOp>(bits, APInt::getSignMask(width));
     Value biased =
         b.with<arith::ShRUIOp>(b.make<arith::XOrIOp>(bits, sign), mantissa);
-    APFloat huge(HUGE_VAL);
-    bool inexact;
-    huge.convert(type.getFloatSemantics(), APFloat::rmNearestTiesToEven,
-                 &inexact);
     bits = b.select(b.test(IntTest::sgt, biased, bias + reach),
                     b.with<arith::OrIOp>(sign, huge.bitcastToAPInt()), bits);
     bits = b.select(b.test(IntTest::sle, biased, bias - reach), sign, bits);

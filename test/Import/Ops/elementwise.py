@@ -212,6 +212,10 @@ def add_reduced_precision(program):
         want = np.where(abs(rounded) < ml_dtypes.finfo(dtype).smallest_normal, 0 * x, rounded)
         sizes = f"{{exponent_bits = {exponent} : i32, mantissa_bits = {mantissa} : i32}}"
         program.add("stablehlo.reduce_precision", [x], want, sizes)
+    x = np.array([448, -448, 416, -384, 1.75], ml_dtypes.float8_e4m3fn)
+    want = np.array([np.nan, np.nan, 384, -384, 2], x.dtype)
+    sizes = "{exponent_bits = 8 : i32, mantissa_bits = 1 : i32}"
+    program.add("stablehlo.reduce_precision", [x], want, sizes)
 
 
 def add_complex(program, dtype):
