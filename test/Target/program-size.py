@@ -87,6 +87,26 @@ def test_kernels_repeat_only_a_short_chain_of_starts():
     assert max(kernel.count("arith.muli") for kernel in kernels(program)) < 40
 
 
+@pytest.mark.parametrize("length", [31, 32, 33])
+def test_a_kernel_uses_both_ends_of_a_chain_of_scalars(length):
+    """The first value lies just inside or outside of what the kernel repeats for the last."""
+    chain = repeat(
+        lambda old, new, n: f"{new} = stablehlo.multiply {old}, %i : {INDEX}", length, "%first"
+    )
+    vector = "tensor<8xi32>"
+    program = f"""func.func @main(%x: {vector}, %i: {INDEX}, %j: {INDEX}) -> {vector} {{
+      %first = stablehlo.multiply %j, %j : {INDEX}
+      {chain}
+      %lasts = stablehlo.broadcast_in_dim %last, dims = [] : ({INDEX}) -> {vector}
+      %firsts = stablehlo.broadcast_in_dim %first, dims = [] : ({INDEX}) -> {vector}
+      %y = stablehlo.multiply %x, %lasts : {vector}
+      %z = stablehlo.add %y, %firsts : {vector}
+      return %z : {vector}
+    }}"""
+    inputs = ["--input=8xi32=2", "--input=i32=3", "--input=i32=5"]
+    run("pane-runner", program, "--target=cuda-sim", *inputs, "--compare", "--verify-each")
+
+
 def test_a_kernel_takes_no_more_arguments_than_a_launch_can_pass():
     vector, count = "tensor<8xf32>", 700
     arguments = ", ".join(f"%x{n}: {vector}" for n in range(count + 1))
@@ -141,3 +161,31 @@ def test_a_long_index_chain_takes_little_stack_and_time(op, count):
     }}"""
     command = "ulimit -s 512; pane-runner - --target=cuda-sim --random-inputs --compare"
     subprocess.run(command, shell=True, input=program, text=True, check=True)
+
+
+LONG_SUM = repeat(lambda old, new, n: f"{new} = arith.addi {old}, %b : i32", 5000, "%a")
+LONG_CHAINS = {
+    "reducer": f"""func.func @main(%x: tensor<8xi32>, %init: i32) -> tensor<7xi32> {{
+      %y = pane.reduce_window %x init %init window [2] : tensor<8xi32> -> tensor<7xi32> {{
+      ^bb0(%a: i32, %b: i32):
+        {LONG_SUM}
+        pane.yield %last : i32
+      }}
+      return %y : tensor<7xi32>
+    }}""",
+    "starts": f"""func.func @main(%x: tensor<8xf32>, %a: i32, %b: i32) -> tensor<4xf32> {{
+      {LONG_SUM}
+      %next = arith.addi %last, %b : i32
+      %map = arith.negf %x : tensor<8xf32>
+      %p = pane.dynamic_slice %map[%last] sizes [4] : tensor<8xf32>[i32] -> tensor<4xf32>
+      %q = pane.dynamic_slice %map[%next] sizes [4] : tensor<8xf32>[i32] -> tensor<4xf32>
+      %y = arith.addf %p, %q : tensor<4xf32>
+      return %y : tensor<4xf32>
+    }}""",
+}
+
+
+@pytest.mark.parametrize("name", LONG_CHAINS)
+def test_other_long_chains_take_little_stack(name):
+    command = "ulimit -s 512; pane-runner - --target=cpu --random-inputs --compare"
+    subprocess.run(command, shell=True, input=LONG_CHAINS[name], text=True, check=True)

@@ -17,7 +17,8 @@ def SplitLoops : Pass<"pane-split-loops"> {
   let description = [{
     Where each column of the buffers depends only on itself, a tile takes some
     columns through the whole loop. Threads then start once, and a tile's data
-    stays in its cache. On a GPU, any loop of small maps fits in one block.
+    stays in its cache. On a GPU, a loop of up to 16 small maps fits in one
+    block.
   }];
   let options = [
     Option<"forGpu", "gpu", "bool", "false", "Size the tiles for a GPU">

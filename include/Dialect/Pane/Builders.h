@@ -107,6 +107,9 @@ Values inlineCopy(ImplicitLocOpBuilder &b, Block &block, ValueRange arguments);
 Values inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
                      ValueRange indices);
 
+/// The operands of `op`, and the values from outside that its regions use.
+SetVector<Value> getInputs(Operation *op);
+
 /// Folds, merges equal ops and drops dead ones. Unlike the canonicalizer, this
 /// leaves loops and their attributes alone.
 void simplify(Operation *root);

@@ -11,6 +11,7 @@ namespace mlir::pane {
 bool mergeEqualOps(Operation *root);
 
 /// Whether equal ops without effects compute both lists from the same values.
+/// It gives up, with false, on long chains.
 bool areSameValues(ValueRange first, ValueRange second);
 
 } // namespace mlir::pane

@@ -21,6 +21,11 @@ struct WindowAxis {
   /// The distance from a window's first position to just past its last.
   int64_t getSpan() const { return (size - 1) * windowDilation + 1; }
 
+  /// The same for `windows` neighbours together.
+  int64_t getReach(int64_t windows) const {
+    return (windows - 1) * stride + getSpan();
+  }
+
   /// The number of windows over `inputSize` elements, or nothing if a position
   /// would pass 2^60. That limit keeps all index arithmetic from overflowing.
   std::optional<int64_t> getResultSize(int64_t inputSize) const;

@@ -6,6 +6,7 @@
 #include "Buffers.h"
 #include "Conversion/Bufferize/Passes.h"
 #include "Dialect/Pane/Aliasing.h"
+#include "Dialect/Pane/FreshNames.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Updates.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -54,10 +55,10 @@ namespace {
 
 class Bufferizer {
 public:
-  Bufferizer(func::FuncOp old, SymbolTable &symbols)
-      : b(old.getLoc(), old), old(old), symbols(symbols) {}
+  Bufferizer(func::FuncOp old, FreshNames &constantNames)
+      : b(old.getLoc(), old), old(old), constantNames(constantNames) {}
 
-  FailureOr<func::FuncOp> run() {
+  LogicalResult run() {
     func::FuncOp function = buildSignature();
     b.setInsertionPointToStart(function.addEntryBlock());
     mapping.map(old.getArguments(), function.getArguments());
@@ -77,9 +78,7 @@ public:
     settleDonations(function);
     simplify(function);
     wrapHostStores(function);
-    if (hasFailed)
-      return failure();
-    return function;
+    return failure(hasFailed);
   }
 
 private:
@@ -287,11 +286,11 @@ private:
       value = DenseResourceElementsAttr::get(flat, blob.getRawHandle());
     if (constant->use_empty() || type.getNumElements() == 0)
       return mapping.map(constant.getResult(), allocate(constant));
-    OpBuilder detached(b.getContext());
-    auto global = memref::GlobalOp::create(
-        detached, b.getLoc(), "pane_constant", b.getStringAttr("private"), type,
-        value, /*constant=*/true, b.getI64IntegerAttr(64));
-    StringAttr name = symbols.insert(global, old->getIterator());
+    OpBuilder inModule(old);
+    std::string name = constantNames.getNext();
+    memref::GlobalOp::create(inModule, b.getLoc(), name,
+                             b.getStringAttr("private"), type, value,
+                             /*constant=*/true, b.getI64IntegerAttr(64));
     mapping.map(constant.getResult(),
                 memref::GetGlobalOp::create(b, type, name).getResult());
   }
@@ -372,13 +371,14 @@ private:
   void convert(scf::WhileOp loop) {
     Values homes = acquireTensors(loop.getInitsMutable()), passedHomes;
     Values oldScalars = getScalars(loop.getResults());
+    Operation *beforeLoop = arith::ConstantIndexOp::create(b, 0);
     auto before = [&](OpBuilder &, Location, ValueRange carried) {
       bind(loop.getBeforeArguments(), homes, carried);
       ValueRange operands = convert(*loop.getBeforeBody());
       Values passed = lookup(getTensors(operands));
       for (Value buffer : passed) {
         OpBuilder::InsertionGuard guard(b);
-        b.setInsertionPoint(anchors.back());
+        b.setInsertionPoint(beforeLoop);
         bool staysHome = llvm::is_contained(homes, buffer) &&
                          !llvm::is_contained(passedHomes, buffer);
         passedHomes.push_back(staysHome ? buffer : allocate(buffer));
@@ -391,11 +391,9 @@ private:
       bind(loop.getAfterArguments(), passedHomes, carried);
       yield(convert(*loop.getAfterBody()), homes);
     };
-    anchors.push_back(arith::ConstantIndexOp::create(b, 0));
     auto result = scf::WhileOp::create(b, ValueRange(oldScalars).getTypes(),
                                        lookup(getScalars(loop.getInits())),
                                        before, after);
-    anchors.pop_back();
     bind(loop.getResults(), passedHomes, result.getResults());
   }
 
@@ -422,23 +420,21 @@ private:
 
   ImplicitLocOpBuilder b;
   func::FuncOp old;
-  SymbolTable &symbols;
+  FreshNames &constantNames;
   /// Old scalars to new scalars, and old tensors to buffers.
   IRMapping mapping;
   Values overwritten, donated;
-  /// Ops that stand just before the `scf.while` loops that are being built.
-  SmallVector<Operation *> anchors;
   bool hasFailed = false;
 };
 
 struct BufferizePass : pane::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
-    SymbolTable symbols(getOperation());
+    FreshNames constantNames(getOperation(), "pane_constant");
     for (auto old : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (old.isExternal())
         continue;
       fillSplats(old);
-      if (failed(Bufferizer(old, symbols).run()))
+      if (failed(Bufferizer(old, constantNames).run()))
         return signalPassFailure();
       old.erase();
     }

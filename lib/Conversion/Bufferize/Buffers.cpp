@@ -70,20 +70,25 @@ static bool relocate(Value source, Value home, Block *block) {
 void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
                     ValueRange homes) {
   Values sources = sourceRange;
+  DenseSet<Value> changing;
+  for (auto [source, home] : llvm::zip_equal(sources, homes))
+    if (source != home)
+      changing.insert(home);
   // A source that is another value's home is saved before that is overwritten.
   for (auto [source, home] : llvm::zip_equal(sources, homes)) {
-    auto other = llvm::find(homes, source);
-    if (other == homes.end() || sourceRange[other - homes.begin()] == source)
+    if (!changing.contains(source))
       continue;
     Value saved = memref::AllocOp::create(b, cast<MemRefType>(home.getType()));
     buildCopy(b, source, saved);
     source = saved;
   }
-  for (auto [source, home] : llvm::zip_equal(sources, homes)) {
+  DenseMap<Value, Value> relocated;
+  for (auto [original, home] : llvm::zip_equal(sources, homes)) {
+    Value source = relocated.lookup_or(original, original);
     if (source == home)
       continue;
     if (relocate(source, home, b.getInsertionBlock()))
-      llvm::replace(sources, Value(source), home);
+      relocated[source] = home;
     else
       buildCopy(b, source, home);
   }
@@ -132,14 +137,18 @@ static void wrapInKernel(Operation *nest) {
 
 void pane::wrapHostStores(Operation *root) {
   SetVector<Operation *> nests;
+  DenseMap<Operation *, bool> isScalar;
   root->walk([&](memref::StoreOp store) {
     if (store->getParentOfType<scf::ParallelOp>())
       return;
     Operation *nest = store;
     for (Operation *op = nest->getParentOp(); op != root;
-         op = op->getParentOp())
-      if (isScalarCode(op))
+         op = op->getParentOp()) {
+      if (!isScalar.contains(op))
+        isScalar[op] = isScalarCode(op);
+      if (isScalar[op])
         nest = op;
+    }
     nests.insert(nest);
   });
   llvm::for_each(nests, wrapInKernel);

@@ -23,18 +23,24 @@ static constexpr size_t maxOps = 128;
 
 namespace {
 
+/// The users of each buffer other than loads. A copy from it counts, as the
+/// target may be the same memory.
+using Writers = DenseMap<Value, SmallVector<Operation *>>;
+
 class Sinker {
 public:
-  explicit Sinker(scf::ParallelOp kernel)
-      : kernel(kernel), b(OpBuilder::atBlockBegin(kernel.getBody())) {}
+  Sinker(scf::ParallelOp kernel, Writers &writers)
+      : kernel(kernel), writers(writers),
+        b(OpBuilder::atBlockBegin(kernel.getBody())) {}
 
   void run() {
-    SetVector<Value> captured;
-    getUsedValuesDefinedAbove(kernel.getRegion(), captured);
-    for (Value value : captured)
-      if (sink(value, /*depth=*/0))
-        replaceAllUsesInRegionWith(value, copies.lookup(value),
-                                   kernel.getRegion());
+    // The copies keep their own operands, some of which stay on the host.
+    SmallVector<OpOperand *> uses;
+    visitUsedValuesDefinedAbove(kernel->getRegions(),
+                                [&](OpOperand *use) { uses.push_back(use); });
+    for (OpOperand *use : uses)
+      if (sink(use->get(), /*depth=*/0))
+        use->set(copies.lookup(use->get()));
   }
 
 private:
@@ -57,9 +63,7 @@ private:
     });
     if (walk.wasInterrupted())
       return false;
-    SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-    getUsedValuesDefinedAbove(op->getRegions(), inputs);
-    for (Value input : inputs)
+    for (Value input : getInputs(op))
       loads |= sink(input, depth + 1);
     if (loads)
       b.clone(*op, copies);
@@ -70,16 +74,19 @@ private:
   bool staysValid(memref::LoadOp load, Operation *from) {
     Block *block = from->getBlock();
     Operation *end = block->findAncestorOpInBlock(*kernel);
-    return llvm::all_of(load.getMemRef().getUsers(), [&](Operation *user) {
-      // A copy counts, as its source may be its target, which then changes.
-      if (isa<memref::LoadOp>(user))
-        return true;
+    auto [entry, isNew] = writers.try_emplace(load.getMemRef());
+    if (isNew)
+      entry->second =
+          llvm::filter_to_vector(load.getMemRef().getUsers(),
+                                 std::not_fn(llvm::IsaPred<memref::LoadOp>));
+    return llvm::all_of(entry->second, [&](Operation *user) {
       user = block->findAncestorOpInBlock(*user);
       return !user || user->isBeforeInBlock(from) || end->isBeforeInBlock(user);
     });
   }
 
   scf::ParallelOp kernel;
+  Writers &writers;
   OpBuilder b;
   IRMapping copies;
   DenseSet<Operation *> visited;
@@ -87,8 +94,9 @@ private:
 
 struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
   void runOnOperation() override {
+    Writers writers;
     for (scf::ParallelOp kernel : findKernels(getOperation()))
-      Sinker(kernel).run();
+      Sinker(kernel, writers).run();
     simplify(getOperation());
   }
 };

@@ -6,6 +6,7 @@
 
 #include "Conversion/Bufferize/Passes.h"
 #include "Conversion/Kernels/Loops.h"
+#include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -24,9 +25,7 @@ using namespace mlir::pane;
 /// arguments for a GPU.
 static bool isSmall(Operation *loop) {
   constexpr size_t mostKernels = 16, mostArguments = 256;
-  SetVector<Value> arguments;
-  getUsedValuesDefinedAbove(loop->getRegions(), arguments);
-  arguments.insert_range(loop->getOperands());
+  SetVector<Value> arguments = getInputs(loop);
   loop->walk([&](Operation *op) {
     if (isa<memref::AllocOp, memref::GetGlobalOp>(op))
       arguments.insert(op->getResult(0));

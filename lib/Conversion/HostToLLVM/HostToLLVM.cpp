@@ -3,6 +3,7 @@
 #include "Conversion/HostToLLVM/Marks.h"
 #include "Conversion/HostToLLVM/Passes.h"
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/FreshNames.h"
 #include "Dialect/Pane/Types.h"
 #include "Runtime/Runtime.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -146,27 +147,25 @@ struct FreeInRuntime : ConvertOpToLLVMPattern<memref::DeallocOp> {
 
 /// For the assertions that `isolateFailure` leaves.
 struct FailInRuntime : ConvertOpToLLVMPattern<cf::AssertOp> {
-  using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
+  FailInRuntime(const LLVMTypeConverter &converter, FreshNames &names)
+      : ConvertOpToLLVMPattern(converter, /*benefit=*/2), names(names) {}
+
   LogicalResult
   matchAndRewrite(cf::AssertOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    auto module = op->getParentOfType<ModuleOp>();
-    unsigned counter = 0;
-    auto name = SymbolTable::generateSymbolName<32>(
-        "pane_message",
-        [&](StringRef name) { return module.lookupSymbol(name) != nullptr; },
-        counter);
     Value status = LLVM::ConstantOp::create(
         rewriter, op.getLoc(), rewriter.getI32Type(), PaneCheckFailed);
-    Value message = LLVM::createGlobalString(op.getLoc(), rewriter, name,
-                                             op.getMsg().str() + '\0',
-                                             LLVM::Linkage::Private);
+    Value message = LLVM::createGlobalString(
+        op.getLoc(), rewriter, names.getNext(), op.getMsg().str() + '\0',
+        LLVM::Linkage::Private);
     if (!callRuntime(rewriter, op, "paneFail", {status, message},
                      getVoidType()))
       return failure();
     rewriter.eraseOp(op);
     return success();
   }
+
+  FreshNames &names;
 };
 
 struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
@@ -200,8 +199,9 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     options.useBarePtrCallConv = true;
     LLVMTypeConverter converter(&getContext(), options);
     RewritePatternSet patterns(&getContext());
-    patterns.add<AllocateInRuntime, FreeInRuntime, FailInRuntime>(
-        converter, /*benefit=*/2);
+    patterns.add<AllocateInRuntime, FreeInRuntime>(converter, /*benefit=*/2);
+    FreshNames messageNames(getOperation(), "pane_message");
+    patterns.add<FailInRuntime>(converter, messageNames);
     populateVectorToLLVMConversionPatterns(converter, patterns);
     arith::populateArithToLLVMConversionPatterns(converter, patterns);
     populateMathToLLVMConversionPatterns(converter, patterns);

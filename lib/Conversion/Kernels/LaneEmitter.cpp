@@ -15,12 +15,6 @@ using namespace mlir::pane;
 /// A load may cover this many times the elements that it needs.
 static constexpr int64_t maxLoadWaste = 4;
 
-static SetVector<Value> getInputs(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return inputs;
-}
-
 static bool isConsecutive(ArrayRef<int64_t> offsets, int64_t step = 1) {
   return llvm::all_of(llvm::enumerate(offsets), [&](auto lane) {
     return lane.value() == offsets[0] + step * int64_t(lane.index());

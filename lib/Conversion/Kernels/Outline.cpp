@@ -1,17 +1,11 @@
 // Copies a kernel into a function of its own, for a GPU or a CPU.
 
 #include "Conversion/Kernels/Outline.h"
+#include "Dialect/Pane/Builders.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
-
-static SetVector<Value> getInputs(scf::ParallelOp kernel) {
-  SetVector<Value> inputs(kernel->operand_begin(), kernel->operand_end());
-  getUsedValuesDefinedAbove(kernel->getRegions(), inputs);
-  return inputs;
-}
 
 SmallVector<Value> pane::getKernelOperands(scf::ParallelOp kernel) {
   return llvm::filter_to_vector(getInputs(kernel), [](Value input) {

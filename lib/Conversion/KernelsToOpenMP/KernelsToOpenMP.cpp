@@ -3,6 +3,7 @@
 #include "Conversion/HostToLLVM/Marks.h"
 #include "Conversion/Kernels/Loops.h"
 #include "Conversion/KernelsToOpenMP/Passes.h"
+#include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -134,7 +135,8 @@ static void buildTasks(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
   Index first = Index(b, indices.pop_back_val()) * chunk + begins.front();
   begins.front() = first;
   ends.front() = (first + chunk).min(ends.front());
-  // Only the vector dimension can start later than 0, or end early.
+  // Only a remainder loop can be shorter than its extent, and it starts after
+  // 0.
   Values inside;
   for (auto [index, begin, end] :
        llvm::zip(indices, kernel.getLowerBound(), kernel.getUpperBound())) {

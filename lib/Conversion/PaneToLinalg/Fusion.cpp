@@ -190,11 +190,34 @@ private:
   DenseMap<Operation *, Size> sizes;
 };
 
+/// The ops that may overwrite each tensor. Fusion adds and removes none.
+class Updates {
+public:
+  ArrayRef<Operation *> of(Value tensor) {
+    auto [entry, isNew] = known.try_emplace(tensor);
+    if (isNew && isWritable(tensor))
+      for (OpOperand *use : getUsesThroughViews(tensor))
+        if (overwrites(*use))
+          entry->second.push_back(use->getOwner());
+    return entry->second;
+  }
+
+private:
+  static bool overwrites(OpOperand &use) {
+    return isa<scf::ForOp, scf::WhileOp>(use.getOwner()) ||
+           (isa<tensor::InsertSliceOp, tensor::InsertOp>(use.getOwner()) &&
+            use.getOperandNumber() == 1);
+  }
+
+  DenseMap<Value, SmallVector<Operation *>> known;
+};
+
 /// Decides whether one map fuses into its readers, and does so.
 class Fusion {
 public:
-  Fusion(linalg::GenericOp map, Growth &growth)
-      : map(map), shape(getShape(map.getResult(0))), growth(growth) {
+  Fusion(linalg::GenericOp map, Growth &growth, Updates &updates)
+      : map(map), shape(getShape(map.getResult(0))), growth(growth),
+        updates(updates) {
     for (Value result : map.getResults())
       for (OpOperand *use : getUsesThroughViews(result))
         add(use->getOwner());
@@ -244,18 +267,13 @@ private:
 
   /// Whether a tensor that the map reads is updated by the time of `consumer`.
   bool passesUpdate(Operation *consumer) {
-    auto isUpdate = [&](OpOperand *use) {
-      Operation *op = use->getOwner();
-      bool overwrites = isa<scf::ForOp, scf::WhileOp>(op) ||
-                        (isa<tensor::InsertSliceOp, tensor::InsertOp>(op) &&
-                         use->getOperandNumber() == 1);
-      op = overwrites ? map->getBlock()->findAncestorOpInBlock(*op) : nullptr;
-      return op && map->isBeforeInBlock(op) && !consumer->isBeforeInBlock(op);
+    auto isPassed = [&](Operation *update) {
+      update = map->getBlock()->findAncestorOpInBlock(*update);
+      return update && map->isBeforeInBlock(update) &&
+             !consumer->isBeforeInBlock(update);
     };
     return llvm::any_of(getLoads(map), [&](tensor::ExtractOp load) {
-      Value tensor = skipViews(load.getTensor());
-      return isWritable(tensor) &&
-             llvm::any_of(getUsesThroughViews(tensor), isUpdate);
+      return llvm::any_of(updates.of(skipViews(load.getTensor())), isPassed);
     });
   }
 
@@ -305,6 +323,7 @@ private:
   linalg::GenericOp map;
   ArrayRef<int64_t> shape;
   Growth &growth;
+  Updates &updates;
   SmallVector<Site> sites;
   bool isNeededWhole = false;
 };
@@ -361,8 +380,9 @@ struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
     SmallVector<linalg::GenericOp> maps;
     root->walk([&](linalg::GenericOp map) { maps.push_back(map); });
     Growth growth;
+    Updates updates;
     for (linalg::GenericOp map : llvm::reverse(maps)) {
-      Fusion(map, growth).run();
+      Fusion(map, growth, updates).run();
       eraseIfUnused(map);
     }
     simplify(root);

@@ -63,7 +63,8 @@ static Values lower(ImplicitLocOpBuilder &b, DynamicSliceOp op) {
   });
 }
 
-/// The elements from the last dimension that an update does not cover on.
+/// The elements in the last dimension that an update covers only in part, and
+/// in all after it.
 static int64_t getRowLength(ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
   int64_t length = 1;
   for (auto [size, blockSize] : llvm::reverse(llvm::zip_equal(whole, block))) {

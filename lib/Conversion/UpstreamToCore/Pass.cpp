@@ -3,6 +3,7 @@
 
 #include "Conversion/CoreBuilder/Division.h"
 #include "Conversion/UpstreamToCore/Passes.h"
+#include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -57,6 +58,15 @@ static void replaceIfTrapping(Operation *op) {
   rewriter.replaceOp(op, guardDivision(b, op));
 }
 
+/// Later passes trust their own marks, which a user may have copied from a
+/// dump.
+static void dropLaterMarks(Operation *op) {
+  for (NamedAttribute attribute : op->getRawDictionaryAttrs())
+    if (StringRef name = attribute.getName();
+        name.starts_with("pane.") && name != marks::parallel)
+      op->removeDiscardableAttr(name);
+}
+
 namespace {
 struct LowerElementwise : OpTraitRewritePattern<OpTrait::Scalarizable> {
   using OpTraitRewritePattern::OpTraitRewritePattern;
@@ -88,6 +98,7 @@ struct ConvertUpstreamToCore
     walkAndApplyPatterns(getOperation(), std::move(patterns));
     convertLooseInserts(getOperation());
     getOperation().walk(replaceIfTrapping);
+    getOperation().walk(dropLaterMarks);
   }
 };
 } // namespace

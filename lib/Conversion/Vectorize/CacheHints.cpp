@@ -2,6 +2,7 @@
 
 #include "CacheHints.h"
 #include "Conversion/Kernels/Loops.h"
+#include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -95,19 +96,25 @@ static void stream(vector::StoreOp store, int64_t elementBytes) {
   store.erase();
 }
 
+/// Whether any stage of the kernel around `loop` loads from `buffer`.
+static bool isReadBack(Value buffer, scf::ParallelOp loop) {
+  auto tiles = loop->getParentOfType<scf::ParallelOp>();
+  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
+    return isa<vector::LoadOp, memref::LoadOp>(user) &&
+           (tiles ? tiles : loop)->isAncestor(user);
+  });
+}
+
 void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
-  DenseSet<Value> loaded;
   bool walksMemory = false;
   int64_t stepBytes = 0;
   loop.walk([&](Operation *op) {
     if (!isa<vector::LoadOp, memref::LoadOp>(op) ||
         isScratch(op->getOperand(0)))
       return;
-    loaded.insert(op->getOperand(0));
     walksMemory |= isInColumn(op, loop);
-    if (auto type = dyn_cast<VectorType>(op->getResult(0).getType()))
-      stepBytes +=
-          type.getNumElements() * getElementBytes(type.getElementType());
+    if (auto load = dyn_cast<vector::LoadOp>(op))
+      stepBytes += getVectorBytes(load);
   });
   // Columns of loads and of streaming stores together thrash the memory's rows.
   if (walksMemory)
@@ -116,7 +123,8 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
     MemRefType type = store.getMemRefType();
     int64_t elementBytes = getElementBytes(type.getElementType());
     int64_t bytes = getVectorBytes(store);
-    // An update may write a small part of a large buffer; a window never does.
+    // An update may write a small part of a large buffer; a tiled kernel is
+    // taken to write all of it.
     bool writesAll =
         isInColumn(store, loop) || loop->getParentOfType<scf::ParallelOp>();
     int64_t written =
@@ -131,7 +139,7 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
     int64_t unit = isInColumn(store, loop) ? cacheLine : 16;
     if (gains && written >= minBytes && bytes % unit == 0 &&
         isa<BlockArgument>(store.getBase()) &&
-        !loaded.contains(store.getBase()))
+        !isReadBack(store.getBase(), loop))
       stream(store, elementBytes);
   });
 }

@@ -16,7 +16,8 @@ void prefetchColumns(scf::ParallelOp loop);
 void prefetchRows(scf::ParallelOp loop);
 
 /// Makes the aligned stores of `loop` to a result of at least `minBytes` bypass
-/// the cache, which saves reading the lines first.
+/// the cache, which saves reading the lines first. Outside a column walk, the
+/// loop must also move four times as many bytes.
 void streamStores(scf::ParallelOp loop, int64_t minBytes);
 
 } // namespace mlir::pane

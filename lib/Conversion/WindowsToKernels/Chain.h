@@ -4,6 +4,7 @@
 #define PANE_LIB_CONVERSION_WINDOWSTOKERNELS_CHAIN_H
 
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/FreshNames.h"
 #include "Dialect/Pane/Transforms/Ladder.h"
 #include "Dialect/Pane/Transforms/Methods.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -95,10 +96,12 @@ private:
   Values tensors, buffers;
 };
 
-/// The fold kernels: `chain` is one scan or one tree.
+/// The fold kernels: `chain` is one scan or one tree. Its reducer may become a
+/// function with one of `names`.
 void buildScan(ImplicitLocOpBuilder &b, const Chain &chain, Machine machine,
-               Output &output);
-void buildTree(ImplicitLocOpBuilder &b, const Chain &chain, Output &output);
+               Output &output, FreshNames &names);
+void buildTree(ImplicitLocOpBuilder &b, const Chain &chain, Output &output,
+               FreshNames &names);
 
 /// Whether a tile copies its input to a table before the first step.
 bool stagesInput(const Chain &chain, Machine machine);

@@ -19,13 +19,14 @@ namespace {
 /// Builds loops that fold consecutive elements, backwards if `isReversed`.
 class Folder {
 public:
-  Folder(ImplicitLocOpBuilder &b, const Chain &chain, bool isReversed)
+  Folder(ImplicitLocOpBuilder &b, const Chain &chain, bool isReversed,
+         FreshNames &names)
       : b(b), chain(chain), isReversed(isReversed),
         window(chain.steps.front().op) {
     size_t d = chain.steps.front().axes.front();
     if (window->hasAttr(marks::monoid) && getPitch(chain.inputShape, d) == 1 &&
         chain.axes[d].size >= minLanewiseLength)
-      outline();
+      outline(names);
   }
 
   /// Folds `read(0..count)` onto `inits`. A scan gives `write` each partial
@@ -68,19 +69,21 @@ private:
   }
 
   /// A function lets the back ends combine lanes as well as elements.
-  void outline() {
+  void outline(FreshNames &names) {
     SetVector<Value> captured;
     getUsedValuesDefinedAbove(window.getReducer(), captured);
-    if (!llvm::all_of(captured,
-                      [](Value v) { return matchPattern(v, m_Constant()); }))
+    // A table would be a buffer, which only a kernel's operands can name.
+    if (!llvm::all_of(captured, [](Value v) {
+          return !isa<TensorType>(v.getType()) && matchPattern(v, m_Constant());
+        }))
       return;
     Block &reducer = window.getReducer().front();
     function = func::FuncOp::create(
-        b.getLoc(), "pane_combine",
+        b.getLoc(), names.getNext(),
         b.getFunctionType(reducer.getArgumentTypes(),
                           reducer.back().getOperandTypes()));
     function.setPrivate();
-    SymbolTable(window->getParentOfType<ModuleOp>()).insert(function);
+    window->getParentOfType<ModuleOp>().push_back(function);
 
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointToStart(function.addEntryBlock());
@@ -134,10 +137,10 @@ private:
 } // namespace
 
 void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
-                     Output &output) {
+                     Output &output, FreshNames &names) {
   size_t d = chain.steps.front().axes.front();
   const WindowAxis &axis = chain.axes[d];
-  Folder folder(b, chain, /*isReversed=*/false);
+  Folder folder(b, chain, /*isReversed=*/false, names);
   folder.forEachLine(chain.resultShape, [&](const Values &at) {
     Index first = Index(b, at[d]) * axis.stride - axis.low;
     Index begin(b, 0), end(b, axis.size);
@@ -170,12 +173,12 @@ static int64_t chooseChunk(const Chain &chain, Machine machine, size_t d) {
 }
 
 void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
-                     Machine machine, Output &output) {
+                     Machine machine, Output &output, FreshNames &names) {
   size_t d = chain.steps.front().axes.front();
   int64_t length = chain.resultShape[d], chunk = chooseChunk(chain, machine, d);
   bool isReversed = !isPrefixScan(chain.axes[d], length);
   int64_t shift = getScanShift(chain.axes[d], length);
-  Folder folder(b, chain, isReversed);
+  Folder folder(b, chain, isReversed, names);
   SmallVector<int64_t> chunks(chain.resultShape);
   chunks[d] = llvm::divideCeil(length, chunk);
 

@@ -86,7 +86,7 @@ public:
     SmallVector<double> extents;
     double padded = 1, results = 1, tiles = 1;
     for (auto [d, axis] : llvm::enumerate(chain.axes)) {
-      int64_t length = (tile[d] - 1) * axis.stride + axis.getSpan();
+      int64_t length = axis.getReach(tile[d]);
       padded *= length;
       extents.push_back(std::min(length, chain.inputShape[d]));
       results *= chain.resultShape[d];
@@ -100,7 +100,7 @@ public:
       work += estimateStep(step, tile, extents) + stageOverhead;
       for (size_t d : step.axes) {
         const WindowAxis &axis = chain.axes[d];
-        padded /= (tile[d] - 1) * axis.stride + axis.getSpan();
+        padded /= axis.getReach(tile[d]);
         if (step.method == Method::VanHerk)
           largest = std::max(largest, padded * tile[d] * axis.stride);
         padded *= tile[d];

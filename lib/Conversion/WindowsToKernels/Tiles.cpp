@@ -73,6 +73,7 @@ private:
     Reader source = [&](ValueRange at) {
       return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
     };
+    // Doubling reads the table itself, and needs only its margins filled.
     if (current)
       source = padTable(step);
     isLastStep = &step == &chain.steps.back();
@@ -104,7 +105,7 @@ private:
         end = (Index(b, chain.inputShape[d]) - first).min(length).max(begin);
       inputOrigin.push_back(first);
       paddedEnds.push_back(length);
-      box.push_back({begin, end, (tile[d] - 1) * axis.stride + axis.getSpan()});
+      box.push_back({begin, end, axis.getReach(tile[d])});
     }
   }
 
@@ -137,6 +138,7 @@ private:
   }
 
   /// Between tables, constant bounds are worth computing some unused states.
+  /// The reducer then runs on unwritten scratch, so it must end on any bits.
   Box widen(Box domain) {
     for (Interval &interval : domain)
       if (interval.size > 1 && !(getConstantIntValue(interval.begin) &&
@@ -178,8 +180,8 @@ private:
     for (size_t d : step.axes) {
       const WindowAxis &axis = chain.axes[d];
       Interval real = box[d];
-      int64_t overhang = (chain.resultShape[d] - 1) * axis.stride +
-                         axis.getSpan() - axis.low - chain.inputShape[d];
+      int64_t overhang =
+          axis.getReach(chain.resultShape[d]) - axis.low - chain.inputShape[d];
       auto fill = [&](Interval margin, Value edge) {
         box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
         if (margin.size > 0)

@@ -69,7 +69,8 @@ static Values buildMaps(ImplicitLocOpBuilder &b, const Chain &chain,
   });
 }
 
-static void lower(ArrayRef<ReduceWindowOp> windows, Machine machine) {
+static void lower(ArrayRef<ReduceWindowOp> windows, Machine machine,
+                  FreshNames &names) {
   ReduceWindowOp last = windows.back();
   // Folds start from the identity, which is one only with all its flags.
   if (!isTiled(last))
@@ -85,16 +86,16 @@ static void lower(ArrayRef<ReduceWindowOp> windows, Machine machine) {
   if (isTiled(last) && !tile) {
     if (windows.size() == 1)
       return last->replaceAllUsesWith(buildMaps(b, chain, machine));
-    lower(windows.drop_back(), machine);
-    return lower(last, machine);
+    lower(windows.drop_back(), machine, names);
+    return lower(last, machine, names);
   }
   Output output(b, last);
   if (tile)
     buildTiles(b, chain, machine, *tile, output);
   else if (method == Method::Scan)
-    buildScan(b, chain, machine, output);
+    buildScan(b, chain, machine, output, names);
   else
-    buildTree(b, chain, output);
+    buildTree(b, chain, output, names);
   output.finish();
 }
 
@@ -112,8 +113,9 @@ struct WindowsToKernelsPass
         chains.emplace_back();
       chains.back().push_back(window);
     });
+    FreshNames names(getOperation(), "pane_combine");
     for (ArrayRef<ReduceWindowOp> chain : chains)
-      lower(chain, {forGpu, scratchBytes});
+      lower(chain, {forGpu, scratchBytes}, names);
     // The old windows are dead now.
     simplify(getOperation());
   }

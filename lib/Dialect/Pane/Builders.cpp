@@ -11,6 +11,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -257,6 +258,12 @@ Values pane::inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
     copy.getDefiningOp()->erase();
   });
   return elements;
+}
+
+SetVector<Value> pane::getInputs(Operation *op) {
+  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs;
 }
 
 void pane::simplify(Operation *root) {

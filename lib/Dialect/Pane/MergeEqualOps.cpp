@@ -72,6 +72,7 @@ bool pane::mergeEqualOps(Operation *root) {
 }
 
 bool pane::areSameValues(ValueRange first, ValueRange second) {
+  constexpr size_t maxPairs = 1024;
   if (first.size() != second.size())
     return false;
   // Each pair is compared once, however many paths lead to it.
@@ -85,8 +86,8 @@ bool pane::areSameValues(ValueRange first, ValueRange second) {
   for (size_t next = 0; next < pairs.size(); ++next) {
     Operation *x = pairs[next].first.getDefiningOp();
     Operation *y = pairs[next].second.getDefiningOp();
-    if (!x || !y || x->getNumRegions() != 0 || x->getNumResults() != 1 ||
-        !isMemoryEffectFree(x) ||
+    if (next == maxPairs || !x || !y || x->getNumRegions() != 0 ||
+        x->getNumResults() != 1 || !isMemoryEffectFree(x) ||
         !OperationEquivalence::isEquivalentTo(
             x, y, OperationEquivalence::ignoreValueEquivalence, nullptr,
             OperationEquivalence::IgnoreLocations))

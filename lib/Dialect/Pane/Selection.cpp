@@ -16,6 +16,8 @@ namespace {
 constexpr uint8_t nanRank = 3;
 /// Each compared position multiplies the triples to try by up to 64.
 constexpr size_t maxComparedPositions = 3;
+/// Bounds the stack of `compile`, and the time for each triple.
+constexpr size_t maxOps = 512;
 
 /// A value of the reducer: a condition in `rank`, or an operand's item.
 struct Item {
@@ -57,6 +59,7 @@ private:
     bool isFloat;
     bool compared = false;
     std::optional<bool> isSigned = std::nullopt;
+    std::optional<Step::Kind> extreme = std::nullopt;
   };
   SmallVector<Slot> slots;
   DenseMap<Value, unsigned> registerOf;
@@ -65,6 +68,7 @@ private:
   SmallVector<Step> steps;
   SmallVector<unsigned> results;
   SmallVector<Item> registers;
+  size_t opCount = 0;
   bool valid = true;
 };
 
@@ -141,7 +145,7 @@ unsigned Model::compile(Value value) {
       value.getType().isInteger(1) && matchPattern(value, m_ConstantInt(&bit)))
     return add({Step::Constant, bit.isOne()}, condition);
   Operation *op = value.getDefiningOp();
-  if (!valid || !op || op->getNumOperands() < 2)
+  if (!valid || !op || op->getNumOperands() < 2 || ++opCount > maxOps)
     return reject();
   unsigned a = compile(op->getOperand(0)), b = compile(op->getOperand(1));
   auto logic = [&](Step::Kind kind) {
@@ -150,7 +154,13 @@ unsigned Model::compile(Value value) {
                : reject();
   };
   auto extreme = [&](Step::Kind kind, std::optional<bool> isSigned) {
-    return add({kind, a, b}, compare(a, b, isSigned));
+    int slot = compare(a, b, isSigned);
+    // Of two zeros, a minimum and a maximum pick different ones, which their
+    // origins would not show.
+    if (slots[slot].isFloat &&
+        std::exchange(slots[slot].extreme, kind).value_or(kind) != kind)
+      return reject();
+    return add({kind, a, b}, slot);
   };
   unsigned result =
       TypeSwitch<Operation *, unsigned>(op)

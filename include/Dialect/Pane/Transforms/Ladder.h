@@ -12,8 +12,8 @@ namespace mlir::pane {
 struct Rung {
   int64_t length;
   SmallVector<int64_t> longTaps, shortTaps;
-  /// If not 0, there are no taps. The previous rung is this long, and van
-  /// Herk's method joins its folds in as many lanes, whatever their number.
+  /// If not 0, there are no taps. Van Herk's method joins the previous rung's
+  /// folds, which are this long, with a lane for each position in a piece.
   int64_t sweptPiece = 0;
 };
 

@@ -41,7 +41,7 @@ Padding getPadding(const WindowAxis &axis, int64_t length, int64_t windows);
 /// idempotent reducer, its padding is then the same as repeats of that element.
 bool holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows);
 
-/// Whether each window holds all elements up to its end, or all from its start.
+/// Whether each window reaches back to the first element, or on to the last.
 bool isPrefixScan(const WindowAxis &axis, int64_t windows);
 bool isSuffixScan(const WindowAxis &axis, int64_t length, int64_t windows);
 /// The position of the last element of a scan's first prefix, or of the first

@@ -15,6 +15,10 @@ constexpr llvm::StringLiteral idempotent = "pane.idempotent";
 constexpr llvm::StringLiteral presence = "pane.presence";
 } // namespace marks
 
+/// Whether the reducer has a loop that might not end on some values. It cannot
+/// be a monoid, since kernels also combine states that no result uses.
+bool mayNotEnd(ReduceWindowOp window);
+
 /// Replaces `window` by one that has signless inputs of its reducer's types,
 /// and that is a monoid if it is associative. Gives the new window.
 ReduceWindowOp normalizeReducer(ReduceWindowOp window);

@@ -40,8 +40,7 @@ SmallVector<size_t> pane::getActiveAxes(ReduceWindowOp window) {
 
 Padding pane::getPadding(const WindowAxis &axis, int64_t length,
                          int64_t windows) {
-  return {axis.low > 0,
-          (windows - 1) * axis.stride + axis.getSpan() - axis.low > length};
+  return {axis.low > 0, axis.getReach(windows) - axis.low > length};
 }
 
 bool pane::holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows) {

@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pane {
@@ -365,10 +366,18 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
   return {folded, results};
 }
 
+bool pane::mayNotEnd(ReduceWindowOp window) {
+  return window
+      .walk([](LoopLikeOpInterface loop) {
+        return WalkResult(success(loop.getStaticTripCount().has_value()));
+      })
+      .wasInterrupted();
+}
+
 static std::optional<SmallVector<Combiner>> getCombiners(ReduceWindowOp op) {
   if (auto recognized = recognizeReducer(op.getReducer()))
     return recognized;
-  if (!op.getAssociative())
+  if (!op.getAssociative() || mayNotEnd(op))
     return std::nullopt;
   // Like a selection, it is known only by its code.
   return {{Combiner{CombinerKind::Selection,

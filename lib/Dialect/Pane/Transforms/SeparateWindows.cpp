@@ -46,8 +46,7 @@ namespace {
 
 /// One window of the chain that replaces the original.
 struct Step {
-  /// None means a loop over each window, by the general path.
-  std::optional<Method> method;
+  Method method;
   SmallVector<size_t> axes;
 };
 
@@ -77,8 +76,11 @@ private:
     SmallVector<size_t> active = getActiveAxes(window);
     if (active.size() != 1 ||
         !isPrefixScan(axes[active[0]], resultShape[active[0]]))
-      return "each window is folded element by element, because the reducer is "
-             "not known to be associative; if it is, mark the op `associative`";
+      return std::string("each window is folded element by element, because ") +
+             (mayNotEnd(window)
+                  ? "a loop in the reducer has no fixed number of steps"
+                  : "the reducer is not known to be associative; if it is, "
+                    "mark the op `associative`");
     buildScan(active[0]);
     return llvm::formatv("axis {0}: sequential scan", active[0]);
   }
@@ -107,8 +109,7 @@ private:
     for (const Step &step : plan()) {
       report.push_back(llvm::formatv(
           "{0} {1:$[, ]}: {2}", step.axes.size() == 1 ? "axis" : "axes",
-          llvm::iterator_range(step.axes),
-          getName(step.method.value_or(Method::Tree))));
+          llvm::iterator_range(step.axes), getName(step.method)));
       if (step.method == Method::Scan)
         buildScan(step.axes[0]);
       else if (step.method == Method::Tree)
@@ -142,7 +143,7 @@ private:
     if (axis.size == 1)
       return Method::Direct;
     // Doubling and van Herk work on every position, padding included.
-    int64_t positions = (resultShape[d] - 1) * axis.stride + axis.getSpan();
+    int64_t positions = axis.getReach(resultShape[d]);
     bool isSparse = positions > maxHoleGrowth * (shape[d] + resultShape[d]);
     bool isDirect = forced == Method::Direct || isSparse;
     if (forced && !isDirect)
@@ -174,6 +175,7 @@ private:
     int64_t taps = 1;
     double reuse = 1;
     for (size_t d : joint) {
+      // Padding along the lanes needs a staged table.
       if (isLaneAxis(shape, d) &&
           getPadding(axes[d], shape[d], resultShape[d]).any())
         return false;
@@ -235,6 +237,7 @@ private:
     return all;
   }
 
+  /// Without a method, the general path loops over each window.
   void buildWindow(std::optional<Method> method, ArrayRef<WindowAxis> all) {
     auto next =
         ReduceWindowOp::create(b, window.getInits().getTypes(), values,

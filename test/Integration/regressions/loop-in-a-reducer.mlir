@@ -1,0 +1,24 @@
+// This greatest common divisor never ends on 0, which a tile's unwritten scratch may hold.
+// RUN: timeout 300 pane-runner %s --target=cpu --input=2003xi32=18 --expected-output=1603xi32=6 \
+// RUN:   --remarks 2>&1 | FileCheck %s
+// CHECK: because a loop in the reducer has no fixed number of steps
+
+func.func @main(%x: tensor<2003xi32>) -> tensor<1603xi32> {
+  %init = arith.constant 12 : i32
+  %divisors = pane.reduce_window %x init %init window [401] associative
+      : tensor<2003xi32> -> tensor<1603xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %equal:2 = scf.while (%p = %a, %q = %b) : (i32, i32) -> (i32, i32) {
+      %differ = arith.cmpi ne, %p, %q : i32
+      scf.condition(%differ) %p, %q : i32, i32
+    } do {
+    ^bb0(%p: i32, %q: i32):
+      %low = arith.minui %p, %q : i32
+      %high = arith.maxui %p, %q : i32
+      %rest = arith.subi %high, %low : i32
+      scf.yield %low, %rest : i32, i32
+    }
+    pane.yield %equal#0 : i32
+  }
+  return %divisors : tensor<1603xi32>
+}
