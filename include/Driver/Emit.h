@@ -27,6 +27,9 @@ struct Artifact {
   std::string header = "";
 };
 
+/// How each header starts.
+constexpr llvm::StringLiteral headerSignature = "/* Made by pane-compile";
+
 /// Whether C and C++ programs can define a function called `symbol`.
 bool isUsableSymbol(llvm::StringRef symbol);
 

@@ -22,6 +22,7 @@ public:
   /// Fills the file that was added at `index`.
   llvm::Error write(size_t index,
                     llvm::function_ref<void(llvm::raw_ostream &)> fill);
+  bool hasStandardOutput() const;
   /// Holds text for standard output, which is printed by `commit`.
   llvm::raw_ostream &print() { return printer; }
   llvm::Error commit();

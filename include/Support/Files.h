@@ -19,8 +19,9 @@ std::error_code writeFile(llvm::StringRef path,
                           llvm::function_ref<void(llvm::raw_ostream &)> fill);
 
 /// Runs `tool INPUT -o OUTPUT flags...` in a temporary folder, and gives the
-/// output. `inputName` is for tools that go by a file's extension.
-llvm::Expected<std::string> runTool(llvm::StringRef tool,
+/// output. `tool` is a path, and any words that must follow it. `inputName` is
+/// for tools that go by a file's extension.
+llvm::Expected<std::string> runTool(llvm::ArrayRef<llvm::StringRef> tool,
                                     llvm::StringRef inputName,
                                     llvm::StringRef input,
                                     llvm::ArrayRef<llvm::StringRef> flags);

@@ -1,6 +1,7 @@
 // How a program compiled ahead of time describes itself to its callers.
 
 #include "CInterface.h"
+#include "Driver/Emit.h"
 #include "Driver/Error.h"
 #include "Target/CPU/Jit.h"
 #include "mlir/Support/LLVM.h"
@@ -16,12 +17,19 @@ namespace json = llvm::json;
 llvm::Error pane::checkSymbol(StringRef symbol) {
   static const llvm::Regex identifier("^[A-Za-z_][A-Za-z0-9_]*$");
   static const llvm::Regex keyword(
-      "^(main|pane_program|and|asm|auto|bool|break|case|catch|char|class|const|"
-      "continue|default|delete|do|double|else|enum|explicit|export|extern|"
-      "false|float|for|friend|goto|if|inline|int|long|namespace|new|not|"
-      "operator|or|private|protected|public|register|restrict|return|short|"
-      "signed|sizeof|static|struct|switch|template|this|throw|true|try|typedef|"
-      "union|unsigned|using|virtual|void|volatile|while|xor)$");
+      "^(main|pane_program|alignas|alignof|and|and_eq|asm|auto|bitand|bitor|"
+      "bool|break|case|catch|char|class|co_await|co_return|co_yield|compl|"
+      "concept|const|const_cast|consteval|constexpr|constinit|continue|"
+      "decltype|default|delete|do|double|dynamic_cast|else|enum|explicit|"
+      "export|extern|false|float|for|friend|goto|if|inline|int|linux|long|"
+      "mutable|namespace|new|noexcept|not|not_eq|nullptr|operator|or|or_eq|"
+      "private|protected|public|register|reinterpret_cast|requires|restrict|"
+      "return|short|signed|sizeof|static|static_assert|static_cast|std|struct|"
+      "switch|template|this|thread_local|throw|true|try|typedef|typeid|"
+      "typename|typeof|typeof_unqual|union|unix|unsigned|using|virtual|void|"
+      "volatile|while|xor|xor_eq|"
+      // What the compiler and <stdint.h> may define.
+      "_[A-Z_].*|(u?int|w?char).*_t|[A-Z0-9_]*_(MIN|MAX|WIDTH|C))$");
   auto refuse = [&](StringRef reason) {
     return badInput("the function cannot be called '" + symbol + "', which " +
                     reason + "; choose another name with --name");
@@ -53,7 +61,7 @@ std::string CInterface::formatHeader() const {
                   : Twine());
   }
   return llvm::formatv(
-      R"(/* Made by pane-compile for {1} ({2}). Link with -lpane_runtime. */
+      R"({6} for {1} ({2}). Link with -lpane_runtime. */
 
 #ifndef PANE_PROGRAM_{0}_H
 #define PANE_PROGRAM_{0}_H
@@ -89,7 +97,8 @@ const char *paneLastError(void);
 #endif
 )",
       symbol, target, chip, onDevice ? "device" : "host", comments,
-      parameters.empty() ? "void" : llvm::join(parameters, ", "));
+      parameters.empty() ? "void" : llvm::join(parameters, ", "),
+      headerSignature);
 }
 
 static json::Object describe(const ArrayType &type) {

@@ -10,7 +10,9 @@
 #include "Target/CPU/Jit.h"
 #include "Target/GPU/Pipelines.h"
 #include "Target/Pipelines.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 
@@ -76,14 +78,20 @@ static Expected<Artifact> emitFromMlir(Compilation &compilation,
 
 /// Links with the C compiler, which knows where the system's libraries are.
 static Expected<std::string> linkShared(StringRef object) {
-  std::string name = llvm::sys::Process::GetEnv("CC").value_or("cc");
-  llvm::ErrorOr<std::string> compiler = llvm::sys::findProgramByName(name);
-  if (!compiler)
-    return makeFailure(PaneUnavailable, "--emit=shared links with '" + name +
+  std::string variable = llvm::sys::Process::GetEnv("CC").value_or("");
+  SmallVector<StringRef> words;
+  llvm::SplitString(variable, words);
+  if (words.empty())
+    words.push_back("cc");
+  llvm::ErrorOr<std::string> compiler = llvm::sys::findProgramByName(words[0]);
+  if (!compiler || !llvm::sys::fs::can_execute(*compiler))
+    return makeFailure(PaneUnavailable, "--emit=shared links with '" +
+                                            words[0] +
                                             "', which is not on the PATH");
+  words[0] = *compiler;
   std::filesystem::path runtime = std::filesystem::canonical(getRuntimePath());
   std::string runPath = "-rpath=$ORIGIN:" + runtime.parent_path().string();
-  return runTool(*compiler, "program.o", object,
+  return runTool(words, "program.o", object,
                  {"-shared", runtime.c_str(), "-lm", "-Xlinker", runPath});
 }
 

@@ -20,6 +20,19 @@ static Error cannotWrite(StringRef path, std::error_code code) {
   return badInput("cannot write " + path + ": " + code.message());
 }
 
+/// The file to replace rather than a link to it, even if it does not exist yet.
+static std::filesystem::path resolveLinks(StringRef path,
+                                          std::error_code &code) {
+  // A cycle of links sets `code`.
+  auto resolved = std::filesystem::weakly_canonical(
+      std::filesystem::current_path(code) / path.str(), code);
+  while (!code && fs::is_symlink_file(resolved.c_str()))
+    resolved = std::filesystem::weakly_canonical(
+        resolved.parent_path() / std::filesystem::read_symlink(resolved, code),
+        code);
+  return resolved;
+}
+
 OutputFiles::~OutputFiles() {
   std::error_code ignored;
   for (const File &file : files)
@@ -29,7 +42,7 @@ OutputFiles::~OutputFiles() {
 Error OutputFiles::add(StringRef path) {
   if (path.empty())
     return badInput("an output file has no name");
-  if (path == "/dev/stdout")
+  if (llvm::is_contained({"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, path))
     path = "-";
   if (fs::is_directory(path))
     return cannotWrite(path, make_error_code(std::errc::is_a_directory));
@@ -37,26 +50,28 @@ Error OutputFiles::add(StringRef path) {
     files.push_back({path.str(), ""});
     return Error::success();
   }
-  // Resolving links lets the file be replaced rather than the link.
   std::error_code code;
-  std::string resolved = std::filesystem::weakly_canonical(
-      std::filesystem::current_path(code) / path.str(), code);
+  std::filesystem::path resolved = resolveLinks(path, code);
   if (code)
     return cannotWrite(path, code);
   for (const File &file : files)
     if (file.path == resolved)
       return badInput(path + " is named for two outputs");
 
-  // Only the suffix is a model, since the path may hold a % of its own.
-  SmallString<16> suffix;
-  fs::createUniquePath(".tmp%%%%%%%%", suffix, /*MakeAbsolute=*/false);
-  std::string temporary = resolved + suffix.c_str();
+  // Only the name is a model, since the folder may hold a % of its own.
+  SmallString<32> name;
+  fs::createUniquePath("pane.tmp%%%%%%%%", name, /*MakeAbsolute=*/false);
+  std::string temporary = resolved.parent_path() / name.c_str();
   llvm::raw_fd_ostream probe(temporary, code, fs::CD_CreateNew);
   if (code)
     return cannotWrite(path, code);
   llvm::sys::RemoveFileOnSignal(temporary);
   files.push_back({resolved, temporary});
   return Error::success();
+}
+
+bool OutputFiles::hasStandardOutput() const {
+  return llvm::any_of(files, [](const File &file) { return file.path == "-"; });
 }
 
 Error OutputFiles::write(size_t index, function_ref<void(raw_ostream &)> fill) {

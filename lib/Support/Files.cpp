@@ -79,8 +79,8 @@ static Expected<std::string> readFile(const Twine &path) {
   return (*buffer)->getBuffer().str();
 }
 
-Expected<std::string> mlir::pane::runTool(StringRef tool, StringRef inputName,
-                                          StringRef input,
+Expected<std::string> mlir::pane::runTool(ArrayRef<StringRef> tool,
+                                          StringRef inputName, StringRef input,
                                           ArrayRef<StringRef> flags) {
   SmallString<128> folder;
   if (std::error_code code = fs::createUniqueDirectory("pane", folder))
@@ -94,12 +94,14 @@ Expected<std::string> mlir::pane::runTool(StringRef tool, StringRef inputName,
           writeFile(source, [&](raw_ostream &out) { out << input; }))
     return createStringError("cannot write " + source + ": " + code.message());
 
-  SmallVector<StringRef> command = {tool, source, "-o", output};
+  SmallVector<StringRef> command(tool);
+  command.append({source, "-o", output});
   append_range(command, flags);
   std::string failure;
-  if (sys::ExecuteAndWait(tool, command, std::nullopt, {"", log, log}, 0, 0,
-                          &failure) == 0)
+  if (sys::ExecuteAndWait(tool.front(), command, std::nullopt, {"", log, log},
+                          0, 0, &failure) == 0)
     return readFile(output);
   failure += expectedToOptional(readFile(log)).value_or("");
-  return createStringError(tool + " failed: " + StringRef(failure).rtrim());
+  return createStringError(tool.front() +
+                           " failed: " + StringRef(failure).rtrim());
 }

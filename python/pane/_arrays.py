@@ -26,7 +26,8 @@ def element_of(dtype: Any) -> int:
     if type(dtype).__module__ == "torch":
         dtype = str(dtype).removeprefix("torch.")
     try:
-        return _ELEMENTS[np.dtype(dtype).newbyteorder("=")]
+        # NumPy would take None for float64.
+        return _ELEMENTS[np.dtype(object if dtype is None else dtype).newbyteorder("=")]
     except (KeyError, TypeError):
         names = ", ".join(map(str, DTYPES))
         raise BadInputError(f"the dtype {dtype} is not supported; these are: {names}") from None
@@ -67,14 +68,20 @@ def _library_of(array: Any) -> Any:
     return None
 
 
+def _check_untracked(torch: Any, tensor: Any) -> None:
+    if tensor.requires_grad or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise BadInputError("a tensor carries a gradient, which Pane would lose; detach it")
+    if torch.jit.is_tracing():
+        raise BadInputError("torch.jit.trace would record Pane's result as a constant")
+
+
 def _view_foreign(array: Any) -> tuple[View, Place]:
     library = _library_of(array)
     name = library.__name__ if library else ""
     if name == "jax" and isinstance(array, library.core.Tracer):
         raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
     if name == "torch":
-        if array.requires_grad:
-            raise BadInputError("a tensor requires a gradient, which Pane would lose; detach it")
+        _check_untracked(library, array)
         array = array.resolve_conj().resolve_neg()
     kind, ordinal = array.__dlpack_device__()
     target = _DLPACK_TARGETS.get(kind, "cpu")
@@ -87,15 +94,17 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
 
     if target == "cpu":
         if not library:
-            return _core.view_dlpack(array, writable), HOST
-        return _core.view_dlpack(array.__dlpack__(), writable), Place(wrap)
+            return _core.view_dlpack(array, None), HOST
+        return _core.view_dlpack(array.__dlpack__(), array if writable else None), Place(wrap)
     stream = None
     if name == "torch":
         array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
     elif name == "cupy":
         array, stream = library.asarray(array, order="C"), library.cuda.get_current_stream().ptr
     capsule = array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAMS[target])
-    return _core.view_dlpack(capsule, writable), Place(wrap, target, ordinal, stream)
+    return _core.view_dlpack(capsule, array if writable else None), Place(
+        wrap, target, ordinal, stream
+    )
 
 
 def as_numpy(value: Any) -> np.ndarray[Any, Any]:
@@ -131,6 +140,22 @@ def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
     return views, place
 
 
+def wrap_result(view: View, place: Place) -> Any:
+    """A result as an array of the kind that `place` asks for."""
+    result, donor = place.wrap(view), view.source
+    if donor is None:
+        return result
+    if (torch := sys.modules.get("torch")) and isinstance(donor, torch.Tensor):
+        # Autograd may have saved the old elements, and must learn that they are gone.
+        torch.autograd.graph.increment_version(donor)
+    # A new array would keep its donor alive, and so every earlier step of a loop.
+    if type(donor) is not type(result):
+        return result
+    if donor.shape == result.shape and donor.dtype == result.dtype:
+        return donor
+    return donor.reshape(-1).view(result.dtype).reshape(result.shape)
+
+
 def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, Any]:
     """`value` as a rank-0 array. It may be rounded to a float, but no integer may change."""
     try:
@@ -138,7 +163,9 @@ def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, An
         if kind not in "SU" and (kind != "c" or dtype.kind == "c"):
             with np.errstate(all="ignore"):
                 scalar = np.asarray(value, dtype)
-            if scalar.ndim == 0 and (dtype.kind not in "biu" or scalar.item() == value):
+            # A float without infinities overflows to NaN.
+            must_equal = dtype.kind in "biu" or (np.isnan(scalar).any() and value == value)
+            if scalar.ndim == 0 and (not must_equal or scalar.item() == value):
                 return scalar
     except (OverflowError, TypeError, ValueError):
         pass

@@ -1,20 +1,15 @@
-"""Programs that are compiled once for each signature."""
+"""`pane.compile`, and the functions that it gives."""
 
-import functools
-import operator
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
-from pane import _arrays, _core
-from pane._arrays import Place
-from pane._core import View
+from pane import _arrays
 from pane._errors import BadInputError
+from pane._program import Program
 
-CACHE_SIZE = 128
-Select = Callable[[Sequence[Any]], Sequence[Any]]
 _NUMBERS = frozenset([bool, int, float, complex])
 
 
@@ -24,53 +19,37 @@ class Lowered(Protocol):
     def as_text(self) -> str: ...
 
 
+class _Selector(NamedTuple):
+    """Takes the arguments of JAX's function to those of its program: the leaves that it uses."""
+
+    tree: Any
+    kept: list[int]
+
+    def __call__(self, arguments: Sequence[Any], keywords: dict[str, Any]) -> Sequence[Any]:
+        import jax
+
+        leaves, tree = jax.tree.flatten((arguments, keywords))
+        if tree != self.tree:
+            # Keywords have no order, so they cannot be passed as flat leaves.
+            is_flat = jax.tree_util.all_leaves(arguments) and not keywords
+            if not is_flat or self.tree.children()[1].num_leaves:
+                raise BadInputError(f"the arguments are {tree}, but JAX lowered {self.tree}")
+        if len(leaves) == self.tree.num_leaves:
+            return [leaves[index] for index in self.kept]
+        return leaves
+
+
 class Function:
-    """A compiled program. Call it with arrays; see `pane.compile`."""
+    """A compiled program, which only `pane.compile` makes. Call it with arrays."""
 
-    def __init__(
-        self,
-        text: bytes,
-        file: str = "<program>",
-        *,
-        target: str = "auto",
-        chip: str = "",
-        entry: str = "",
-        threads: int = 0,
-        select: Select | None = None,
-    ) -> None:
-        if not 0 <= operator.index(threads) <= 1024:
-            raise BadInputError(f"threads is {threads}, but must be from 0 (all cores) to 1024")
-        if target != "auto":
-            _core.check_target(target, chip)
-        unused = [_core.Program.load(text, file, entry)]
+    def __init__(self, program: Program, select: _Selector | None) -> None:
         #: The type of each argument, such as "8x?xf32".
-        self.arguments = unused[0].arguments
-        self._file = file
+        self.arguments = program.arguments
+        self._program = program
         self._select = select
-        self._threads = threads
-
-        @functools.lru_cache(CACHE_SIZE)
-        def specialize(place: str, ordinal: int, *types: str) -> _core.Executable:
-            try:
-                program = unused.pop()
-            except IndexError:
-                program = _core.Program.load(text, file, entry)
-            return program.compile(types, place if target == "auto" else target, ordinal, chip)
-
-        self._specialize = specialize
 
     def __repr__(self) -> str:
-        return f"<pane.Function {self._file}({', '.join(self.arguments)})>"
-
-    def prepare(self) -> None:
-        """Compiles now for arrays on the host, unless shapes are yet to be seen."""
-        if not any("?" in argument for argument in self.arguments):
-            self._specialize("cpu", 0, *self.arguments)
-
-    def run(self, views: Sequence[View], place: Place) -> list[Any]:
-        """Calls the program on arguments that have been viewed already."""
-        executable = self._specialize(place.target, place.ordinal, *[v.type for v in views])
-        return list(map(place.wrap, executable.call(views, self._threads, place.stream)))
+        return f"<pane.Function {self._program.file}({', '.join(self.arguments)})>"
 
     def _adopt(self, index: int, value: Any) -> Any:
         """Gives a Python number the type of its argument."""
@@ -79,11 +58,13 @@ class Function:
         dtype = _arrays.DTYPES[_arrays.NAMES.index(self.arguments[index])]
         return _arrays.scalar_of(value, dtype, f"argument {index}")
 
-    def __call__(self, *arguments: Any) -> Any:
-        arrays = self._select(arguments) if self._select else arguments
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        if keywords and not self._select:
+            raise TypeError(f"{self!r} takes no keyword arguments")
+        arrays = self._select(arguments, keywords) if self._select else arguments
         if not _NUMBERS.isdisjoint(map(type, arrays)) and len(arrays) == len(self.arguments):
             arrays = [self._adopt(index, value) for index, value in enumerate(arrays)]
-        results = self.run(*_arrays.view_all(arrays))
+        results = self._program.run(*_arrays.view_all(arrays))
         return results[0] if len(results) == 1 else tuple(results)
 
 
@@ -91,21 +72,12 @@ def _is_path(text: str) -> bool:
     return not re.search(r"[\n{]|^\s*$", text)
 
 
-def _selector(lowered: Lowered) -> Select | None:
-    """Takes the arguments of JAX's function to those of its program: the leaves that it uses."""
+def _selector(lowered: Lowered) -> _Selector | None:
     # JAX says which those are only in private.
     details = getattr(getattr(lowered, "_lowering", None), "compile_args", {})
     if "kept_var_idx" not in details:
         return None
-    import jax
-
-    kept, count = sorted(details["kept_var_idx"]), cast(Any, lowered).in_tree.num_leaves
-
-    def select(arguments: Sequence[Any]) -> Sequence[Any]:
-        leaves = jax.tree.leaves(arguments)
-        return [leaves[index] for index in kept] if len(leaves) == count else leaves
-
-    return select
+    return _Selector(cast(Any, lowered).in_tree, sorted(details["kept_var_idx"]))
 
 
 def compile(
@@ -135,8 +107,6 @@ def compile(
     else:
         kind = type(program).__name__
         raise TypeError(f"expected program text, a path or JAX's Lowered, but got a {kind}")
-    function = Function(
-        text, file, target=target, chip=chip, entry=entry, threads=threads, select=select
-    )
-    function.prepare()
-    return function
+    compiled = Program(text, file, target, chip, entry, threads)
+    compiled.prepare()
+    return Function(compiled, select)

@@ -9,7 +9,9 @@ from typing import Any, TypeVar, cast, overload
 import numpy as np
 
 from pane import _arrays
-from pane._function import CACHE_SIZE, Function
+from pane._errors import BadInputError
+from pane._ops import convert
+from pane._program import CACHE_SIZE, Program
 
 F = TypeVar("F", bound=Callable[..., Any])
 _WEAK = (int, float, complex)
@@ -43,16 +45,20 @@ def _wrap(
     static_names = _keywords(function, static)
 
     def adopt(leaf: Any) -> Any:
-        """Narrows 64-bit NumPy arrays and Python numbers, where JAX would."""
+        """Narrows 64-bit arrays and Python numbers, where JAX would."""
         if _arrays.is_foreign(leaf):
-            return leaf
+            if getattr(getattr(leaf, "dtype", None), "itemsize", 0) < 8:
+                return leaf
+            dtype = _arrays.DTYPES[_arrays.element_of(leaf.dtype)]
+            narrow = jax.dtypes.canonicalize_dtype(dtype)
+            return leaf if narrow == dtype else convert(leaf, narrow)
         if type(leaf) is int:
             return _arrays.scalar_of(leaf, jax.dtypes.canonicalize_dtype(int), "an argument")
         array = _arrays.as_numpy(leaf)
         return array.astype(jax.dtypes.canonicalize_dtype(array.dtype), copy=False)
 
     @functools.lru_cache(CACHE_SIZE)
-    def specialize(tree: Any, constants: Any, x64: bool, *types: Any) -> tuple[Function, Any]:
+    def specialize(tree: Any, constants: Any, x64: bool, *types: Any) -> tuple[Program, Any]:
         args, kwargs = tree.unflatten(
             jax.ShapeDtypeStruct(shape, _arrays.DTYPES[element], weak_type=weak)
             for shape, element, weak in types
@@ -61,7 +67,10 @@ def _wrap(
             (kwargs if isinstance(key, str) else args)[key] = value
         lowered = lower(jitted.trace(*args, **kwargs))
         name = f"<{getattr(function, '__name__', 'function').strip('<>')}>"
-        return Function(lowered.as_text().encode(), name, **options), lowered.out_tree
+        program = Program(lowered.as_text().encode(), name, **options)
+        if len(program.arguments) != len(types):
+            raise BadInputError(f"{name} closes over a value that JAX traces; use pane.jax.kernel")
+        return program, lowered.out_tree
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

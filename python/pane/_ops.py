@@ -11,7 +11,7 @@ import numpy as np
 
 from pane import _arrays
 from pane._errors import BadInputError
-from pane._function import CACHE_SIZE, Function
+from pane._program import CACHE_SIZE, Program
 
 Array = TypeVar("Array")
 Reducer = Literal["add", "mul", "min", "max", "and", "or", "xor"]
@@ -38,7 +38,7 @@ def _tensor(shape: Sequence[int], element: int) -> str:
 
 def _function(
     op: str, arguments: Sequence[str], body: str, result: str, target: str, donate: bool = False
-) -> Function:
+) -> Program:
     """A program whose `body` computes %result from %0, %1 and so on."""
     parameters = [f"%{index}: {argument}" for index, argument in enumerate(arguments)]
     parameters[0] += " {tf.aliasing_output = 0 : i32}" if donate else ""
@@ -46,7 +46,7 @@ def _function(
       {body}
       return %result : {result}
     }}"""
-    return Function(text.encode(), f"<pane.{op}>", target=target)
+    return Program(text.encode(), f"<pane.{op}>", target=target)
 
 
 def _kind(dtype: np.dtype[Any]) -> str:
@@ -122,7 +122,7 @@ def _window_function(
     padding: Padding,
     target: str,
     *geometry: int | tuple[int, ...],
-) -> Function:
+) -> Program:
     dtype = _arrays.DTYPES[element]
     if reducer not in _REDUCERS:
         raise BadInputError(f"the reducer is {reducer!r}, not one of {', '.join(_REDUCERS)}")
@@ -175,6 +175,8 @@ def reduce_window(
     if init is not None:
         init = _arrays.scalar_of(init, _arrays.DTYPES[element], "init").tobytes()
     if not isinstance(padding, str):
+        if not np.iterable(padding):
+            raise BadInputError(f"padding is {padding!r}, but must be a name or (low, high) pairs")
         padding = cast(Padding, tuple(tuple(np.ravel(pair).tolist()) for pair in padding))
     geometry = map(
         _as_key, (window, 1 if strides is None else strides, base_dilation, window_dilation)
@@ -186,6 +188,8 @@ def reduce_window(
 
 def _as_starts(starts: Any) -> list[Any]:
     """Python's integers become arrays, which hold all that can be in range."""
+    if not np.iterable(starts):
+        raise BadInputError(f"starts is {starts!r}, but must have an entry for each dimension")
     return [
         np.asarray(min(max(start, 0), _INT64.max), np.int64) if isinstance(start, int) else start
         for start in starts
@@ -200,7 +204,7 @@ def _operands(types: Sequence[str], first_start: int) -> tuple[list[str], str]:
 @functools.lru_cache(CACHE_SIZE)
 def _slice_function(
     element: int, rank: int, sizes: int | tuple[int, ...], target: str, *types: str
-) -> Function:
+) -> Program:
     tensors, starts = _operands(types, 1)
     shape = _per_axis("sizes", sizes, rank, least=0)
     result = _tensor(shape, element)
@@ -222,7 +226,7 @@ def dynamic_slice(x: Array, starts: Any, sizes: Sizes, *, target: str = "auto") 
 
 
 @functools.lru_cache(CACHE_SIZE)
-def _update_function(donate: bool, target: str, *types: str) -> Function:
+def _update_function(donate: bool, target: str, *types: str) -> Program:
     tensors, operands = _operands(types, 0)
     body = f"""%result = "pane.dynamic_update_slice"({operands})
         : ({", ".join(tensors)}) -> {tensors[0]}"""
@@ -244,7 +248,7 @@ def dynamic_update_slice(
 @functools.lru_cache(CACHE_SIZE)
 def _convert_function(
     shape: tuple[int, ...], before: int, after: int, truncate: bool, saturate: bool, target: str
-) -> Function:
+) -> Program:
     source, result = _tensor(shape, before), _tensor(shape, after)
     flags = ", ".join(["truncate"] * truncate + ["saturate"] * saturate)
     body = f'%result = "pane.convert"(%0) {{{flags}}} : ({source}) -> {result}'

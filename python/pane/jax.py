@@ -46,9 +46,18 @@ def _with_rules(function: Flat) -> Flat:
     differentiable: Any = jax.custom_jvp(batchable)
 
     def derive(args: Any, tangents: Any) -> tuple[Any, Any]:
-        return differentiable(*args), jax.jvp(function, args, tangents)[1]
+        # A real zero for a constant argument would meet an infinite slope, and give NaN.
+        zero = jax.custom_derivatives.SymbolicZero
+        varying = [index for index, tangent in enumerate(tangents) if type(tangent) is not zero]
 
-    differentiable.defjvp(derive)
+        def of_varying(*values: Any) -> Sequence[Any]:
+            given = dict(zip(varying, values, strict=True))
+            return function(*(given.get(index, arg) for index, arg in enumerate(args)))
+
+        _, slopes = jax.jvp(of_varying, *([each[i] for i in varying] for each in (args, tangents)))
+        return differentiable(*args), slopes
+
+    differentiable.defjvp(derive, symbolic_zeros=True)
     return cast(Flat, differentiable)
 
 

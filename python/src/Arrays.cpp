@@ -2,6 +2,7 @@
 
 #include "Arrays.h"
 #include "Driver/Error.h"
+#include "Gil.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <nanobind/ndarray.h>
@@ -91,8 +92,8 @@ static View makeDense(View view, llvm::ArrayRef<int64_t> byteStrides) {
   if (view.device)
     check(badInput("an array on a GPU must be contiguous"));
   View copy = View::allocate(view.type, std::nullopt, nullptr);
-  nb::gil_scoped_release unlocked;
-  gatherElements(view.type, view.data, byteStrides, copy.data);
+  withoutGil(
+      [&] { gatherElements(view.type, view.data, byteStrides, copy.data); });
   return copy;
 }
 
@@ -112,6 +113,7 @@ static View viewBuffer(nb::handle array, size_t element) {
   return makeDense({.type = std::move(type),
                     .data = static_cast<char *>(buffer->buf),
                     .writable = !buffer->readonly,
+                    .source = buffer->readonly ? nb::none() : nb::borrow(array),
                     .owner = buffer},
                    {buffer->strides, static_cast<size_t>(buffer->ndim)});
 }
@@ -134,7 +136,9 @@ static std::optional<Device> getDevice(int type, int32_t ordinal) {
   }
 }
 
-static View viewDLPack(const nb::ndarray<nb::ro> &array, bool writable) {
+/// Without a `source`, the array is read-only.
+static View viewDLPack(const nb::ndarray<nb::ro> &array,
+                       const nb::object &source) {
   const Element *element = llvm::find_if(Element::getAll(), [&](auto &each) {
     return getDLPackType(each) == array.dtype();
   });
@@ -151,7 +155,8 @@ static View viewDLPack(const nb::ndarray<nb::ro> &array, bool writable) {
       {.type = {element, shape},
        .data = static_cast<char *>(const_cast<void *>(array.data())),
        .device = getDevice(array.device_type(), array.device_id()),
-       .writable = writable,
+       .writable = !source.is_none(),
+       .source = source,
        .owner = std::make_shared<nb::ndarray<nb::ro>>(array)},
       strides);
 }
@@ -199,7 +204,8 @@ void python::bindArrays(nb::module_ &module) {
                      return std::vector(view.type.shape.begin(),
                                         view.type.shape.end());
                    })
+      .def_ro("source", &View::source)
       .def("export", exportDLPack);
   module.def("view_buffer", viewBuffer);
-  module.def("view_dlpack", viewDLPack);
+  module.def("view_dlpack", viewDLPack, nb::arg(), nb::arg().none());
 }

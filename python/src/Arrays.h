@@ -35,6 +35,8 @@ struct View {
   char *data = nullptr;
   std::optional<Device> device;
   bool writable = true;
+  /// The array whose own memory this is, if Pane may write to it.
+  nb::object source = nb::none();
   /// Keeps the memory alive. It must be released with the GIL held.
   std::shared_ptr<void> owner;
 

@@ -3,6 +3,7 @@
 #include "Arrays.h"
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
+#include "Gil.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -16,11 +17,6 @@ using namespace mlir::pane::python;
 using llvm::Error;
 using llvm::Expected;
 using llvm::Twine;
-
-template <typename Work> static auto withoutGil(Work work) {
-  nb::gil_scoped_release unlocked;
-  return work();
-}
 
 static std::vector<std::string> format(llvm::ArrayRef<ArrayType> types) {
   std::vector<std::string> texts;
@@ -48,7 +44,7 @@ static Expected<Executable> compile(Program &program,
 }
 
 static void checkTarget(std::string_view name, const std::string &chip) {
-  const Target &target = *take(Target::find(name));
+  const Target &target = *take(Target::find(name, chip));
   Chip named = take(lookupChip(target.vendor, chip));
   // Given a name, this does not start a device to ask for its own.
   if (target.device)
@@ -154,6 +150,7 @@ NB_MODULE(_core, module) {
   // Caches of compiled programs last until the process ends.
   nb::set_leak_warnings(false);
   module.attr("VERSION") = PANE_VERSION;
+  awaitWorkAtExit();
   bindArrays(module);
   bindPrograms(module);
   bindXla(module);

@@ -6,6 +6,7 @@
 #include "Arrays.h"
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
+#include "Gil.h"
 #include "xla/ffi/api/c_api.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -34,7 +35,7 @@ public:
   /// `digest` stands for `text`.
   Expected<Kernel> find(StringRef digest, StringRef text,
                         const Target &target) {
-    std::scoped_lock lock(mutex);
+    std::unique_lock lock(mutex);
     auto found = std::ranges::find_if(entries, [&](const Entry &entry) {
       return entry.digest == digest && &entry.kernel->getTarget() == &target;
     });
@@ -42,9 +43,12 @@ public:
       entries.splice(entries.begin(), entries, found);
       return found->kernel;
     }
+    // Other kernels keep running meanwhile.
+    lock.unlock();
     Expected<Executable> compiled = compile(text, target);
     if (!compiled)
       return compiled.takeError();
+    lock.lock();
     if (entries.size() == capacity)
       entries.pop_back();
     entries.push_front(
@@ -171,9 +175,8 @@ void python::bindXla(nb::module_ &module) {
              [](std::string_view digest, std::string_view text,
                 std::string_view targetName) {
                const Target &target = *take(Target::find(targetName));
-               take([&] {
-                 nb::gil_scoped_release unlocked;
+               take(withoutGil([&] {
                  return KernelCache::get().find(digest, text, target);
-               }());
+               }));
              });
 }

@@ -3,7 +3,10 @@
 """pane.compile: its sources, its errors, threads and memory."""
 
 import os
+import pickle
 import resource
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -77,16 +80,43 @@ def test_options_are_checked_before_shapes_are_known():
     path = EXAMPLES / "rolling_max.mlir"
     pytest.raises(pane.BadInputError, pane.compile, path, "gpu").match("unknown target 'gpu'")
     pytest.raises(pane.BadInputError, pane.compile, path, "cuda-sim", chip="sm_1").match("sm_1")
+    pytest.raises(pane.BadInputError, pane.compile, path, chip="z80").match("z80")
     pytest.raises(TypeError, pane.compile, path, threads=1.5)
     assert repr(pane.compile(path)) == f"<pane.Function {path}(?xf32)>"
 
 
+def test_a_chip_implies_its_target():
+    if "cuda" in pane.available_targets():
+        pytest.skip("this machine has the device")
+    with pytest.raises(pane.UnavailableError, match="cuda cannot run here"):
+        pane.compile(HLO, chip="sm_90")
+
+
+def test_a_function_can_be_pickled():
+    function = pickle.loads(pickle.dumps(pane.compile(EXAMPLES / "rolling_max.mlir")))
+    assert function(np.float32([2, 1, 3])).tolist() == [2, 2, 3]
+
+
+@pytest.mark.parametrize("shape", ["(512, 512)", "(8, next(sizes))"], ids=["calls", "compiles"])
+def test_exit_while_a_daemon_thread_works(shape):
+    script = f"""if True:
+        import itertools, threading, numpy as np, pane
+        sizes, started = itertools.count(8), threading.Event()
+        def work():
+            while True:
+                pane.reduce_window(np.zeros({shape}, np.float32), "max", 3)
+                started.set()
+        threading.Thread(target=work, daemon=True).start()
+        started.wait()"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_cache_is_bounded(monkeypatch):
-    monkeypatch.setattr("pane._function.CACHE_SIZE", 2)
+    monkeypatch.setattr("pane._program.CACHE_SIZE", 2)
     function = pane.compile(EXAMPLES / "rolling_max.mlir")
     for size in (1, 2, 2, 3, 1):
         assert function(np.ones(size, np.float32)).tolist() == [1] * size
-    info = function._specialize.cache_info()
+    info = function._program._specialize.cache_info()
     assert (info.hits, info.misses, info.currsize) == (1, 4, 2)
 
 

@@ -98,6 +98,26 @@ def test_update_is_in_place_only_when_donated():
     assert result.tolist() == [0, 7, 8, 0, 0]
 
 
+def test_a_donated_array_keeps_no_earlier_step_alive():
+    first = cache = np.zeros(4, np.int32)
+    for step in range(3):
+        cache = pane.dynamic_update_slice(cache, np.int32([step]), [step], donate=True)
+    assert cache is first
+    assert cache.tolist() == [0, 1, 2, 0]
+
+
+def test_nothing_is_guessed():
+    x = np.zeros(4, ml_dtypes.float8_e4m3fn)
+    for call, message in [
+        (lambda: pane.reduce_window(x, "max", 2, init=-np.inf), "not a value of float8_e4m3fn"),
+        (lambda: pane.reduce_window(x, "max", 2, padding=1), "padding is 1"),
+        (lambda: pane.dynamic_slice(x, 1, 2), "starts is 1"),
+        (lambda: pane.convert(x, None), "the dtype None"),
+    ]:
+        pytest.raises(pane.BadInputError, call).match(message)
+    assert np.isnan(pane.reduce_window(x, "max", 2, init=np.nan)).all()
+
+
 def test_donation_spares_what_must_not_change():
     x = np.arange(64)
     shifted = pane.dynamic_update_slice(x, x[:60], [4], donate=True)

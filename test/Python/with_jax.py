@@ -73,8 +73,34 @@ def test_donated_memory_takes_the_shape_and_type_of_the_result():
     def write(x):
         return x.at[1].set(-1).reshape(-1).view(np.uint32)
 
-    result = pane.jit(write, donate_argnums=0)(np.zeros((2, 2), np.int32))
+    x = np.zeros((2, 2), np.int32)
+    result = pane.jit(write, donate_argnums=0)(x)
+    assert result.base is x
     assert result.tolist() == [0, 0, 2**32 - 1, 2**32 - 1]
+
+
+def test_lowered_takes_its_arguments_as_jax_does():
+    x, y = np.float32([5]), np.float32([3])
+    by_name = pane.compile(jax.jit(lambda b, a: b - a).lower(b=x, a=y))
+    assert by_name(b=x, a=y).tolist() == [2]
+    pytest.raises(pane.BadInputError, by_name, x, y).match("but JAX lowered")
+    nested = pane.compile(jax.jit(lambda d: d["b"] - d["a"]).lower({"a": y, "b": x}))
+    assert nested({"b": x, "a": y}).tolist() == nested(y, x).tolist() == [2]
+    pytest.raises(pane.BadInputError, nested, {"p": x, "q": y}).match("but JAX lowered")
+
+
+def test_jit_cannot_close_over_a_tracer():
+    with pytest.raises(pane.BadInputError, match="closes over a value that JAX traces"):
+        jax.jit(lambda y: pane.jit(lambda x: x + y)(np.float32(1)))(2.0)
+
+
+def test_a_constant_argument_adds_nothing_to_a_derivative():
+    def model(x, variance):
+        return lax.cumsum(x) + jnp.sqrt(variance)
+
+    x, variance = jnp.ones(3), jnp.float32([0, 1, 4])
+    _, slopes = jax.jvp(lambda x: pane.jax.kernel(model)(x, variance), [x], [x])
+    assert slopes.tolist() == [1, 2, 3]
 
 
 def test_jit_closes_over_a_large_mask():

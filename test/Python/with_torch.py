@@ -57,3 +57,28 @@ def test_donation_copies_nothing():
 def test_gradients_are_not_dropped_in_silence():
     with pytest.raises(pane.BadInputError, match="detach"):
         pane.convert(torch.ones(2, requires_grad=True), torch.int8)
+    forward = torch.autograd.forward_ad
+    with forward.dual_level(), pytest.raises(pane.BadInputError, match="detach"):
+        pane.convert(forward.make_dual(torch.ones(2), torch.ones(2)), torch.int8)
+
+
+def test_autograd_learns_of_a_donation():
+    weights, cache = torch.ones(3, requires_grad=True), torch.ones(3)
+    loss = (weights * cache).sum()
+    assert pane.dynamic_update_slice(cache, torch.zeros(1), [0], donate=True) is cache
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with torch.inference_mode():
+        cache = pane.dynamic_update_slice(torch.ones(2), torch.zeros(1), [0], donate=True)
+        assert cache.tolist() == [0, 1]
+
+
+def test_a_trace_is_refused():
+    with pytest.raises(pane.BadInputError, match="as a constant"):
+        torch.jit.trace(lambda x: pane.convert(x, torch.float16), torch.ones(2))
+
+
+def test_jit_narrows_64_bit_tensors():
+    pytest.importorskip("jax")
+    result = pane.jit(lambda x, i: x[i])(torch.tensor([1, 2], dtype=torch.float64), torch.tensor(1))
+    assert (result.item(), result.dtype) == (2, torch.float32)

@@ -61,3 +61,16 @@ def test_absent_device_is_a_status(tmp_path, target, kind):
         pytest.skip("this machine has the device")
     assert library.kernel(None, None) == 3
     assert reason in library.paneLastError()
+
+
+def test_libraries_of_one_name_keep_apart(tmp_path):
+    libraries = []
+    for size in (3, 6):
+        (folder := tmp_path / str(size)).mkdir()
+        libraries.append(
+            build(folder, "rolling_max.mlir", f"--input-type={size}xf32", "--name=twin")
+        )
+        ctypes.CDLL(folder / "libkernel.so", ctypes.RTLD_GLOBAL)
+    x, y = np.float32([5, 1, 2, 3, 4, 0]), np.zeros(6, np.float32)
+    assert libraries[1].twin_packed((ctypes.c_void_p * 2)(x.ctypes.data, y.ctypes.data)) == 0
+    assert y.tolist() == [5, 5, 5, 5, 4, 4]

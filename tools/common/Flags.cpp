@@ -26,7 +26,7 @@ bool CommonFlags::parse(int argc, char **argv, StringRef overview) {
   std::vector<std::string> words = {argv[0]};
   for (StringRef word : llvm::ArrayRef(argv + 1, argv + argc)) {
     StringRef previous = words.back();
-    if (word.starts_with("@") && previous.starts_with("--") &&
+    if (word.starts_with("@") && previous.starts_with("-") && previous != "-" &&
         !previous.contains('='))
       words.back() += "=" + word.str();
     else

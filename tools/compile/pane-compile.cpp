@@ -7,7 +7,10 @@
 #include "Tool.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir::pane;
 using llvm::Error;
@@ -54,10 +57,31 @@ static StringRef chooseTarget(const Flags &flags) {
              : "cpu";
 }
 
+/// The output's path without its extension, or without all of `.so.1.2`.
+static std::string getOutputBase(const Flags &flags) {
+  llvm::SmallString<128> path(
+      llvm::Regex(R"(\.so(\.[0-9]+)+$)").sub(".so", flags.output));
+  llvm::sys::path::replace_extension(path, "");
+  return path.str().str();
+}
+
+/// Refuses to replace a file that the user has written.
+static Error checkReplaceable(const Flags &flags, StringRef header) {
+  if (llvm::sys::fs::equivalent(flags.program, flags.output))
+    return badInput("the output " + flags.output + " is the program itself");
+  auto old = llvm::MemoryBuffer::getFile(header);
+  if (old && (*old)->getBufferSize() &&
+      !(*old)->getBuffer().starts_with(headerSignature))
+    return badInput("the header would replace " + header +
+                    ", which pane-compile has not made");
+  return Error::success();
+}
+
 static std::string chooseSymbol(const Flags &flags) {
   if (!flags.name.empty())
     return flags.name;
-  StringRef stem = llvm::sys::path::stem(flags.output);
+  std::string base = getOutputBase(flags);
+  StringRef stem = llvm::sys::path::filename(base);
   if (flags.stage == Stage::Shared && stem != "lib")
     stem.consume_front("lib");
   std::string symbol = stem.str();
@@ -87,6 +111,12 @@ static Error compile(const Flags &flags) {
   if (hasHeader && flags.output == "-")
     return badInput("this stage writes a header beside its output, so name a "
                     "file with -o");
+  // Nothing belongs beside a device or a pipe.
+  hasHeader &= !llvm::sys::fs::exists(flags.output) ||
+               llvm::sys::fs::is_regular_file(flags.output);
+  std::string headerPath = hasHeader ? getOutputBase(flags) + ".h" : "";
+  if (Error error = checkReplaceable(flags, headerPath))
+    return error;
   Expected<Program> program = flags.loadProgram(/*liftChecks=*/false);
   if (!program)
     return program.takeError();
@@ -97,11 +127,9 @@ static Error compile(const Flags &flags) {
   if (!artifact)
     return artifact.takeError();
 
-  llvm::SmallString<128> headerPath(flags.output);
-  llvm::sys::path::replace_extension(headerPath, "h");
   OutputFiles files;
   for (size_t index = 0; index < (hasHeader ? 2U : 1U); ++index) {
-    if (Error error = files.add(index ? headerPath.str() : flags.output))
+    if (Error error = files.add(index ? headerPath : flags.output))
       return error;
     if (Error error = files.write(index, [&](llvm::raw_ostream &out) {
           out << (index ? artifact->header : artifact->contents);

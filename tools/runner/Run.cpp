@@ -210,6 +210,9 @@ Error Run::openOutputs() {
     if (Error error = files.add(path))
       return error;
   }
+  if ((flags.json || flags.benchmark) && files.hasStandardOutput())
+    return badInput(
+        "standard output holds the figures, so --output needs a file");
   return Error::success();
 }
 

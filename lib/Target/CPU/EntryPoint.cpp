@@ -39,6 +39,8 @@ void mlir::pane::addPackedEntry(Function &entry, const Twine &name) {
   for (size_t i = 0; i < entry.arg_size(); ++i)
     buffers.push_back(builder.CreateLoad(
         pointer, builder.CreateConstGEP1_64(pointer, packed->getArg(0), i)));
+  // Another library in the process may export the same name.
+  entry.setDSOLocal(true);
   builder.CreateRet(builder.CreateCall(&entry, buffers));
 }
 

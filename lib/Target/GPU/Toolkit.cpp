@@ -69,7 +69,7 @@ Expected<std::string> mlir::pane::runBinaryTool(const Chip &chip,
   if (!tool)
     return tool.takeError();
   if (chip.vendor == Vendor::NVIDIA)
-    return runTool(*tool, "in", input,
+    return runTool({*tool}, "in", input,
                    {"--gpu-name", chip.name, "--fmad=false"});
-  return runTool(*tool, "in", input, {"-shared", "--no-undefined"});
+  return runTool({*tool}, "in", input, {"-shared", "--no-undefined"});
 }
