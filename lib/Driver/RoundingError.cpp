@@ -1,10 +1,9 @@
 // How far apart two right answers to a program may be.
 
 #include "Compilation.h"
+#include "Dialect/Pane/MathLibrary.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Reducer.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <cmath>
@@ -36,17 +35,6 @@ static double getEpsilon(TypeRange types) {
 static double getWorkingEpsilon(TypeRange types) {
   return std::min<double>(getEpsilon(types),
                           std::numeric_limits<float>::epsilon());
-}
-
-static bool comesFromMathLibrary(Operation *op) {
-  if (isa<math::MathDialect>(op->getDialect()))
-    return !isa<math::AbsFOp, math::CeilOp, math::CopySignOp, math::FloorOp,
-                math::FmaOp, math::RoundOp, math::RoundEvenOp, math::SqrtOp,
-                math::TruncOp>(op);
-  return isa<complex::ComplexDialect>(op->getDialect()) &&
-         !isa<complex::AddOp, complex::ConjOp, complex::ConstantOp,
-              complex::CreateOp, complex::ImOp, complex::NegOp, complex::ReOp,
-              complex::SubOp>(op);
 }
 
 /// The relative error that `op` itself may bring in.

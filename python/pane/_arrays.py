@@ -17,6 +17,7 @@ NAMES = [name for name, _ in _core.ELEMENTS]
 DTYPES = [np.dtype(dtype) for _, dtype in _core.ELEMENTS]
 _ELEMENTS = {dtype: index for index, dtype in enumerate(DTYPES)}
 
+_DEVICE_ALIGNMENT = 16
 _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
 _DLPACK_DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
 
@@ -99,8 +100,10 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     stream = None
     if name == "torch":
         array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
+        array = array.clone() if array.data_ptr() % _DEVICE_ALIGNMENT else array
     elif name == "cupy":
         array, stream = library.asarray(array, order="C"), library.cuda.get_current_stream().ptr
+        array = array.copy() if array.data.ptr % _DEVICE_ALIGNMENT else array
     capsule = array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAMS[target])
     return _core.view_dlpack(capsule, array if writable else None), Place(
         wrap, target, ordinal, stream

@@ -22,6 +22,12 @@ def test_max_pool(dtype, device):
         torch.testing.assert_close(result, functional.max_pool2d(x, 3, 2, 1), rtol=0, atol=0)
 
 
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_slice_may_start_anywhere(device):
+    x = torch.arange(4.0, device=device)
+    assert pane.convert(x[1:], torch.int8).tolist() == [1, 2, 3]
+
+
 def test_both_libraries_use_threads_in_one_process():
     x = torch.randn(1000, 1000)
     for _ in range(3):

@@ -129,7 +129,7 @@ static Error compile(const Flags &flags) {
 
   OutputFiles files;
   for (size_t index = 0; index < (hasHeader ? 2U : 1U); ++index) {
-    if (Error error = files.add(index ? headerPath : flags.output))
+    if (Error error = files.add(index ? headerPath : flags.output.getValue()))
       return error;
     if (Error error = files.write(index, [&](llvm::raw_ostream &out) {
           out << (index ? artifact->header : artifact->contents);

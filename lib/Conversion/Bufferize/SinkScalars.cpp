@@ -3,6 +3,8 @@
 #include "Conversion/Bufferize/Passes.h"
 #include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/MathLibrary.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -23,14 +25,50 @@ static constexpr size_t maxOps = 128;
 
 namespace {
 
-/// The users of each buffer other than loads. A copy from it counts, as the
-/// target may be the same memory.
-using Writers = DenseMap<Value, SmallVector<Operation *>>;
+/// What the kernels need to know of the host code.
+class Host {
+public:
+  explicit Host(Operation *root) {
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (isa<scf::ParallelOp>(op))
+        return WalkResult::skip();
+      if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
+          isa<cf::AssertOp>(op))
+        needed.insert(op);
+      return WalkResult::advance();
+    });
+    for (size_t next = 0; next < needed.size(); ++next)
+      for (Value operand : needed[next]->getOperands())
+        if (Operation *source = operand.getDefiningOp())
+          needed.insert(source);
+  }
+
+  /// Whether a kernel might round `op` otherwise than the host has, and so
+  /// contradict a branch that the host took.
+  bool mayDisagree(Operation *op) const {
+    return comesFromMathLibrary(op) && needed.contains(op);
+  }
+
+  /// The users other than loads. A copy from `buffer` counts, as its target may
+  /// be the same memory.
+  ArrayRef<Operation *> getWriters(Value buffer) {
+    auto [entry, isNew] = writers.try_emplace(buffer);
+    if (isNew)
+      entry->second = llvm::filter_to_vector(
+          buffer.getUsers(), std::not_fn(llvm::IsaPred<memref::LoadOp>));
+    return entry->second;
+  }
+
+private:
+  /// What stays on the host, whatever the kernels repeat.
+  SetVector<Operation *> needed;
+  DenseMap<Value, SmallVector<Operation *>> writers;
+};
 
 class Sinker {
 public:
-  Sinker(scf::ParallelOp kernel, Writers &writers)
-      : kernel(kernel), writers(writers),
+  Sinker(scf::ParallelOp kernel, Host &host)
+      : kernel(kernel), host(host),
         b(OpBuilder::atBlockBegin(kernel.getBody())) {}
 
   void run() {
@@ -59,7 +97,8 @@ private:
           load ? staysValid(load, op)
                : isa<scf::IfOp>(inner) ||
                      (inner->getNumRegions() == 0 && isMemoryEffectFree(inner));
-      return canMove ? WalkResult::advance() : WalkResult::interrupt();
+      return canMove && !host.mayDisagree(inner) ? WalkResult::advance()
+                                                 : WalkResult::interrupt();
     });
     if (walk.wasInterrupted())
       return false;
@@ -74,19 +113,16 @@ private:
   bool staysValid(memref::LoadOp load, Operation *from) {
     Block *block = from->getBlock();
     Operation *end = block->findAncestorOpInBlock(*kernel);
-    auto [entry, isNew] = writers.try_emplace(load.getMemRef());
-    if (isNew)
-      entry->second =
-          llvm::filter_to_vector(load.getMemRef().getUsers(),
-                                 std::not_fn(llvm::IsaPred<memref::LoadOp>));
-    return llvm::all_of(entry->second, [&](Operation *user) {
-      user = block->findAncestorOpInBlock(*user);
-      return !user || user->isBeforeInBlock(from) || end->isBeforeInBlock(user);
-    });
+    return llvm::all_of(host.getWriters(load.getMemRef()),
+                        [&](Operation *user) {
+                          user = block->findAncestorOpInBlock(*user);
+                          return !user || user->isBeforeInBlock(from) ||
+                                 end->isBeforeInBlock(user);
+                        });
   }
 
   scf::ParallelOp kernel;
-  Writers &writers;
+  Host &host;
   OpBuilder b;
   IRMapping copies;
   DenseSet<Operation *> visited;
@@ -94,9 +130,9 @@ private:
 
 struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
   void runOnOperation() override {
-    Writers writers;
+    Host host(getOperation());
     for (scf::ParallelOp kernel : findKernels(getOperation()))
-      Sinker(kernel, writers).run();
+      Sinker(kernel, host).run();
     simplify(getOperation());
   }
 };

@@ -8,6 +8,7 @@
 #include "Conversion/Kernels/Loops.h"
 #include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/MathLibrary.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -135,9 +136,21 @@ static void narrow(scf::ParallelOp kernel, int64_t columns, Value first,
   kernel.erase();
 }
 
+/// Whether the host, which runs `loop` again for its results, might take other
+/// steps than a GPU with its own math library.
+static bool mayDisagree(Operation *loop) {
+  return !loop->use_empty() &&
+         loop->walk<WalkOrder::PreOrder>([](Operation *op) {
+               return isa<scf::ParallelOp>(op)
+                          ? WalkResult::skip()
+                          : WalkResult(failure(comesFromMathLibrary(op)));
+             })
+             .wasInterrupted();
+}
+
 static bool split(Operation *loop, bool forGpu) {
   std::optional<DenseSet<Value>> written = getWrittenBuffers(loop);
-  if (!written || !isSmall(loop))
+  if (!written || !isSmall(loop) || (forGpu && mayDisagree(loop)))
     return false;
   SmallVector<scf::ParallelOp> kernels = findKernels(loop);
   int64_t columns = 0;

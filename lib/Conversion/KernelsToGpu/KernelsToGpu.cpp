@@ -59,6 +59,20 @@ Values KernelBuilder::inlineCall(func::CallOp call, ValueRange arguments) {
   return inlineCopy(b, callee.front(), arguments);
 }
 
+/// Upstream's canonicalizer, which kernels pass through, would cancel a cast
+/// from an index and one back, whatever bits the first has dropped.
+static void truncateApart(Operation *cast) {
+  if (!isa<arith::IndexCastOp, arith::IndexCastUIOp>(cast))
+    return;
+  Type type = cast->getResult(0).getType();
+  if (!type.isInteger() || type.getIntOrFloatBitWidth() >= 64)
+    return;
+  IRRewriter rewriter(cast);
+  Value whole = arith::IndexCastOp::create(
+      rewriter, cast->getLoc(), rewriter.getI64Type(), cast->getOperand(0));
+  rewriter.replaceOpWithNewOp<arith::TruncIOp>(cast, type, whole);
+}
+
 namespace {
 
 /// Whether two different buffers of the host code are known to be apart.
@@ -194,6 +208,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    module.walk(truncateApart);
     SmallVector<scf::ParallelOp> loops = findKernels(module);
     OpBuilder b(&getContext());
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),

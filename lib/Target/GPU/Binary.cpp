@@ -137,6 +137,29 @@ void separateHalfConversions(llvm::Function &function) {
   }
 }
 
+/// From sm_100 on, f32 arithmetic has instructions for pairs. ptxas fuses their
+/// products and sums, even with .rn and --fmad=false.
+void separateFloatPairs(llvm::Function &function) {
+  for (llvm::Instruction &op :
+       llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *type = dyn_cast<llvm::FixedVectorType>(op.getType());
+    auto *arithmetic = dyn_cast<llvm::BinaryOperator>(&op);
+    if (!arithmetic || !type || !type->getElementType()->isFloatTy())
+      continue;
+    llvm::IRBuilder<> builder(&op);
+    llvm::Value *result = llvm::PoisonValue::get(type);
+    for (unsigned lane : llvm::seq(type->getNumElements())) {
+      llvm::Value *left = builder.CreateExtractElement(op.getOperand(0), lane);
+      llvm::Value *right = builder.CreateExtractElement(op.getOperand(1), lane);
+      result = builder.CreateInsertElement(
+          result, builder.CreateBinOp(arithmetic->getOpcode(), left, right),
+          lane);
+    }
+    op.replaceAllUsesWith(result);
+    op.eraseFromParent();
+  }
+}
+
 /// A call would need a stack, which is slow memory on a GPU.
 void inlineEverything(llvm::Module &module) {
   for (llvm::Function &function : module) {
@@ -202,6 +225,8 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   }
   inlineEverything(*module);
   optimize(*module, **machine);
+  if (chip.vendor == Vendor::NVIDIA)
+    llvm::for_each(*module, separateFloatPairs);
 
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
