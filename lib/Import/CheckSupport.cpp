@@ -3,6 +3,8 @@
 #include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -83,8 +85,18 @@ static std::optional<std::string> describeUnsupported(Operation *op) {
     if (stablehlo::classifyCallTarget(call.getCallTargetName()) ==
         stablehlo::CallTarget::Unknown)
       return name + " @" + call.getCallTargetName().str();
-  if (!isSupportedOp(op->getName()))
+  if (!isSupportedOp(op->getName()) ||
+      isa<arith::ScalingExtFOp, arith::ScalingTruncFOp, complex::BitcastOp>(op))
     return name;
+  if (isa<arith::SelectOp>(op) &&
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<TupleType>))
+    return name + " on tuples";
+  if (auto narrowing = dyn_cast<arith::TruncFOp>(op);
+      narrowing && narrowing.getRoundingmodeAttr()) {
+    if (narrowing.getRoundingmode() != arith::RoundingMode::to_nearest_even)
+      return name + " " +
+             stringifyRoundingMode(*narrowing.getRoundingmode()).str();
+  }
   return std::nullopt;
 }
 
@@ -101,16 +113,39 @@ static LogicalResult makeDense(Operation *op) {
   if (!blob)
     return op->emitError() << "the constant's values were elided; print the "
                               "program again with large constants";
+  ArrayRef<char> data = blob->getData();
+  bool areBooleans = value.getElementType().isInteger(1);
+  if (areBooleans && std::ssize(data) == value.getNumElements()) {
+    op->setAttr("value", DenseElementsAttr::get(
+                             value.getShapedType(),
+                             SmallVector<bool>(data.begin(), data.end())));
+    return success();
+  }
   bool isSplat;
-  if (value.getElementType().isInteger(1) ||
-      !DenseElementsAttr::isValidRawBuffer(value.getShapedType(),
-                                           blob->getData(), isSplat))
-    return op->emitError() << "cannot read a resource of "
-                           << blob->getData().size() << " bytes as a "
-                           << value.getType();
-  op->setAttr("value", DenseElementsAttr::getFromRawBuffer(
-                           value.getShapedType(), blob->getData()));
+  if (areBooleans || !DenseElementsAttr::isValidRawBuffer(value.getShapedType(),
+                                                          data, isSplat))
+    return op->emitError() << "cannot read a resource of " << data.size()
+                           << " bytes as a " << value.getType();
+  op->setAttr("value",
+              DenseElementsAttr::getFromRawBuffer(value.getShapedType(), data));
   return success();
+}
+
+/// These flags would let each back end give an answer of its own.
+static void dropLiberties(Operation *op) {
+  MLIRContext *context = op->getContext();
+  if (auto real = dyn_cast<arith::ArithFastMathInterface>(op);
+      real && real.getFastMathFlagsAttr())
+    op->setAttr(
+        real.getFastMathAttrName(),
+        arith::FastMathFlagsAttr::get(context, arith::FastMathFlags::none));
+  if (auto integer = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(integer.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    context, arith::IntegerOverflowFlags::none));
+  op->removeAttr("isExact");
+  // Only the default mode is supported, and LLVM takes it better unsaid.
+  op->removeAttr("roundingmode");
 }
 
 static LogicalResult checkTypes(Operation *op) {
@@ -132,6 +167,7 @@ static LogicalResult checkStructure(Operation *op, ModuleOp module) {
     if (!region.empty() && !region.hasOneBlock())
       return op->emitOpError() << "has several blocks; use scf ops for "
                                   "control flow";
+  dropLiberties(op);
   return failure(failed(checkTypes(op)) || failed(makeDense(op)));
 }
 

@@ -1,6 +1,7 @@
 // Keeps the reads and writes that a program spells out within their tensors.
 
 #include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Conversion/CoreBuilder/Division.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -78,9 +79,10 @@ static ConstantIntRanges findRange(Value value, const Guards &guards,
   ConstantIntRanges range = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(value.getType()));
   auto op = value.getDefiningOp<InferIntRangeInterface>();
-  if (!op || !depth || !llvm::all_of(op->getOperandTypes(), [](Type type) {
-        return type.isIntOrIndex();
-      }))
+  // Upstream's rules take it that no divisor is zero.
+  if (!op || !depth || mayTrap(op) ||
+      !llvm::all_of(op->getOperandTypes(),
+                    [](Type type) { return type.isIntOrIndex(); }))
     return range;
   auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
     return findRange(operand, guards, depth - 1);

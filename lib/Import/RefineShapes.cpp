@@ -18,14 +18,21 @@ static bool isDynamic(Type type) {
   return tensor && !tensor.hasStaticShape();
 }
 
-/// Gives `values` the shapes of `types`, where they lack one and that fits.
-/// What does not fit is left for the verifier to report.
-static void takeShapes(ValueRange values, TypeRange types) {
+/// Gives `values` the shapes of `types`, where they lack one. A static type
+/// that does not fit is left for the verifier to report.
+static LogicalResult takeShapes(ValueRange values, TypeRange types) {
   for (auto [value, type] : llvm::zip(values, types)) {
     auto known = dyn_cast<RankedTensorType>(type);
-    if (known && isDynamic(value.getType()))
-      value.setType(known.clone(getElementTypeOrSelf(value)));
+    if (!known || !isDynamic(value.getType()))
+      continue;
+    known = known.clone(getElementTypeOrSelf(value));
+    if (failed(verifyCompatibleShape(known, value.getType())))
+      return emitError(value.getLoc())
+             << "this is a " << known
+             << " for these inputs, but is declared as " << value.getType();
+    value.setType(known);
   }
+  return success();
 }
 
 static LogicalResult takeSizes(Value tensor, ArrayRef<OpFoldResult> sizes) {
@@ -35,8 +42,8 @@ static LogicalResult takeSizes(Value tensor, ArrayRef<OpFoldResult> sizes) {
   for (int64_t size : *shape)
     if (size < 0)
       return emitError(tensor.getLoc()) << "size " << size << " is negative";
-  tensor.setType(RankedTensorType::get(*shape, getElementTypeOrSelf(tensor)));
-  return success();
+  return takeShapes(
+      tensor, RankedTensorType::get(*shape, getElementTypeOrSelf(tensor)));
 }
 
 /// The sizes of a tensor whose `?` dimensions are `operands`.
@@ -116,8 +123,24 @@ static LogicalResult removeCast(tensor::CastOp op) {
   return success();
 }
 
-/// Sizes are often computed from tensor.dim.
-static void foldIndexOp(Operation *op) {
+/// Sizes are often computed from tensor.dim. Other folds must wait until
+/// divisions are guarded and indices are clamped.
+static bool computesKnownInteger(Operation *op) {
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex())
+    return false;
+  if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
+    auto indices = getConstantIntValues(getAsOpFoldResult(read.getIndices()));
+    return indices &&
+           llvm::equal(
+               *indices, read.getTensor().getType().getShape(),
+               [](uint64_t index, uint64_t size) { return index < size; });
+  }
+  return isa<tensor::DimOp, tensor::RankOp>(op) ||
+         (op->hasTrait<OpTrait::Elementwise>() &&
+          getConstantIntValues(getAsOpFoldResult(op->getOperands())));
+}
+
+static void fold(Operation *op) {
   OpBuilder builder(op);
   SmallVector<Value> folded;
   if (succeeded(builder.tryFold(op, folded)) && !folded.empty()) {
@@ -137,8 +160,7 @@ template <typename Op> static LogicalResult refineByRule(Op op) {
                  op->getRegions(), types))) {
     return failure();
   }
-  takeShapes(op->getResults(), types);
-  return success();
+  return takeShapes(op->getResults(), types);
 }
 
 /// The types that an op without a rule of its own passes on to its results.
@@ -191,20 +213,21 @@ static LogicalResult refineResults(Operation *op) {
       .Default([](Operation *op) {
         if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
           makeSizesStatic(insert);
-        takeShapes(op->getResults(), getPassedTypes(op));
-        if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex())
-          foldIndexOp(op);
-        return success();
+        LogicalResult fits = takeShapes(op->getResults(), getPassedTypes(op));
+        if (computesKnownInteger(op))
+          fold(op);
+        return fits;
       });
 }
 
 /// Loops pass their last operands on to the last arguments of a region.
-static void refineEntry(Operation *op, Region &region) {
+static LogicalResult refineEntry(Operation *op, Region &region) {
   ValueRange passed = op->getOperands(), arguments = region.getArguments();
   if (auto loop = dyn_cast<scf::WhileOp>(op); loop && region.getRegionNumber())
     passed = loop.getConditionOp().getArgs();
   size_t count = std::min(passed.size(), arguments.size());
-  takeShapes(arguments.take_back(count), passed.take_back(count).getTypes());
+  return takeShapes(arguments.take_back(count),
+                    passed.take_back(count).getTypes());
 }
 
 static LogicalResult refineBlock(Block &block) {
@@ -213,8 +236,8 @@ static LogicalResult refineBlock(Block &block) {
       if (failed(requireStaticTensor(operand)))
         return failure();
     for (Region &region : op.getRegions()) {
-      refineEntry(&op, region);
-      if (!region.empty() && failed(refineBlock(region.front())))
+      if (failed(refineEntry(&op, region)) ||
+          (!region.empty() && failed(refineBlock(region.front()))))
         return failure();
     }
     if (failed(refineResults(&op)))

@@ -5,6 +5,7 @@
 #include "Import/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -41,6 +42,8 @@ static StringRef explainLeftover(Operation *op) {
     return "needs constant, positive strides and sizes that fit";
   if (isa<linalg::LinalgOp>(op))
     return "must write all its tensors through one projected permutation";
+  if (isa<quant::QuantizeCastOp, quant::DequantizeCastOp>(op))
+    return "needs a tensor, which may have rank 0";
   return "is not in the core form";
 }
 

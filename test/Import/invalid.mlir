@@ -121,3 +121,39 @@ func.func @main(%x: tensor<2xf32>, %y: tensor<5xf32>) -> tensor<5xf32> {
   } -> tensor<5xf32>
   return %0 : tensor<5xf32>
 }
+
+// -----
+
+// expected-error @+1 {{has 2 scales for the 4 elements of axis 0}}
+func.func @main(%x: tensor<4x!quant.uniform<i8:f32:0, {1.0, 2.0}>>) {
+  return
+}
+
+// -----
+
+func.func @main() {
+  // expected-error @+1 {{quantized axis 3 is not below the rank 1}}
+  %0 = stablehlo.iota dim = 0 : tensor<2x!quant.uniform<i8:f32:3, {1.0, 2.0}>>
+  return
+}
+
+// -----
+
+func.func @main(%x: tensor<1x2xi32>) {
+  %unknown = tensor.cast %x : tensor<1x2xi32> to tensor<?x?xi32>
+  // expected-error @+1 {{this is a 'tensor<1x2xi32>' for these inputs, but is declared as 'tensor<?x3xi32>'}}
+  %0 = stablehlo.abs %unknown : (tensor<?x?xi32>) -> tensor<?x3xi32>
+  return
+}
+
+// -----
+
+func.func @main(%which: i1, %pair: tuple<tensor<i32>, tensor<i32>>, %x: f32, %z: complex<f32>) {
+  // expected-error @+1 {{'arith.select on tuples' is not supported}}
+  %0 = arith.select %which, %pair, %pair : tuple<tensor<i32>, tensor<i32>>
+  // expected-note @+1 {{'arith.truncf upward' is not supported}}
+  %1 = arith.truncf %x upward : f32 to f16
+  // expected-note @+1 {{'complex.bitcast' is not supported}}
+  %2 = complex.bitcast %z : complex<f32> to i64
+  return
+}

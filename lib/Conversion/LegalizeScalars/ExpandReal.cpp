@@ -96,7 +96,23 @@ SmallVector<Value> RealExpander::expand(Operation *op) {
   return {};
 }
 
+/// Neither `expand` nor upstream's lowering takes these ops on indices.
+static void computeInI64(Operation *op) {
+  if (!isa<arith::AddUIExtendedOp, math::IPowIOp>(op) ||
+      !op->getOperand(0).getType().isIndex())
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(arith::IndexCastOp::create(b, b.getI64Type(), operand.get()));
+  Value result = op->getResult(0);
+  result.setType(b.getI64Type());
+  b.setInsertionPointAfter(op);
+  auto index = arith::IndexCastOp::create(b, b.getIndexType(), result);
+  result.replaceAllUsesExcept(index, index);
+}
+
 void pane::expandRealOps(Operation *root) {
+  root->walk(computeInI64);
   IRRewriter rewriter(root->getContext());
   root->walk([&](Operation *op) {
     if (op->getNumOperands() == 0 ||

@@ -30,19 +30,34 @@ static Values runBody(CoreBuilder &b, linalg::LinalgOp op, ValueRange at,
 static Values lowerStructured(CoreBuilder &b, linalg::LinalgOp op,
                               AffineMap written) {
   SmallVector<int64_t> folded = op.getStaticLoopRanges();
-  for (unsigned i : llvm::seq(written.getNumResults()))
-    folded[written.getDimPosition(i)] = 1;
+  for (AffineExpr result : written.getResults())
+    if (auto loop = dyn_cast<AffineDimExpr>(result))
+      folded[loop.getPosition()] = 1;
   return b.generate(op->getResultTypes(), [&](ValueRange position) {
     Values inits;
     for (Value output : op.getDpsInits())
       inits.push_back(b.read(output, position));
     return b.loop(folded, inits, [&](ValueRange counters, ValueRange soFar) {
       Values at = counters;
-      for (auto [i, coordinate] : llvm::enumerate(position))
-        at[written.getDimPosition(i)] = coordinate;
+      for (auto [result, coordinate] :
+           llvm::zip(written.getResults(), position))
+        if (auto loop = dyn_cast<AffineDimExpr>(result))
+          at[loop.getPosition()] = coordinate;
       return runBody(b, op, at, soFar);
     });
   });
+}
+
+/// A 0 in the map stands for a reduced dimension that is kept with size 1.
+static bool writesWholeOutputs(linalg::LinalgOp op, AffineMap written) {
+  return written.isProjectedPermutation(/*allowZeroInResults=*/true) &&
+         llvm::all_of(op.getDpsInits(), [&](Value output) {
+           return llvm::equal(written.getResults(),
+                              getTensorType(output).getShape(),
+                              [](AffineExpr result, int64_t size) {
+                                return isa<AffineDimExpr>(result) || size == 1;
+                              });
+         });
 }
 
 namespace {
@@ -54,7 +69,7 @@ struct LowerStructured : OpInterfaceRewritePattern<linalg::LinalgOp> {
       return failure();
     SmallVector<AffineMap> maps = op.getIndexingMapsArray();
     ArrayRef<AffineMap> outputs = ArrayRef(maps).take_back(op.getNumDpsInits());
-    if (!llvm::all_equal(outputs) || !outputs[0].isProjectedPermutation())
+    if (!llvm::all_equal(outputs) || !writesWholeOutputs(op, outputs[0]))
       return failure();
     replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) {
       return lowerStructured(b, op, outputs[0]);

@@ -2,6 +2,7 @@
 // docs/semantics.md.
 
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/Pane/WindowAttributes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -32,7 +33,8 @@ static LogicalResult verifyBlock(Operation *op, RankedTensorType whole,
   if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(
           whole.getElementType())) {
     size_t axis = perAxis.getQuantizedDimension();
-    if (axis < rank && sizes[axis] != whole.getDimSize(axis))
+    if (axis < rank &&
+        failed(verifyCompatibleDims({sizes[axis], whole.getDimSize(axis)})))
       return op->emitOpError()
              << block << " size " << sizes[axis] << " in dimension " << axis
              << " must cover all of that quantized axis";
@@ -69,22 +71,9 @@ LogicalResult DynamicUpdateSliceOp::verify() {
 }
 
 LogicalResult ConvertOp::verify() {
-  for (RankedTensorType type : {getSource().getType(), getType()}) {
-    auto perAxis =
-        dyn_cast<quant::UniformQuantizedPerAxisType>(type.getElementType());
-    if (!perAxis)
-      continue;
-    int64_t axis = perAxis.getQuantizedDimension();
-    int64_t scales = perAxis.getScales().size();
-    if (axis >= type.getRank()) // (C1)
-      return emitOpError() << "quantized axis " << axis
-                           << " is not below the rank " << type.getRank();
-    if (!type.isDynamicDim(axis) && type.getDimSize(axis) != scales) // (C2)
-      return emitOpError() << "has " << scales << " scales for the "
-                           << type.getDimSize(axis) << " elements of axis "
-                           << axis;
-  }
-  return success();
+  auto fail = [&] { return emitOpError(); };
+  return failure(failed(checkQuantizedAxis(fail, getSource().getType())) ||
+                 failed(checkQuantizedAxis(fail, getType())));
 }
 
 template <typename Op> static WindowAttributes getWindowAttributes(Op op) {

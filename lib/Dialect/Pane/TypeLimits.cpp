@@ -3,12 +3,33 @@
 #include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/Pane/Types.h"
 #include "Support/Limits.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/Diagnostics.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
+LogicalResult pane::checkQuantizedAxis(function_ref<InFlightDiagnostic()> fail,
+                                       RankedTensorType type) {
+  auto perAxis =
+      dyn_cast<quant::UniformQuantizedPerAxisType>(type.getElementType());
+  if (!perAxis)
+    return success();
+  int64_t axis = perAxis.getQuantizedDimension();
+  int64_t scales = perAxis.getScales().size();
+  if (axis >= type.getRank()) // (C1)
+    return fail() << "quantized axis " << axis << " is not below the rank "
+                  << type.getRank();
+  if (!type.isDynamicDim(axis) && type.getDimSize(axis) != scales) // (C2)
+    return fail() << "has " << scales << " scales for the "
+                  << type.getDimSize(axis) << " elements of axis " << axis;
+  return success();
+}
+
 static LogicalResult checkTensor(Location loc, RankedTensorType tensor) {
+  if (failed(checkQuantizedAxis([&] { return emitError(loc) << tensor << " "; },
+                                tensor)))
+    return failure();
   Type element = tensor.getElementType();
   bool hasSize = isElementType(element) || element.isIndex();
   std::optional<std::string> passed = findPassedLimit(
