@@ -39,6 +39,8 @@ private:
   llvm::raw_string_ostream printer{printed};
 };
 
+bool namesStandardOutput(llvm::StringRef path);
+
 /// Gives the error of any write to `llvm::outs()` since the last call.
 llvm::Error flushStandardOutput();
 

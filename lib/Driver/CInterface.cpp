@@ -28,8 +28,10 @@ llvm::Error pane::checkSymbol(StringRef symbol) {
       "switch|template|this|thread_local|throw|true|try|typedef|typeid|"
       "typename|typeof|typeof_unqual|union|unix|unsigned|using|virtual|void|"
       "volatile|while|xor|xor_eq|"
-      // What the compiler and <stdint.h> may define.
-      "_[A-Z_].*|(u?int|w?char).*_t|[A-Z0-9_]*_(MIN|MAX|WIDTH|C))$");
+      // What the compiler, <stddef.h> and <stdint.h> define.
+      "_[A-Z_].*|NULL|(w?char[0-9]*|size|ptrdiff)_t|"
+      "u?int(_least|_fast)?([0-9]+|ptr|max)_t|"
+      "(U?INT[A-Z0-9_]*|SIZE|PTRDIFF|WCHAR|WINT)_(MIN|MAX|WIDTH|C))$");
   auto refuse = [&](StringRef reason) {
     return badInput("the function cannot be called '" + symbol + "', which " +
                     reason + "; choose another name with --name");

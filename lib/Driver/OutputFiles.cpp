@@ -33,6 +33,11 @@ static std::filesystem::path resolveLinks(StringRef path,
   return resolved;
 }
 
+bool pane::namesStandardOutput(StringRef path) {
+  return llvm::is_contained(
+      {"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, path);
+}
+
 OutputFiles::~OutputFiles() {
   std::error_code ignored;
   for (const File &file : files)
@@ -42,7 +47,7 @@ OutputFiles::~OutputFiles() {
 Error OutputFiles::add(StringRef path) {
   if (path.empty())
     return badInput("an output file has no name");
-  if (llvm::is_contained({"/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"}, path))
+  if (namesStandardOutput(path))
     path = "-";
   if (fs::is_directory(path))
     return cannotWrite(path, make_error_code(std::errc::is_a_directory));

@@ -1,6 +1,7 @@
 // Infers each '?' dimension, forwards from the function's arguments.
 
 #include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Conversion/CoreBuilder/Division.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Passes.h"
@@ -123,9 +124,9 @@ static LogicalResult removeCast(tensor::CastOp op) {
   return success();
 }
 
-/// Sizes are often computed from tensor.dim. Other folds must wait until
-/// divisions are guarded and indices are clamped.
-static bool computesKnownInteger(Operation *op) {
+/// Sizes are often computed from tensor.dim. A division may be folded only once
+/// it is guarded, and a read once it is clamped.
+static bool isSafeIntegerOp(Operation *op) {
   if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex())
     return false;
   if (auto read = dyn_cast<tensor::ExtractOp>(op)) {
@@ -136,8 +137,8 @@ static bool computesKnownInteger(Operation *op) {
                [](uint64_t index, uint64_t size) { return index < size; });
   }
   return isa<tensor::DimOp, tensor::RankOp>(op) ||
-         (op->hasTrait<OpTrait::Elementwise>() &&
-          getConstantIntValues(getAsOpFoldResult(op->getOperands())));
+         (op->hasTrait<OpTrait::Elementwise>() && !mayTrap(op) &&
+          op->getOperand(0).getType().isIntOrIndex());
 }
 
 static void fold(Operation *op) {
@@ -214,7 +215,7 @@ static LogicalResult refineResults(Operation *op) {
         if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
           makeSizesStatic(insert);
         LogicalResult fits = takeShapes(op->getResults(), getPassedTypes(op));
-        if (computesKnownInteger(op))
+        if (isSafeIntegerOp(op))
           fold(op);
         return fits;
       });

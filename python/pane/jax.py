@@ -33,6 +33,15 @@ def _call(function: Flat, *args: Any) -> Sequence[Any]:
     return call(*args, program=text, digest=digest)
 
 
+def _find_dependent(jaxpr: Any) -> list[bool]:
+    """Whether each result is computed from an argument."""
+    reached = set(map(id, jaxpr.invars))
+    for equation in jaxpr.eqns:
+        if not reached.isdisjoint(map(id, equation.invars)):
+            reached.update(map(id, equation.outvars))
+    return [id(result) in reached for result in jaxpr.outvars]
+
+
 def _with_rules(function: Flat) -> Flat:
     """`function` as a kernel, with rules for `vmap` and for derivatives."""
     batchable = jax.custom_batching.custom_vmap(functools.partial(_call, function))
@@ -46,7 +55,7 @@ def _with_rules(function: Flat) -> Flat:
     differentiable: Any = jax.custom_jvp(batchable)
 
     def derive(args: Any, tangents: Any) -> tuple[Any, Any]:
-        # A real zero for a constant argument would meet an infinite slope, and give NaN.
+        # A real zero for a constant argument or result may meet an infinite slope, and give NaN.
         zero = jax.custom_derivatives.SymbolicZero
         varying = [index for index, tangent in enumerate(tangents) if type(tangent) is not zero]
 
@@ -54,8 +63,13 @@ def _with_rules(function: Flat) -> Flat:
             given = dict(zip(varying, values, strict=True))
             return function(*(given.get(index, arg) for index, arg in enumerate(args)))
 
-        _, slopes = jax.jvp(of_varying, *([each[i] for i in varying] for each in (args, tangents)))
-        return differentiable(*args), slopes
+        values = [args[index] for index in varying]
+        _, slopes = jax.jvp(of_varying, values, [tangents[index] for index in varying])
+        depends = _find_dependent(jax.make_jaxpr(of_varying)(*values).jaxpr)
+        return list(differentiable(*args)), [
+            slope if is_dependent else zero(jax.typeof(slope))
+            for slope, is_dependent in zip(slopes, depends, strict=True)
+        ]
 
     differentiable.defjvp(derive, symbolic_zeros=True)
     return cast(Flat, differentiable)

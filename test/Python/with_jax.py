@@ -102,6 +102,12 @@ def test_a_constant_argument_adds_nothing_to_a_derivative():
     _, slopes = jax.jvp(lambda x: pane.jax.kernel(model)(x, variance), [x], [x])
     assert slopes.tolist() == [1, 2, 3]
 
+    def after(x):
+        sums, doubled = pane.jax.kernel(lambda x, v: (lax.cumsum(x), 2 * v))(x, variance)
+        return sums + jnp.sqrt(doubled)
+
+    assert jax.jvp(after, [x], [x])[1].tolist() == [1, 2, 3]
+
 
 def test_jit_closes_over_a_large_mask():
     mask = np.tri(11, dtype=bool)

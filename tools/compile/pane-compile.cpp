@@ -108,7 +108,7 @@ static Error compile(const Flags &flags) {
   if (!options)
     return options.takeError();
   bool hasHeader = flags.stage == Stage::Object || flags.stage == Stage::Shared;
-  if (hasHeader && flags.output == "-")
+  if (hasHeader && namesStandardOutput(flags.output))
     return badInput("this stage writes a header beside its output, so name a "
                     "file with -o");
   // Nothing belongs beside a device or a pipe.

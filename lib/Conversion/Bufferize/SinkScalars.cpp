@@ -23,6 +23,15 @@ using namespace mlir::pane;
 static constexpr int maxDepth = 32;
 static constexpr size_t maxOps = 128;
 
+/// Whether `op` is made of loads, branches and arithmetic alone.
+static bool isScalarCode(Operation *op) {
+  return !op->walk([](Operation *inner) {
+              return WalkResult(success(
+                  isa<memref::LoadOp, scf::IfOp>(inner) ||
+                  (inner->getNumRegions() == 0 && isMemoryEffectFree(inner))));
+            }).wasInterrupted();
+}
+
 namespace {
 
 /// What the kernels need to know of the host code.
@@ -30,7 +39,7 @@ class Host {
 public:
   explicit Host(Operation *root) {
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isa<scf::ParallelOp>(op))
+      if (isa<scf::ParallelOp>(op) || (isa<scf::IfOp>(op) && isScalarCode(op)))
         return WalkResult::skip();
       if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
           isa<cf::AssertOp>(op))
@@ -39,8 +48,9 @@ public:
     });
     for (size_t next = 0; next < needed.size(); ++next)
       for (Value operand : needed[next]->getOperands())
-        if (Operation *source = operand.getDefiningOp())
-          needed.insert(source);
+        if (Operation *source = operand.getDefiningOp();
+            source && !needed.contains(source))
+          source->walk([&](Operation *inner) { needed.insert(inner); });
   }
 
   /// Whether a kernel might round `op` otherwise than the host has, and so
@@ -89,16 +99,14 @@ private:
         isa<MemRefType>(value.getType()) || depth == maxDepth ||
         visited.size() == maxOps || !visited.insert(op).second)
       return copies.contains(value);
+    if (!isScalarCode(op))
+      return false;
     bool loads = false;
     WalkResult walk = op->walk([&](Operation *inner) {
       auto load = dyn_cast<memref::LoadOp>(inner);
       loads |= static_cast<bool>(load);
-      bool canMove =
-          load ? staysValid(load, op)
-               : isa<scf::IfOp>(inner) ||
-                     (inner->getNumRegions() == 0 && isMemoryEffectFree(inner));
-      return canMove && !host.mayDisagree(inner) ? WalkResult::advance()
-                                                 : WalkResult::interrupt();
+      return WalkResult(
+          success((!load || staysValid(load, op)) && !host.mayDisagree(inner)));
     });
     if (walk.wasInterrupted())
       return false;

@@ -60,6 +60,13 @@ func.func @main(%table: !table, %numbers: tensor<2xindex>, %huge: i32, %x: tenso
   %slice = tensor.extract_slice %x[0] [%taken] [1] : tensor<?xf32> to tensor<?xf32>
   %y = tensor.cast %slice : tensor<?xf32> to !floats
 
+  // Or as the distance between two ends that are known only at run time.
+  %end = arith.addi %zero, %c2 : index
+  %length = arith.subi %end, %zero : index
+  %part = tensor.extract_slice %table[%zero] [%length] [1] : !table to tensor<?xi32>
+  %pair = tensor.cast %part : tensor<?xi32> to tensor<2xi32>
+  check.expect_eq_const %pair, dense<[10, 20]> : tensor<2xi32>
+
   // 4097 squared is rounded before the difference is taken.
   %rounded = arith.constant dense<[16785408.0, 9.0]> : !floats
   %squares = arith.mulf %y, %y fastmath<fast> : !floats

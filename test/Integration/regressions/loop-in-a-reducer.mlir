@@ -1,7 +1,26 @@
 // This greatest common divisor never ends on 0, which a tile's unwritten scratch may hold.
 // RUN: timeout 300 pane-runner %s --target=cpu --input=2003xi32=18 --expected-output=1603xi32=6 \
 // RUN:   --remarks 2>&1 | FileCheck %s
-// CHECK: because a loop in the reducer has no fixed number of steps
+// CHECK: because a loop in the reducer is not known to end
+
+// RUN: pane-runner %s --target=cpu --entry=counted --random-inputs --compare --remarks 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=COUNTED
+// COUNTED: axis 0: doubling
+
+func.func @counted(%x: tensor<2003xi32>, %init: i32, %steps: i32) -> tensor<1603xi32> {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %y = pane.reduce_window %x init %init window [401] associative
+      : tensor<2003xi32> -> tensor<1603xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %larger = scf.for %i = %zero to %steps step %one iter_args(%so_far = %a) -> i32 : i32 {
+      %next = arith.maxsi %so_far, %b : i32
+      scf.yield %next : i32
+    }
+    pane.yield %larger : i32
+  }
+  return %y : tensor<1603xi32>
+}
 
 func.func @main(%x: tensor<2003xi32>) -> tensor<1603xi32> {
   %init = arith.constant 12 : i32

@@ -6,6 +6,8 @@
 
 // RUN: pane-compile %s --entry=scale --emit=gpu \
 // RUN:   | FileCheck %s --check-prefix=SUNK --implicit-check-not=math.sin
+// RUN: pane-compile %s --entry=choose --emit=gpu \
+// RUN:   | FileCheck %s --check-prefix=SUNK --implicit-check-not=math.sin
 // SUNK: gpu.module
 // SUNK: math.sin
 
@@ -42,6 +44,18 @@ func.func @loop(%x: f32, %a: !vector) -> (f32, !vector) {
 func.func @scale(%x: f32, %a: !vector) -> !vector {
   %sine = math.sin %x : f32
   %factor = tensor.splat %sine : !vector
+  %scaled = arith.mulf %a, %factor : !vector
+  return %scaled : !vector
+}
+
+func.func @choose(%x: f32, %takes_sine: i1, %a: !vector) -> !vector {
+  %chosen = scf.if %takes_sine -> f32 {
+    %sine = math.sin %x : f32
+    scf.yield %sine : f32
+  } else {
+    scf.yield %x : f32
+  }
+  %factor = tensor.splat %chosen : !vector
   %scaled = arith.mulf %a, %factor : !vector
   return %scaled : !vector
 }

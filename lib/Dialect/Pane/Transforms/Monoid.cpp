@@ -8,8 +8,9 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pane {
@@ -367,11 +368,17 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
 }
 
 bool pane::mayNotEnd(ReduceWindowOp window) {
-  return window
-      .walk([](LoopLikeOpInterface loop) {
-        return WalkResult(success(loop.getStaticTripCount().has_value()));
-      })
-      .wasInterrupted();
+  auto isFixed = [&](Value bound) {
+    return !window.getReducer().isAncestor(bound.getParentRegion()) ||
+           matchPattern(bound, m_Constant());
+  };
+  WalkResult walk = window.walk([&](LoopLikeOpInterface loop) {
+    auto counted = dyn_cast<scf::ForOp>(*loop);
+    return WalkResult(success(counted && isFixed(counted.getLowerBound()) &&
+                              isFixed(counted.getUpperBound()) &&
+                              isFixed(counted.getStep())));
+  });
+  return walk.wasInterrupted();
 }
 
 static std::optional<SmallVector<Combiner>> getCombiners(ReduceWindowOp op) {

@@ -78,7 +78,7 @@ private:
         !isPrefixScan(axes[active[0]], resultShape[active[0]]))
       return std::string("each window is folded element by element, because ") +
              (mayNotEnd(window)
-                  ? "a loop in the reducer has no fixed number of steps"
+                  ? "a loop in the reducer is not known to end"
                   : "the reducer is not known to be associative; if it is, "
                     "mark the op `associative`");
     buildScan(active[0]);
