@@ -7,6 +7,7 @@ def CheckSupport : Pass<"pane-check-support", "::mlir::ModuleOp"> {
   let description = [{
     It also rejects nested modules and regions of several blocks, and turns
     constants that are stored as resources into dense ones.
+    It drops `fastmath`, `overflow` and `exact` flags before anything is folded.
   }];
 }
 

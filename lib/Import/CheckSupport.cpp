@@ -91,12 +91,10 @@ static std::optional<std::string> describeUnsupported(Operation *op) {
   if (isa<arith::SelectOp>(op) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<TupleType>))
     return name + " on tuples";
-  if (auto narrowing = dyn_cast<arith::TruncFOp>(op);
-      narrowing && narrowing.getRoundingmodeAttr()) {
-    if (narrowing.getRoundingmode() != arith::RoundingMode::to_nearest_even)
-      return name + " " +
-             stringifyRoundingMode(*narrowing.getRoundingmode()).str();
-  }
+  auto narrowing = dyn_cast<arith::TruncFOp>(op);
+  if (auto mode = narrowing ? narrowing.getRoundingmode() : std::nullopt;
+      mode && mode != arith::RoundingMode::to_nearest_even)
+    return name + " " + stringifyRoundingMode(*mode).str();
   return std::nullopt;
 }
 

@@ -282,8 +282,6 @@ private:
     Attribute value = constant.getValue();
     if (auto dense = dyn_cast<DenseElementsAttr>(value))
       value = dense.reshape(flat);
-    else if (auto blob = dyn_cast<DenseResourceElementsAttr>(value))
-      value = DenseResourceElementsAttr::get(flat, blob.getRawHandle());
     if (constant->use_empty() || type.getNumElements() == 0)
       return mapping.map(constant.getResult(), allocate(constant));
     OpBuilder inModule(old);
