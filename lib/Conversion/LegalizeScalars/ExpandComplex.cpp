@@ -306,5 +306,8 @@ LogicalResult pane::expandComplexOps(Operation *root) {
   target.addIllegalDialect<ComplexDialect>();
   target.addLegalOp<ConstantOp, CreateOp, ReOp, ImOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  return applyPartialConversion(root, target, std::move(patterns));
+  // Upstream's folds of complex arithmetic are not exact.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(root, target, std::move(patterns), config);
 }

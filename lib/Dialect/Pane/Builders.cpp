@@ -2,7 +2,6 @@
 
 #include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/KernelForm.h"
-#include "Dialect/Pane/MergeEqualOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -10,7 +9,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -264,12 +262,4 @@ SetVector<Value> pane::getInputs(Operation *op) {
   SetVector<Value> inputs(op->operand_begin(), op->operand_end());
   getUsedValuesDefinedAbove(op->getRegions(), inputs);
   return inputs;
-}
-
-void pane::simplify(Operation *root) {
-  GreedyRewriteConfig config;
-  config.setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
-  config.setUseTopDownTraversal().setMaxIterations(1);
-  (void)applyPatternsGreedily(root, FrozenRewritePatternSet(), config);
-  mergeEqualOps(root);
 }
