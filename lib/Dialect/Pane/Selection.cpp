@@ -16,8 +16,8 @@ namespace {
 constexpr uint8_t nanRank = 3;
 /// Each compared position multiplies the triples to try by up to 64.
 constexpr size_t maxComparedPositions = 3;
-/// Bounds the stack of `compile`, and the time for each triple.
-constexpr size_t maxOps = 512;
+/// Bounds the stack of `compile`. Real selections are a few ops deep.
+constexpr unsigned maxDepth = 64;
 
 /// A value of the reducer: a condition in `rank`, or an operand's item.
 struct Item {
@@ -49,7 +49,7 @@ public:
 private:
   static constexpr int condition = -1;
   /// The register that holds `value`, after the steps that compute it.
-  unsigned compile(Value value);
+  unsigned compile(Value value, unsigned depth = 0);
   unsigned add(Step step, int slot);
   int compare(unsigned a, unsigned b, std::optional<bool> isSigned);
   unsigned reject();
@@ -68,7 +68,6 @@ private:
   SmallVector<Step> steps;
   SmallVector<unsigned> results;
   SmallVector<Item> registers;
-  size_t opCount = 0;
   bool valid = true;
 };
 
@@ -138,16 +137,17 @@ int Model::compare(unsigned a, unsigned b, std::optional<bool> isSigned) {
   return slotOf[a];
 }
 
-unsigned Model::compile(Value value) {
+unsigned Model::compile(Value value, unsigned depth) {
   if (auto known = registerOf.find(value); known != registerOf.end())
     return known->second;
   if (APInt bit;
       value.getType().isInteger(1) && matchPattern(value, m_ConstantInt(&bit)))
     return add({Step::Constant, bit.isOne()}, condition);
   Operation *op = value.getDefiningOp();
-  if (!valid || !op || op->getNumOperands() < 2 || ++opCount > maxOps)
+  if (!valid || !op || op->getNumOperands() < 2 || depth == maxDepth)
     return reject();
-  unsigned a = compile(op->getOperand(0)), b = compile(op->getOperand(1));
+  unsigned a = compile(op->getOperand(0), depth + 1);
+  unsigned b = compile(op->getOperand(1), depth + 1);
   auto logic = [&](Step::Kind kind) {
     return slotOf[a] == condition && slotOf[b] == condition
                ? add({kind, a, b}, condition)
@@ -173,7 +173,7 @@ unsigned Model::compile(Value value) {
             return add({Step::Compare, a, b, getTrueOutcomes(cmp)}, condition);
           })
           .Case([&](arith::SelectOp select) {
-            unsigned c = compile(select.getFalseValue());
+            unsigned c = compile(select.getFalseValue(), depth + 1);
             return slotOf[a] == condition && slotOf[b] == slotOf[c]
                        ? add({Step::Select, a, b, c}, slotOf[b])
                        : reject();
