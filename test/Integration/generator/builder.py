@@ -266,7 +266,8 @@ class Builder:
             return x
         bound = math.inf
         if is_inexact(x.element) and not is_quantized(element):
-            bound = 2 * x.bound  # It may round up.
+            # It may round up, and an infinity saturates to the largest number.
+            bound = math.inf if "saturate" in flags else 2 * x.bound
         elif x.element in ("i1", "i8", "ui8"):
             bound = 1 if x.element == "i1" else 256
         result = self.new(element, x.shape, bound=bound if is_inexact(element) else math.inf)
