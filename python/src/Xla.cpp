@@ -129,11 +129,7 @@ static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
       !add(llvm::ArrayRef(frame.rets.rets, frame.rets.size), signature.results))
     return badInput("XLA passed other shapes than the kernel was made for");
   paneSetThreads(0);
-  // XLA's own threads need the cores next.
-  int32_t spinTime = paneExchangeSpinTime(0);
-  Error error = (*kernel)->call(buffers.data());
-  paneExchangeSpinTime(spinTime);
-  return error;
+  return (*kernel)->call(buffers.data());
 }
 
 static XLA_FFI_Error *handle(XLA_FFI_CallFrame &frame, StringRef targetName) {

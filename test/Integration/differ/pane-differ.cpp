@@ -268,7 +268,6 @@ bool Comparison::perform(ArrayRef<StringRef> words) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  paneExchangeSpinTime(0);
   if (argc > 1)
     return !Comparison().perform(SmallVector<StringRef>(argv + 1, argv + argc));
   // Starting a process takes as long as a comparison.
