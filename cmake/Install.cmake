@@ -16,7 +16,15 @@ set_target_properties(${tools} Pane PanePlugin pane_runtime PROPERTIES
 set_target_properties(pane_runtime PROPERTIES EXPORT_NAME Runtime)
 target_compile_features(Pane INTERFACE cxx_std_20)
 
-install(TARGETS pane_runtime EXPORT PaneRuntime COMPONENT Runtime INCLUDES DESTINATION ${headers})
+if(SKBUILD)
+  # A wheel would turn the link into a second runtime. A linker script serves -lpane_runtime.
+  set(namelink NAMELINK_SKIP)
+  set(script ${PROJECT_BINARY_DIR}/wheel/libpane_runtime.so)
+  file(GENERATE OUTPUT ${script} CONTENT "INPUT($<TARGET_SONAME_FILE_NAME:pane_runtime>)\n")
+  install(FILES ${script} TYPE LIB COMPONENT Runtime)
+endif()
+install(TARGETS pane_runtime EXPORT PaneRuntime LIBRARY COMPONENT Runtime ${namelink}
+  INCLUDES DESTINATION ${headers})
 install(DIRECTORY include/Runtime DESTINATION ${headers} COMPONENT Runtime)
 install(EXPORT PaneRuntime NAMESPACE Pane:: DESTINATION ${package} COMPONENT Runtime)
 

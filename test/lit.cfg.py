@@ -4,7 +4,7 @@ Substitutions
   %python   the Python with the test packages: $PANE_PYTHON, or that of build/venv
   %pytest   pytest in that Python
   %runtime  libpane_runtime.so
-  %source, %build, %cc, %cxx, %cmake, %openmp
+  %source, %build, %cc, %cxx, %cmake
   %cuda_include, %hip_include   the folders that hold cuda.h and hip/
 
 Features
@@ -147,5 +147,5 @@ config.substitutions += [
     ("%runtime", str(build / "lib/libpane_runtime.so")),
     ("%source", str(tests.parent)),
     ("%build", str(build)),
-    *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake", "openmp")),
+    *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake")),
 ]

@@ -76,7 +76,8 @@ extern "C" {{
 
 /* The buffers are dense, row-major and in {3} memory. Unless it is said here,
  * a result overlaps no other buffer.
-{4} * Returns 0, or 1 (a check failed), 2 (out of memory) or 3 (no device). */
+{4} * Returns 0, or 1 (a check failed), 2 (out of memory), 3 (no device) or
+ * 4 (interrupted). */
 int32_t {0}({5});
 
 /* The same, with those pointers in an array. */

@@ -91,8 +91,10 @@ static Expected<std::string> linkShared(StringRef object) {
   words[0] = *compiler;
   std::filesystem::path runtime = std::filesystem::canonical(getRuntimePath());
   std::string runPath = "-rpath=$ORIGIN:" + runtime.parent_path().string();
-  return runTool(words, "program.o", object,
-                 {"-shared", runtime.c_str(), "-lm", "-Xlinker", runPath});
+  // With -z now, a runtime that lacks a function fails the load, not a call.
+  return runTool(
+      words, "program.o", object,
+      {"-shared", runtime.c_str(), "-lm", "-Wl,-z,now", "-Xlinker", runPath});
 }
 
 static void addConstant(llvm::Module &module, const Twine &name,
@@ -104,7 +106,6 @@ static void addConstant(llvm::Module &module, const Twine &name,
 
 static void exportInterface(llvm::Module &module, const CInterface &interface) {
   hideDefinitions(module);
-  callOpenMPThroughRuntime(module);
   StringRef symbol = interface.symbol;
   addPackedEntry(
       *addEntry(*module.getFunction(NativeProgram::bodyName), symbol),

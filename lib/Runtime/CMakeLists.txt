@@ -3,12 +3,19 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(Threads REQUIRED)
-find_library(PANE_OPENMP_LIBRARY omp HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(pane_runtime SHARED ${sources})
 target_include_directories(pane_runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(pane_runtime PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
-# The stock mlir-runner is given this library alone, and finds OpenMP and libm through it.
+# The stock mlir-runner is given this library alone, and finds libm through it.
 target_link_libraries(pane_runtime PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS}
-  -Wl,--push-state,--no-as-needed ${PANE_OPENMP_LIBRARY} m -Wl,--pop-state)
+  -Wl,--push-state,--no-as-needed m -Wl,--pop-state)
+# Workers, and tasks left in a host's pool, may run its code after a dlclose.
+target_link_options(pane_runtime PRIVATE LINKER:-z,nodelete)
+
+set(header ${PROJECT_SOURCE_DIR}/include/Runtime/Runtime.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(STRINGS ${header} definition REGEX "^#define PANE_ABI_VERSION ")
+string(REGEX MATCH "[0-9]+" abi_version "${definition}")
+set_target_properties(pane_runtime PROPERTIES SOVERSION ${abi_version})

@@ -13,6 +13,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -74,6 +75,8 @@ void paneSetGuardPages(PaneGuardPages side) {
   if (side != PaneGuardNone)
     std::call_once(once, [] {
       registry = new Registry;
+      auto unlock = [] { registry.load()->mutex.unlock(); };
+      pthread_atfork([] { registry.load()->mutex.lock(); }, unlock, unlock);
       struct sigaction handler = {};
       handler.sa_sigaction = handleFault;
       handler.sa_flags = SA_SIGINFO | SA_ONSTACK;

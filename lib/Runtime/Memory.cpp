@@ -1,13 +1,14 @@
 // Aligned host memory, with a pool of large blocks.
 
+#include "ControlGroups.h"
 #include "GuardedBlocks.h"
 #include "Runtime/Runtime.h"
+#include "ThreadState.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
-#include <fstream>
 #include <list>
-#include <memory>
 #include <mutex>
 #include <string>
 
@@ -113,17 +114,17 @@ private:
   int64_t usedBytes = 0;
 };
 
+/// A fork during the first use would leave the child waiting for it to end.
+[[gnu::constructor]] void createPool() { Pool::get(); }
+
 } // namespace
 
 int64_t paneMemoryLimit() {
-  static const int64_t limit = [] {
-    int64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (const char *path : {"/sys/fs/cgroup/memory.max",
-                             "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-      if (int64_t granted = 0; std::ifstream(path) >> granted)
-        bytes = std::min(bytes, granted);
-    return bytes;
-  }();
+  // Set without a lock, which a forked child might find taken.
+  static std::atomic<int64_t> limit;
+  if (!limit)
+    limit = std::min<int64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                              pane::readMemoryQuota().value_or(INT64_MAX));
   return limit;
 }
 
@@ -163,15 +164,13 @@ void paneFree(void *memory) {
 }
 
 void *paneThreadScratch(int64_t bytes) {
-  thread_local std::unique_ptr<void, decltype(&paneFree)> scratch(nullptr,
-                                                                  paneFree);
-  thread_local int64_t capacity = 0;
-  if (!scratch || bytes > capacity) {
-    scratch.reset();
-    scratch.reset(paneAllocate(bytes));
-    capacity = bytes;
+  pane::ThreadState &thread = pane::getThreadState();
+  if (!thread.scratch || bytes > thread.scratchBytes) {
+    thread.scratch.reset();
+    thread.scratch.reset(paneAllocate(bytes));
+    thread.scratchBytes = bytes;
   }
-  return scratch.get();
+  return thread.scratch.get();
 }
 
 void paneReleaseMemory() { Pool::get().release(); }

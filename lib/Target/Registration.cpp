@@ -3,7 +3,7 @@
 #include "Target/Registration.h"
 #include "Conversion/Bufferize/Passes.h"
 #include "Conversion/HostToLLVM/Passes.h"
-#include "Conversion/KernelsToOpenMP/Passes.h"
+#include "Conversion/KernelsToThreads/Passes.h"
 #include "Conversion/LegalizeScalars/Passes.h"
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Conversion/Vectorize/Passes.h"
@@ -19,7 +19,6 @@
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 
 using namespace mlir;
 
@@ -28,7 +27,6 @@ void pane::registerDialects(DialectRegistry &registry) {
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
-  registerOpenMPDialectTranslation(registry);
   registry.insert<PaneDialect>();
   registerImport(registry);
   registerGpu(registry);
@@ -63,8 +61,7 @@ void pane::registerPasses() {
   registerBufferizePasses();
   registerLegalizeScalarsPasses();
   registerVectorizePasses();
-  registerPass(createOutlineKernelsPass);
-  registerKernelsToOpenMPPasses();
+  registerKernelsToThreadsPasses();
   registerHostToLLVMPasses();
   registerGpuPasses();
   PassPipelineRegistration<>("pane-linalg-pipeline",

@@ -30,11 +30,8 @@ class Bundle:
         for name in ("run", "runtime", "values", "peers"):
             shutil.copy(Path(__file__).with_name(f"{name}.py"), folder)
         shutil.copy(ROOT / "bench/workloads.py", folder)
-        runtime = tools.parent / "lib/libpane_runtime.so"
-        shutil.copy(runtime, folder)
-        needed = subprocess.check_output(["ldd", runtime], text=True)
-        for library in re.findall(r"libomp\S* => (\S+)", needed):
-            shutil.copy(library, folder)
+        # Compiled programs ask for the name with the version.
+        shutil.copy((tools.parent / "lib/libpane_runtime.so").resolve(), folder)
         self.chip = chip
 
     def compile(self, source: Path, output: Path, target: str, chip: str) -> None:

@@ -35,9 +35,9 @@ class Device:
     """A GPU, a simulator or the CPU, through the runtime in `folder`."""
 
     def __init__(self, folder: Path, target: str) -> None:
-        for library in folder.glob("libomp*"):
-            ctypes.CDLL(str(library))
-        self.runtime = ctypes.CDLL(str(folder / "libpane_runtime.so"))
+        (library,) = folder.glob("libpane_runtime.so.*")
+        self.runtime = ctypes.CDLL(str(library))
+        self.begin_call = getattr(self.runtime, f"paneBeginCallAbi{self.runtime.paneAbiVersion()}")
         for name, (result, *parameters) in FUNCTIONS.items():
             function = getattr(self.runtime, name)
             function.restype, function.argtypes = result, parameters
@@ -52,7 +52,7 @@ class Device:
             raise Failure(status, self.runtime.paneLastError().decode())
 
     def call(self, name: str, *arguments: object) -> Any:
-        self.runtime.paneBeginCall()
+        self.begin_call()
         result = getattr(self.runtime, name)(*arguments)
         self.check(self.runtime.paneEndCall())
         return result

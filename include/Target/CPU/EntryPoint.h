@@ -18,9 +18,6 @@ void addPackedEntry(llvm::Function &entry, const llvm::Twine &name);
 void replaceListByFunction(llvm::Module &module, llvm::StringRef list,
                            llvm::StringRef name);
 
-/// Makes calls to OpenMP go through the addresses that the runtime exports.
-void callOpenMPThroughRuntime(llvm::Module &module);
-
 /// Keeps all that the module defines so far out of its symbol table.
 void hideDefinitions(llvm::Module &module);
 

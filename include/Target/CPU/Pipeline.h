@@ -16,9 +16,6 @@ void buildCpuPipeline(OpPassManager &pm, const Chip &chip,
 /// Allocations and assertions become calls to the runtime.
 void buildHostToLLVMPipeline(OpPassManager &pm);
 
-/// Gives each kernel of a large program a function of its own.
-std::unique_ptr<Pass> createOutlineKernelsPass();
-
 } // namespace mlir::pane
 
 #endif // PANE_TARGET_CPU_PIPELINE_H

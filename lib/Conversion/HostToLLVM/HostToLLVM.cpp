@@ -5,7 +5,9 @@
 #include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/FreshNames.h"
 #include "Dialect/Pane/Types.h"
+#include "Polls.h"
 #include "Runtime/Runtime.h"
+#include "TaskCalls.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -14,7 +16,6 @@
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
-#include "mlir/Conversion/OpenMPToLLVM/ConvertOpenMPToLLVM.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
@@ -174,7 +175,11 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
       llvm::for_each(findAllocs(getOperation()), separateViews);
     llvm::for_each(findAllocs(getOperation()), skipRestOnFailure);
     getOperation().walk(isolateFailure);
-    if (failed(lowerWithinMLIR()) || failed(lowerToLLVM()))
+    FailureOr<SmallVector<Poll>> polls = placePolls(getOperation());
+    if (failed(polls) || failed(lowerWithinMLIR()))
+      return signalPassFailure();
+    expandPolls(*polls);
+    if (failed(lowerToLLVM()) || failed(lowerTaskCalls(getOperation())))
       signalPassFailure();
   }
 
@@ -209,10 +214,8 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     populateFuncToLLVMConversionPatterns(converter, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
     ub::populateUBToLLVMConversionPatterns(converter, patterns);
-    populateOpenMPToLLVMConversionPatterns(converter, patterns);
     LLVMConversionTarget target(getContext());
     target.addLegalOp<ModuleOp>();
-    configureOpenMPToLLVMConversionLegality(target, converter);
     return applyPartialConversion(getOperation(), target, std::move(patterns));
   }
 };

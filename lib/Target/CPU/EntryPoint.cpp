@@ -1,6 +1,7 @@
 // The functions by which compiled code is called from outside.
 
 #include "Target/CPU/EntryPoint.h"
+#include "Runtime/Runtime.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
@@ -21,7 +22,7 @@ Function *mlir::pane::addEntry(Function &body, const Twine &name) {
   Function *entry = define(builder, module, name, builder.getInt32Ty(),
                            body.getFunctionType()->params());
   builder.CreateCall(
-      module.getOrInsertFunction("paneBeginCall", builder.getVoidTy()));
+      module.getOrInsertFunction(PANE_BEGIN_CALL_SYMBOL, builder.getVoidTy()));
   builder.CreateCall(
       &body, to_vector_of<llvm::Value *>(make_pointer_range(entry->args())));
   builder.CreateRet(builder.CreateCall(
@@ -54,21 +55,6 @@ void mlir::pane::replaceListByFunction(Module &module, StringRef list,
     members->eraseFromParent();
   }
   builder.CreateRetVoid();
-}
-
-void mlir::pane::callOpenMPThroughRuntime(Module &module) {
-  for (Function &function : module) {
-    StringRef name = function.getName();
-    if (!name.consume_front("__kmpc_"))
-      continue;
-    Constant *address = module.getOrInsertGlobal(("pane_kmpc_" + name).str(),
-                                                 function.getType());
-    for (User *user : make_early_inc_range(function.users())) {
-      auto *call = cast<CallInst>(user);
-      call->setCalledOperand(
-          IRBuilder<>(call).CreateLoad(function.getType(), address));
-    }
-  }
 }
 
 void mlir::pane::hideDefinitions(Module &module) {

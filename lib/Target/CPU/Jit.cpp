@@ -61,7 +61,6 @@ Expected<std::unique_ptr<JitFunction>> JitFunction::compile(CpuModule &module,
                                                             StringRef name) {
   llvm::Module &ir = module.getIR();
   hideDefinitions(ir);
-  callOpenMPThroughRuntime(ir);
   addPackedEntry(*addEntry(*ir.getFunction(name), "pane.entry"), "pane.packed");
   // LLJIT's own support for constructors takes milliseconds to set up.
   replaceListByFunction(ir, "llvm.global_ctors", "pane.load");

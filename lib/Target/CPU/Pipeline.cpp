@@ -2,7 +2,7 @@
 
 #include "Target/CPU/Pipeline.h"
 #include "Conversion/HostToLLVM/Passes.h"
-#include "Conversion/KernelsToOpenMP/Passes.h"
+#include "Conversion/KernelsToThreads/Passes.h"
 #include "Conversion/Vectorize/Passes.h"
 #include "Target/Pipelines.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
@@ -13,8 +13,7 @@ void pane::buildCpuPipeline(OpPassManager &pm, const Chip &chip,
                             StringRef windowMethod) {
   buildKernelPipeline(pm, chip, windowMethod);
   pm.addPass(createVectorizeKernels({chip.vectorBytes}));
-  pm.addPass(createOutlineKernelsPass());
-  pm.addPass(createKernelsToOpenMP());
+  pm.addPass(createKernelsToThreads());
   buildHostToLLVMPipeline(pm);
 }
 

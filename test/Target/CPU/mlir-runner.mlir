@@ -6,7 +6,7 @@
 // RUN: expect-exit 2 pane-opt %s --pane-cpu-pipeline=chip=abacus 2>&1 | FileCheck %s --check-prefix=CHIP
 
 // IR: llvm.func @main() -> f32
-// IR: omp.parallel
+// IR: llvm.call @paneRunTasks
 // CHIP: abacus
 
 // Each of 31 rows of the window at column 100 sums 100 to 130.

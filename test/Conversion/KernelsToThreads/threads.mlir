@@ -1,4 +1,4 @@
-// RUN: pane-opt %s --convert-kernels-to-openmp | FileCheck %s --implicit-check-not=scf.parallel
+// RUN: pane-opt %s --convert-kernels-to-threads | FileCheck %s --implicit-check-not=scf.parallel
 
 // CHECK-LABEL: @small
 //   CHECK-NOT: omp.

@@ -1,0 +1,24 @@
+// The pass that spreads kernels over a CPU's cores.
+
+include "mlir/Pass/PassBase.td"
+
+def KernelsToThreads : Pass<"convert-kernels-to-threads", "::mlir::ModuleOp"> {
+  let summary = "Turns kernels into loops, and shares large ones among threads";
+  let description = [{
+    A large kernel becomes a function that runs a range of *tasks*, and a call
+    of it that is marked `pane.tasks`. Its tasks depend on its shape alone, and
+    not on the number of threads.
+
+    ```mlir
+    scf.parallel (%i) = (%c0) to (%c1000000) step (%c1) { ... }
+    // becomes
+    call @pane_kernel_0(%c0, %c123, %buffer) {pane.tasks}
+    ```
+
+    A small kernel runs on the calling thread, in a function of its own if the
+    program has many kernels. The scratch of a tiled kernel becomes one
+    allocation for each thread.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect"];
+}

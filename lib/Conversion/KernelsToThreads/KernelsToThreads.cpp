@@ -1,0 +1,268 @@
+// Turns kernels into loops, and shares large ones among threads.
+
+#include "Conversion/HostToLLVM/Marks.h"
+#include "Conversion/Kernels/Loops.h"
+#include "Conversion/Kernels/Outline.h"
+#include "Conversion/KernelsToThreads/Passes.h"
+#include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/KernelForm.h"
+#include "Dialect/Pane/Types.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_KERNELSTOTHREADS
+#include "Conversion/KernelsToThreads/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// Waking the threads takes about as long as this many instructions...
+static constexpr double minThreadedWork = 16384;
+/// ...and this many make the cost of starting a task negligible.
+static constexpr double taskWork = 2048;
+/// LLVM's time grows with the square of a function's size. So few kernels are
+/// quick to compile together, and save the calls.
+static constexpr size_t mostInlineKernels = 16;
+
+static double estimateWork(Block &block);
+
+/// Roughly the instructions that `op` runs.
+static double estimateWork(Operation &op) {
+  constexpr double unknownTrips = 256, registerBytes = 32;
+  double inner = 0;
+  for (Region &region : op.getRegions())
+    if (!region.empty())
+      inner = std::max(inner, estimateWork(region.front()));
+  if (auto loop = dyn_cast<scf::ParallelOp>(op))
+    return inner * ShapedType::getNumElements(getExtents(loop));
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    return inner * (trips ? trips->roundToDouble() : unknownTrips);
+  }
+  auto vector = op.getNumResults() == 1
+                    ? dyn_cast<VectorType>(op.getResult(0).getType())
+                    : nullptr;
+  return inner +
+         (vector ? vector.getNumElements() *
+                       getElementBytes(vector.getElementType()) / registerBytes
+                 : 0.25);
+}
+
+static double estimateWork(Block &block) {
+  double work = 0;
+  for (Operation &op : block)
+    work += estimateWork(op);
+  return work;
+}
+
+/// An `scf.for` that runs at most `extent` times. Knowing that spares a short
+/// one from polling the runtime.
+static void buildBoundedFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                            int64_t extent, function_ref<void(Index)> body) {
+  buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
+    body(i);
+    return Values();
+  })->setAttr(marks::extents, b.getDenseI64ArrayAttr(extent));
+}
+
+/// Moves the body of `loop` to the builder, under sequential loops.
+static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
+                       Values indices, ValueRange begins, ValueRange ends,
+                       ArrayRef<int64_t> extents) {
+  if (!begins.empty()) {
+    buildBoundedFor(b, begins.front(), ends.front(), extents.front(),
+                    [&](Index i) {
+                      indices.push_back(i);
+                      buildLoops(b, loop, indices, begins.drop_front(),
+                                 ends.drop_front(), extents.drop_front());
+                    });
+    return;
+  }
+  for (auto [old, index] : llvm::zip_equal(loop.getInductionVars(), indices))
+    old.replaceAllUsesWith(index);
+  auto &ops = loop.getBody()->getOperations();
+  b.getInsertionBlock()->getOperations().splice(
+      b.getInsertionPoint(), ops, ops.begin(), std::prev(ops.end()));
+}
+
+static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop) {
+  buildLoops(b, loop, {}, loop.getLowerBound(), loop.getUpperBound(),
+             getExtents(loop));
+}
+
+static void makeSequential(scf::ParallelOp loop) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  buildLoops(b, loop);
+  loop.erase();
+}
+
+/// Replaces the allocas of `kernel` by views of one allocation at the builder.
+static void allocateScratch(ImplicitLocOpBuilder &b, scf::ParallelOp kernel) {
+  auto tables = llvm::to_vector(kernel.getOps<memref::AllocaOp>());
+  if (tables.empty())
+    return;
+  SmallVector<int64_t> offsets = {0};
+  for (memref::AllocaOp table : tables) {
+    MemRefType type = table.getType();
+    int64_t bytes =
+        type.getNumElements() * getElementBytes(type.getElementType());
+    offsets.push_back(offsets.back() + llvm::alignTo(bytes, cacheLine));
+  }
+  auto scratch = memref::AllocOp::create(
+      b, MemRefType::get(offsets.back(), b.getI8Type()));
+  scratch->setAttr(marks::threadScratch, b.getUnitAttr());
+  for (auto [table, offset] : llvm::zip(tables, offsets)) {
+    table.getResult().replaceAllUsesWith(memref::ViewOp::create(
+        b, table.getType(), scratch, Index(b, offset), ValueRange()));
+    table.erase();
+  }
+}
+
+namespace {
+/// How a kernel divides into tasks. A task has one index in each of the first
+/// dimensions, `chunk` indices in the next, and the whole of the others.
+struct Tasks {
+  SmallVector<int64_t> shape;
+  int64_t chunk;
+
+  int64_t getCount() const { return ShapedType::getNumElements(shape); }
+};
+} // namespace
+
+/// The tasks of `kernel`, if it is worth sharing among threads.
+static std::optional<Tasks> divideIntoTasks(scf::ParallelOp kernel) {
+  SmallVector<int64_t> shape = getExtents(kernel);
+  int64_t iterations = ShapedType::getNumElements(shape);
+  double work = estimateWork(*kernel.getBody());
+  if (iterations <= 1 || work * iterations < minThreadedWork)
+    return std::nullopt;
+  while (shape.size() > 1 && work * shape.back() < taskWork)
+    work *= shape.pop_back_val();
+  int64_t chunk = std::ceil(taskWork / work);
+  shape.back() = llvm::divideCeil(shape.back(), chunk);
+  return Tasks{shape, chunk};
+}
+
+/// Moves the body of `kernel` to the builder, under the loops of one task.
+static void buildTask(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
+                      const Tasks &tasks, Value number) {
+  size_t split = tasks.shape.size() - 1;
+  Values indices = delinearize(b, number, tasks.shape);
+  Values begins = kernel.getLowerBound().drop_front(split);
+  Values ends = kernel.getUpperBound().drop_front(split);
+  SmallVector<int64_t> extents(llvm::drop_begin(getExtents(kernel), split));
+  Index first = Index(b, indices.pop_back_val()) * tasks.chunk + begins.front();
+  begins.front() = first;
+  ends.front() = (first + tasks.chunk).min(ends.front());
+  extents.front() = tasks.chunk;
+  // Only a remainder loop can be shorter than its extent, and it starts after
+  // 0.
+  Values inside;
+  for (auto [index, begin, end] :
+       llvm::zip(indices, kernel.getLowerBound(), kernel.getUpperBound())) {
+    index = Index(b, index) + begin;
+    if (!isZeroInteger(begin))
+      inside.push_back(Index(b, index).isBelow(end));
+  }
+  buildIf(b, buildAll(b, inside),
+          [&] { buildLoops(b, kernel, indices, begins, ends, extents); });
+}
+
+/// Replaces `kernel` by its scratch and the loops that `build` makes.
+static void replaceByLoops(scf::ParallelOp kernel,
+                           function_ref<void(ImplicitLocOpBuilder &)> build) {
+  bool streams = false;
+  kernel.walk(
+      [&](vector::StoreOp store) { streams |= store.getNontemporal(); });
+  kernel.getBody()->walk(makeSequential);
+
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+  b.createBlock(&scf::ExecuteRegionOp::create(b, TypeRange()).getRegion());
+  allocateScratch(b, kernel);
+  build(b);
+  // Streaming stores are not ordered with what follows them.
+  if (streams)
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+  scf::YieldOp::create(b);
+  kernel.erase();
+}
+
+/// LLVM folds and hoists loads from a table only if it sees that it is
+/// constant.
+static void sinkGlobals(scf::ParallelOp kernel) {
+  auto b = OpBuilder::atBlockBegin(kernel.getBody());
+  for (Value input : getInputs(kernel))
+    if (auto global = input.getDefiningOp<memref::GetGlobalOp>())
+      replaceAllUsesInRegionWith(input, b.clone(*global)->getResult(0),
+                                 kernel.getRegion());
+}
+
+/// Moves `kernel` into a function, and gives its call and the kernel there.
+static std::pair<func::CallOp, scf::ParallelOp>
+outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
+  sinkGlobals(kernel);
+  SmallVector<Value> operands = getKernelOperands(kernel);
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel.getContext());
+  auto function = func::FuncOp::create(
+      b, name.str(), b.getFunctionType(ValueRange(operands).getTypes(), {}));
+  function.setPrivate();
+  symbols.insert(function);
+  b.setInsertionPointToStart(function.addEntryBlock());
+  func::ReturnOp::create(b);
+  copyKernel(kernel, function.front());
+
+  b.setInsertionPoint(kernel);
+  auto call = func::CallOp::create(b, function, operands);
+  kernel.erase();
+  return {call, *function.getOps<scf::ParallelOp>().begin()};
+}
+
+/// Makes the function of an outlined `kernel` run a range of its tasks, and
+/// `call` ask for all of them.
+static void shareAmongThreads(func::CallOp call, scf::ParallelOp kernel,
+                              const Tasks &tasks) {
+  ImplicitLocOpBuilder host(call.getLoc(), call);
+  call->insertOperands(0, {Index(host, 0), Index(host, tasks.getCount())});
+  call->setAttr(marks::tasks, host.getUnitAttr());
+
+  auto function = kernel->getParentOfType<func::FuncOp>();
+  Block &body = function.front();
+  Value begin = body.insertArgument(0U, host.getIndexType(), host.getLoc());
+  Value end = body.insertArgument(1U, host.getIndexType(), host.getLoc());
+  function.setType(host.getFunctionType(body.getArgumentTypes(), {}));
+  replaceByLoops(kernel, [&](ImplicitLocOpBuilder &b) {
+    buildBoundedFor(b, begin, end, tasks.getCount(),
+                    [&](Index number) { buildTask(b, kernel, tasks, number); });
+  });
+}
+
+namespace {
+struct KernelsToThreadsPass
+    : pane::impl::KernelsToThreadsBase<KernelsToThreadsPass> {
+
+  void runOnOperation() override {
+    SmallVector<scf::ParallelOp> kernels = findKernels(getOperation());
+    SymbolTable symbols(getOperation());
+    for (size_t number = 0; number < kernels.size(); ++number) {
+      scf::ParallelOp kernel = kernels[number];
+      std::optional<Tasks> tasks = divideIntoTasks(kernel);
+      func::CallOp call;
+      if (tasks || kernels.size() > mostInlineKernels)
+        std::tie(call, kernel) =
+            outline(kernel, "pane_kernel_" + Twine(number), symbols);
+      if (tasks)
+        shareAmongThreads(call, kernel, *tasks);
+      else
+        replaceByLoops(kernel,
+                       [&](ImplicitLocOpBuilder &b) { buildLoops(b, kernel); });
+    }
+  }
+};
+} // namespace
