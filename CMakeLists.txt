@@ -35,7 +35,7 @@ pane_declare_passes()
 
 # The compiler is one library. The runtime is another, which needs no LLVM.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/*.cpp)
-list(FILTER sources EXCLUDE REGEX "^lib/Runtime/")
+list(FILTER sources EXCLUDE REGEX "^lib/(Runtime|Simulator)/")
 add_library(Pane SHARED ${sources})
 add_dependencies(Pane PaneGenerated)
 target_include_directories(Pane PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -29,6 +29,11 @@ install(DIRECTORY include/Runtime DESTINATION ${headers} COMPONENT Runtime)
 install(EXPORT PaneRuntime NAMESPACE Pane:: DESTINATION ${package} COMPONENT Runtime)
 
 install(TARGETS Pane EXPORT PaneLibrary COMPONENT Compiler INCLUDES DESTINATION ${headers})
+set_target_properties(pane_sim_cuda pane_sim_hip PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS pane_sim_cuda pane_sim_hip
+  LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/sim COMPONENT Compiler)
+install(FILES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/sim/libcuda.so.1
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/sim COMPONENT Compiler)
 install(TARGETS ${tools} EXPORT PaneTools COMPONENT Compiler)
 install(EXPORT PaneTools NAMESPACE Pane:: DESTINATION ${package} COMPONENT Compiler)
 

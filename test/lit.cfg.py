@@ -4,6 +4,7 @@ Substitutions
   %python   the Python with the test packages: $PANE_PYTHON, or that of build/venv
   %pytest   pytest in that Python
   %runtime  libpane_runtime.so
+  %sim      the folder of the simulated drivers
   %source, %build, %cc, %cxx, %cmake
   %cuda_include, %hip_include   the folders that hold cuda.h and hip/
 
@@ -145,6 +146,7 @@ config.substitutions += [
     ("%pytest", f"{python} -m pytest -q --tb=short -p no:cacheprovider"),
     ("%python", python),
     ("%runtime", str(build / "lib/libpane_runtime.so")),
+    ("%sim", str(build / "lib/sim")),
     ("%source", str(tests.parent)),
     ("%build", str(build)),
     *((f"%{tool}", lit_config.params[tool]) for tool in ("cc", "cxx", "cmake")),

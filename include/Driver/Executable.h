@@ -10,6 +10,8 @@
 
 namespace mlir::pane {
 
+class JitFunction;
+
 class Executable {
 public:
   /// `program` has been imported. It can be compiled again, or dropped.
@@ -25,15 +27,25 @@ public:
     return aliases[result];
   }
 
-  /// Takes the buffers of the arguments and then of the results. They are in
-  /// the target's memory, and a GPU may still be at work afterwards. Several
-  /// threads may call at once.
+  /// Whether the buffer at `index` is in a GPU's memory, and not the host's.
+  bool isOnDevice(size_t index) const {
+    return target->device && !(index < isByValue.size() && isByValue[index]);
+  }
+
+  /// Loads the kernels and constants onto the thread's GPU, which the first
+  /// call there would otherwise do.
+  llvm::Error prepare() const;
+
+  /// Takes the buffers of the arguments and then of the results. A GPU may
+  /// still be at work afterwards. Several threads may call at once.
   llvm::Error call(void *const *buffers) const { return function(buffers); }
 
 private:
   Signature signature;
   const Target *target = nullptr;
   std::vector<std::optional<unsigned>> aliases;
+  std::vector<bool> isByValue;
+  std::shared_ptr<const JitFunction> code;
   std::function<llvm::Error(void *const *)> function;
 };
 

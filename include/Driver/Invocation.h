@@ -10,21 +10,36 @@ namespace mlir::pane {
 /// The caller's memory for an argument or a result.
 struct Buffer {
   void *data;
-  /// Whether it is on the target's device already.
+  /// Whether it is in a GPU's memory.
   bool onDevice = false;
   /// Whether a call may overwrite it, if the program donates this argument.
   bool writable = true;
 };
 
+/// Sets where this thread's calls run, while it lives.
+class DeviceScope {
+public:
+  explicit DeviceScope(const PaneDeviceSettings &settings)
+      : previous(paneDeviceExchangeSettings(settings)) {}
+  DeviceScope(const DeviceScope &) = delete;
+  ~DeviceScope() { paneDeviceExchangeSettings(previous); }
+
+private:
+  PaneDeviceSettings previous;
+};
+
 /// Holds the buffers of a call in the target's memory.
 class Invocation {
 public:
-  explicit Invocation(const Executable &executable) : executable(executable) {}
+  /// `home` is the kind of GPU that buffers are on, if the target is the host.
+  explicit Invocation(const Executable &executable,
+                      std::optional<PaneDeviceKind> home = std::nullopt)
+      : executable(executable), home(home) {}
   Invocation(const Invocation &) = delete;
   ~Invocation();
 
-  /// Takes the arguments and then the results, and copies to the device what is
-  /// not there yet.
+  /// Takes the arguments and then the results, and copies those that are not in
+  /// the memory where the executable needs them.
   llvm::Error bind(llvm::ArrayRef<Buffer> memory);
 
   /// Calls, and waits for the device unless told not to.
@@ -38,14 +53,15 @@ public:
   llvm::Expected<double> benchmark();
 
 private:
-  void *allocate(const ArrayType &type);
+  void *allocate(size_t index, int64_t bytes);
   llvm::Error onTarget(llvm::function_ref<void()> work);
   void passOnDonations();
 
   const Executable &executable;
+  std::optional<PaneDeviceKind> home;
   llvm::SmallVector<Buffer, 8> bound;
   llvm::SmallVector<void *, 8> buffers;
-  llvm::SmallVector<void *> deviceBuffers;
+  llvm::SmallVector<void *> deviceBuffers, hostBuffers;
 };
 
 } // namespace mlir::pane

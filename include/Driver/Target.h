@@ -25,8 +25,14 @@ struct Target {
 
   /// Fails with status 3 and the reason if the target cannot run here.
   llvm::Error probe() const;
+  /// The device that this thread's calls would use.
+  llvm::Expected<PaneDeviceInfo> findDevice() const;
   /// The chip to run on: `chip` if it is not empty, or else the device's own.
   llvm::Expected<Chip> findChip(llvm::StringRef chip) const;
+
+  /// This target if Pane has code for its device. Otherwise the CPU, and the
+  /// first time a note on standard error says why.
+  const Target &orElseCpu() const;
 
   static llvm::ArrayRef<Target> getAll();
   /// "auto" is the vendor of `chip` if that is not empty, else a GPU if there
@@ -43,6 +49,9 @@ struct CompileOptions {
   std::string windowMethod = "";
   /// Allocates each temporary and each table of scratch alone, for guard pages.
   bool separateTemporaries = false;
+  /// For a GPU, the arguments that callers have in host memory. The scalars
+  /// among them then go with the launches, and are not copied.
+  std::vector<bool> isOnHost = {};
 };
 
 } // namespace mlir::pane

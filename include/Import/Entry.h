@@ -12,6 +12,10 @@ namespace mlir::pane {
 LogicalResult refineArguments(func::FuncOp function,
                               ArrayRef<ArrayRef<int64_t>> shapes);
 
+/// Makes a function in the core form take a rank-0 argument as an integer with
+/// the bits of its element. Gives false for any other, and for a complex one.
+bool unboxScalar(func::FuncOp function, unsigned argument);
+
 /// A `check.expect_*` call that became two results: the actual tensor at
 /// `result`, and the expected one after it. A NaN matches any NaN.
 struct LiftedCheck {

@@ -1,9 +1,10 @@
 // The runtime's C interface to GPUs and their simulators.
 //
-// Each thread has a current device and a stream. A function that fails records
+// Each thread has a selected device and a stream. A function that fails records
 // the cause with paneFail and returns false or null: status 3 when a real
 // device cannot do the work, 1 when a simulator finds a fault, and 2 when
-// memory runs out. Once a call has failed, later work is skipped.
+// memory runs out. Once a call has failed, later work is skipped. Only
+// paneDeviceSelect changes which device the vendor's library takes as current.
 
 #ifndef PANE_RUNTIME_DEVICE_H
 #define PANE_RUNTIME_DEVICE_H
@@ -31,14 +32,27 @@ typedef enum PaneCopyKind {
 /// Null if `kind` can run here, or else the reason. It records no failure.
 const char *paneDeviceProbe(PaneDeviceKind kind);
 
-/// Which of several GPUs this thread's later selections mean. At first 0.
+/// Which of several GPUs this thread's later selections mean. At first -1: the
+/// one that is current in the vendor's library, or else GPU 0.
 void paneDeviceSetOrdinal(int32_t ordinal);
 
-/// Makes a device current. Compiled functions select their kind themselves.
+/// Selects a device, and makes it current in the vendor's library too.
 bool paneDeviceSelect(PaneDeviceKind kind);
+/// Selects it for Pane alone, as compiled functions do themselves.
+bool paneDeviceEnter(PaneDeviceKind kind);
 
-/// The current device's chip, such as "sm_90". Empty for a simulator, which
-/// runs any chip's code.
+typedef struct PaneDeviceInfo {
+  /// Such as "sm_90".
+  const char *chip;
+  int32_t ordinal;
+  /// For CUDA 12.4, 12040.
+  int32_t driverVersion;
+  /// Also true for the kind PaneDeviceCuda, if the driver is the simulated one.
+  bool isSimulated;
+} PaneDeviceInfo;
+
+/// These describe the selected device.
+PaneDeviceInfo paneDeviceInfo(void);
 const char *paneDeviceChip(void);
 
 /// The CUstream or hipStream_t on which this thread works. At first null, the
@@ -47,10 +61,30 @@ void paneDeviceSetStream(void *stream);
 void *paneDeviceStream(void);
 bool paneDeviceSynchronize(void);
 
-/// Memory of the current device, which the host must not dereference. Freed
-/// blocks are kept for later work on the same stream.
+/// Memory of the selected device, for work on any stream. The host must not
+/// dereference it. Freeing it follows the work on this thread's stream.
 void *paneDeviceAllocate(int64_t bytes);
 void paneDeviceFree(void *pointer);
+/// Frees it once all streams of its device are idle, which this waits for.
+void paneDeviceFreeWhenIdle(void *pointer);
+
+/// Memory for work on this thread's stream alone, which a graph can capture.
+void *paneDeviceAllocateTemporary(int64_t bytes);
+void paneDeviceFreeTemporary(void *pointer);
+
+/// Where a thread's calls run.
+typedef struct PaneDeviceSettings {
+  int32_t ordinal;
+  void *stream;
+  /// If it is not null, temporaries come from here, and not from Pane's pool.
+  /// It gives memory that is aligned to 16 bytes, or null if there is none. The
+  /// host frees that after the call, in the order of the stream.
+  void *(*allocate)(void *context, int64_t bytes);
+  void *context;
+} PaneDeviceSettings;
+
+/// Sets all of those at once, and gives what they were.
+PaneDeviceSettings paneDeviceExchangeSettings(PaneDeviceSettings settings);
 
 /// Copies in stream order, and waits if one side is the host. A copy from a
 /// pointer to itself does nothing.
@@ -80,7 +114,8 @@ typedef struct PaneSimulatorStatistics {
 /// traffic slows a run. Both hold for the calling thread.
 void paneSimulatorConfigure(uint64_t seed, bool countTraffic);
 
-/// What this thread's launches have done since the last call.
+/// What this thread's launches on the selected device have done since the last
+/// call. A launch counts once something has waited for it.
 PaneSimulatorStatistics paneSimulatorTakeStatistics(void);
 
 #ifdef __cplusplus

@@ -34,6 +34,11 @@ struct Chip {
 /// An empty name means the host, or the vendor's default GPU.
 llvm::Expected<Chip> lookupChip(Vendor vendor, llvm::StringRef name);
 
+/// The chip to compile for, given a GPU's own and its driver's version. PTX
+/// runs on all later chips, so for NVIDIA that may be an earlier one.
+llvm::Expected<Chip> matchDevice(Vendor vendor, llvm::StringRef name,
+                                 int driverVersion);
+
 } // namespace mlir::pane
 
 #endif // PANE_TARGET_CHIP_H

@@ -3,6 +3,7 @@
 #include "Compilation.h"
 #include "Conversion/HostToLLVM/Marks.h"
 #include "Driver/Error.h"
+#include "Import/Entry.h"
 #include "Import/Hlo.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/Pipeline.h"
@@ -152,7 +153,12 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
                                                    const Chip &host) {
   // The program's own name might be that of a library function.
   OwningOpRef<ModuleOp> copy = module->clone();
-  copy->lookupSymbol<func::FuncOp>(entryName).setName(NativeProgram::bodyName);
+  auto entry = copy->lookupSymbol<func::FuncOp>(entryName);
+  entry.setName(NativeProgram::bodyName);
+  NativeProgram native;
+  for (unsigned i = 0; i < entry.getNumArguments(); ++i)
+    native.isByValue.push_back(chip.isGpu() && i < how.isOnHost.size() &&
+                               how.isOnHost[i] && unboxScalar(entry, i));
   if (how.separateTemporaries)
     (*copy)->setAttr(marks::separateViews, UnitAttr::get(&context));
   Error error = run(*copy, [&](OpPassManager &pm) {
@@ -166,7 +172,6 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
   if (error)
     return error;
 
-  NativeProgram native;
   auto body = copy->lookupSymbol<LLVM::LLVMFuncOp>(NativeProgram::bodyName);
   for (unsigned i = getEntry().getNumArguments(); i < body.getNumArguments();
        ++i) {

@@ -17,13 +17,16 @@ class CpuModule;
 /// "file:line:column: ", or nothing.
 std::string formatLocation(Location location);
 
-/// A program in LLVM IR, whose function `bodyName` takes only buffers.
+/// A program in LLVM IR, whose function `bodyName` takes only buffers
+/// and scalars.
 struct NativeProgram {
   static constexpr llvm::StringLiteral bodyName = "pane_program";
 
   std::unique_ptr<CpuModule> module;
   /// For each result, the argument whose buffer it may share.
   std::vector<std::optional<unsigned>> aliases;
+  /// For each argument, whether it is a scalar that the host code takes itself.
+  std::vector<bool> isByValue;
 };
 
 class Compilation {

@@ -60,8 +60,14 @@ Expected<Executable> Executable::compile(const Program &program,
               .moveInto(function))
     return error;
   executable.aliases = std::move(native->aliases);
+  executable.isByValue = std::move(native->isByValue);
+  executable.code = function;
   executable.function = [function](void *const *buffers) {
     return checkCall((*function)(buffers));
   };
   return executable;
+}
+
+Error Executable::prepare() const {
+  return code ? checkCall(code->prepare()) : Error::success();
 }

@@ -13,48 +13,60 @@ using namespace mlir::pane;
 using llvm::Error;
 using llvm::Expected;
 
+static void copy(Buffer to, Buffer from, int64_t bytes) {
+  if (to.onDevice || from.onDevice)
+    paneDeviceCopy(to.data, from.data, bytes,
+                   !to.onDevice    ? PaneCopyToHost
+                   : from.onDevice ? PaneCopyOnDevice
+                                   : PaneCopyToDevice);
+  else if (to.data != from.data)
+    std::memcpy(to.data, from.data, bytes);
+}
+
 /// Runs `work` with the device selected, and gives the runtime's failure.
 Error Invocation::onTarget(function_ref<void()> work) {
   paneBeginCall();
-  std::optional<PaneDeviceKind> device = executable.getTarget().device;
-  if (!device || paneDeviceSelect(*device))
+  std::optional<PaneDeviceKind> device =
+      home ? home : executable.getTarget().device;
+  if (!device || paneDeviceEnter(*device))
     work();
   return checkCall(paneEndCall());
 }
 
 Invocation::~Invocation() {
+  llvm::for_each(hostBuffers, paneFree);
   if (!deviceBuffers.empty())
-    llvm::consumeError(
-        onTarget([&] { llvm::for_each(deviceBuffers, paneDeviceFree); }));
+    llvm::consumeError(onTarget(
+        [&] { llvm::for_each(deviceBuffers, paneDeviceFreeTemporary); }));
 }
 
-void *Invocation::allocate(const ArrayType &type) {
-  void *memory = paneDeviceAllocate(type.getBytes());
-  if (memory)
-    deviceBuffers.push_back(memory);
-  return memory;
+/// Memory where the executable needs the buffer at `index`.
+void *Invocation::allocate(size_t index, int64_t bytes) {
+  return executable.isOnDevice(index)
+             ? deviceBuffers.emplace_back(paneDeviceAllocateTemporary(bytes))
+             : hostBuffers.emplace_back(paneAllocate(bytes));
 }
 
 Error Invocation::bind(ArrayRef<Buffer> memory) {
   const Signature &signature = executable.getSignature();
   bound.assign(memory);
-  auto needsCopy = [&](const Buffer &buffer) {
-    return executable.getTarget().device && !buffer.onDevice;
+  auto place = [&](const ArrayType &type) {
+    size_t index = buffers.size();
+    return memory[index].onDevice == executable.isOnDevice(index)
+               ? memory[index].data
+               : allocate(index, type.getBytes());
   };
   return onTarget([&] {
-    for (auto [buffer, type] : llvm::zip(memory, signature.arguments)) {
-      buffers.push_back(needsCopy(buffer) ? allocate(type) : buffer.data);
-      if (needsCopy(buffer))
-        paneDeviceCopy(buffers.back(), buffer.data, type.getBytes(),
-                       PaneCopyToDevice);
+    for (auto [index, type] : llvm::enumerate(signature.arguments)) {
+      buffers.push_back(place(type));
+      if (buffers.back() != memory[index].data)
+        copy({buffers.back(), executable.isOnDevice(index)}, memory[index],
+             type.getBytes());
     }
     for (auto [index, type] : llvm::enumerate(signature.results)) {
-      const Buffer &buffer = memory[buffers.size()];
       std::optional<unsigned> alias = executable.getAlias(index);
-      if (alias && memory[*alias].writable)
-        buffers.push_back(buffers[*alias]);
-      else
-        buffers.push_back(needsCopy(buffer) ? allocate(type) : buffer.data);
+      buffers.push_back(alias && memory[*alias].writable ? buffers[*alias]
+                                                         : place(type));
     }
   });
 }
@@ -72,12 +84,8 @@ Error Invocation::fetch() {
   return onTarget([&] {
     for (auto [result, type] : llvm::enumerate(signature.results)) {
       size_t index = signature.arguments.size() + result;
-      const Buffer &target = bound[index];
-      if (executable.getTarget().device)
-        paneDeviceCopy(target.data, buffers[index], type.getBytes(),
-                       target.onDevice ? PaneCopyOnDevice : PaneCopyToHost);
-      else if (target.data != buffers[index])
-        std::memcpy(target.data, buffers[index], type.getBytes());
+      copy(bound[index], {buffers[index], executable.isOnDevice(index)},
+           type.getBytes());
     }
   });
 }

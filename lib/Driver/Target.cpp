@@ -5,6 +5,8 @@
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::pane;
 using llvm::Error;
@@ -15,9 +17,9 @@ ArrayRef<Target> Target::getAll() {
       {"cpu", "vector code on all cores"},
       {"cuda", "an NVIDIA GPU", Vendor::NVIDIA, PaneDeviceCuda},
       {"rocm", "an AMD GPU", Vendor::AMD, PaneDeviceRocm},
-      {"cuda-sim", "NVVM kernels, simulated on the CPU", Vendor::NVIDIA,
+      {"cuda-sim", "PTX, on a simulated CUDA driver", Vendor::NVIDIA,
        PaneDeviceCudaSim},
-      {"rocm-sim", "ROCDL kernels, simulated on the CPU", Vendor::AMD,
+      {"rocm-sim", "AMD kernels, on a simulated HIP runtime", Vendor::AMD,
        PaneDeviceRocmSim},
       {"interpreter", "the reference semantics, slowly"},
   };
@@ -33,7 +35,7 @@ Expected<const Target *> Target::find(StringRef name, StringRef chip) {
     for (const Target &target : getAll())
       if (chip.empty() && target.device && !target.isSimulator() &&
           !paneDeviceProbe(*target.device))
-        return &target;
+        return &target.orElseCpu();
     return find("cpu");
   }
   for (const Target &target : getAll())
@@ -51,19 +53,39 @@ Error Target::probe() const {
   return Error::success();
 }
 
+Expected<PaneDeviceInfo> Target::findDevice() const {
+  paneBeginCall();
+  paneDeviceEnter(*device);
+  if (Error error = checkCall(paneEndCall()))
+    return error;
+  return paneDeviceInfo();
+}
+
+const Target &Target::orElseCpu() const {
+  Error problem = device ? findChip("").takeError() : Error::success();
+  if (!problem)
+    return *this;
+  std::string reason = toString(std::move(problem));
+  static std::once_flag once;
+  std::call_once(once, [&] {
+    llvm::errs() << "note: Pane runs on the CPU, as it cannot use this GPU: "
+                 << reason << "\n";
+  });
+  return *llvm::cantFail(find("cpu"));
+}
+
 Expected<Chip> Target::findChip(StringRef chip) const {
   Expected<Chip> named = lookupChip(vendor, chip);
   if (!named || !device)
     return named;
   if (Error error = probe())
     return about("target " + name + " cannot run here:", std::move(error));
-  if (!chip.empty())
+  if (!chip.empty() || isSimulator())
     return named;
-  paneBeginCall();
-  std::string own = paneDeviceSelect(*device) ? paneDeviceChip() : "";
-  if (Error error = checkCall(paneEndCall()))
-    return error;
-  Expected<Chip> found = lookupChip(vendor, own);
+  Expected<PaneDeviceInfo> own = findDevice();
+  if (!own)
+    return own.takeError();
+  Expected<Chip> found = matchDevice(vendor, own->chip, own->driverVersion);
   if (!found)
     return makeFailure(PaneUnavailable, toString(found.takeError()));
   return found;

@@ -1,9 +1,13 @@
 // Prepares the function that is about to run, before the import pipeline.
 
 #include "Import/Entry.h"
+#include "Dialect/Pane/Builders.h"
+#include "Dialect/Pane/Types.h"
 #include "Dialect/StableHLO/Annotations.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -28,6 +32,41 @@ LogicalResult pane::refineArguments(func::FuncOp function,
     argument.setType(given);
   }
   return refineShapes(function);
+}
+
+bool pane::unboxScalar(func::FuncOp function, unsigned number) {
+  BlockArgument argument = function.getArgument(number);
+  auto type = cast<RankedTensorType>(argument.getType());
+  Type element = getStorageType(type.getElementType());
+  if (type.getRank() != 0 || !element.isIntOrFloat())
+    return false;
+  auto uses = llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
+  auto b =
+      ImplicitLocOpBuilder::atBlockBegin(argument.getLoc(), &function.front());
+  argument.setType(b.getIntegerType(8 * getElementBytes(element)));
+  function.setArgAttrs(number, DictionaryAttr::get(b.getContext()));
+  function.setType(b.getFunctionType(function.front().getArgumentTypes(),
+                                     function.getResultTypes()));
+  b.getContext()->loadDialect<arith::ArithDialect, tensor::TensorDialect>();
+  Value scalar = argument;
+  if (element.isInteger(1))
+    scalar = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::ne, scalar,
+        arith::ConstantOp::create(b, b.getZeroAttr(scalar.getType())));
+  else if (element != scalar.getType())
+    scalar = arith::BitcastOp::create(b, element, scalar);
+  Value stored = tensor::FromElementsOp::create(
+      b, RankedTensorType::get({}, element), scalar);
+  Value boxed = castFromStorage(b, b.getLoc(), stored, type);
+  for (OpOperand *use : uses) {
+    use->set(boxed);
+    // So that reads fold to the scalar.
+    Operation *user = use->getOwner();
+    if (isStorageCast(user) && user->getResult(0).getType() == stored.getType())
+      user->getResult(0).replaceAllUsesWith(stored);
+  }
+  simplify(function);
+  return true;
 }
 
 void pane::liftChecks(func::FuncOp function) {

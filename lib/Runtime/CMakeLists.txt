@@ -1,7 +1,5 @@
 # What compiled code calls. It needs neither LLVM nor MLIR, and loads GPU drivers when first used.
 
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost REQUIRED CONFIG COMPONENTS context)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,7 +7,7 @@ add_library(pane_runtime SHARED ${sources})
 target_include_directories(pane_runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(pane_runtime PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 # The stock mlir-runner is given this library alone, and finds libm through it.
-target_link_libraries(pane_runtime PRIVATE Boost::context Threads::Threads ${CMAKE_DL_LIBS}
+target_link_libraries(pane_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
   -Wl,--push-state,--no-as-needed m -Wl,--pop-state)
 # Workers, and tasks left in a host's pool, may run its code after a dlclose.
 target_link_options(pane_runtime PRIVATE LINKER:-z,nodelete)

@@ -1,6 +1,7 @@
 // Aligned host memory, with a pool of large blocks.
 
 #include "ControlGroups.h"
+#include "GPU/Gpu.h"
 #include "GuardedBlocks.h"
 #include "Runtime/Runtime.h"
 #include "ThreadState.h"
@@ -173,4 +174,7 @@ void *paneThreadScratch(int64_t bytes) {
   return thread.scratch.get();
 }
 
-void paneReleaseMemory() { Pool::get().release(); }
+void paneReleaseMemory() {
+  Pool::get().release();
+  pane::Gpu::trimPools();
+}

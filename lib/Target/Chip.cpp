@@ -32,6 +32,8 @@ struct GpuModel {
 constexpr GpuModel gpuModels[] = {
     {Vendor::NVIDIA, "sm_80", "+ptx71", 32, true, false},
     {Vendor::NVIDIA, "sm_75", "+ptx64", 32, false, false},
+    {Vendor::NVIDIA, "sm_70", "+ptx60", 32, false, false},
+    {Vendor::NVIDIA, "sm_50", "+ptx60", 32, false, false},
     {Vendor::NVIDIA, "sm_86", "+ptx71", 32, true, false},
     {Vendor::NVIDIA, "sm_87", "+ptx74", 32, true, false},
     {Vendor::NVIDIA, "sm_89", "+ptx81", 32, true, true},
@@ -108,4 +110,28 @@ Expected<Chip> lookupCpu(StringRef name) {
 
 Expected<Chip> mlir::pane::lookupChip(Vendor vendor, StringRef name) {
   return vendor == Vendor::CPU ? lookupCpu(name) : lookupGpu(vendor, name);
+}
+
+Expected<Chip> mlir::pane::matchDevice(Vendor vendor, StringRef name,
+                                       int driverVersion) {
+  if (vendor == Vendor::AMD)
+    return lookupGpu(vendor, name);
+  auto getNumber = [](StringRef text) {
+    int number = 0;
+    to_integer(text.drop_until(isDigit), number, 10);
+    return number;
+  };
+  // CUDA 12.4 brought PTX 8.4, and so on, except that 12.6 brought none.
+  int major = driverVersion / 1000, minor = driverVersion % 1000 / 10;
+  int newestPtx = (major - 4) * 10 + minor - (major == 12 && minor >= 6);
+  StringRef best;
+  for (const GpuModel &model : gpuModels)
+    if (model.vendor == vendor && getNumber(model.name) <= getNumber(name) &&
+        getNumber(model.name) > getNumber(best) &&
+        getNumber(model.features) <= newestPtx)
+      best = model.name;
+  if (best.empty())
+    return createStringError("Pane has no code for " + name + " under CUDA " +
+                             Twine(major) + "." + Twine(minor));
+  return lookupGpu(vendor, best);
 }

@@ -32,6 +32,8 @@ class Bundle:
         shutil.copy(ROOT / "bench/workloads.py", folder)
         # Compiled programs ask for the name with the version.
         shutil.copy((tools.parent / "lib/libpane_runtime.so").resolve(), folder)
+        if target.endswith("-sim"):
+            shutil.copytree(tools.parent / "lib/sim", folder / "sim", symlinks=True)
         self.chip = chip
 
     def compile(self, source: Path, output: Path, target: str, chip: str) -> None:

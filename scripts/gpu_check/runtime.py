@@ -9,6 +9,16 @@ from ctypes import c_bool, c_char_p, c_double, c_int32, c_int64, c_void_p
 from pathlib import Path
 from typing import Any
 
+
+class DeviceInfo(ctypes.Structure):
+    _fields_ = [
+        ("chip", c_char_p),
+        ("ordinal", c_int32),
+        ("driver_version", c_int32),
+        ("is_simulated", c_bool),
+    ]
+
+
 KINDS = {"cuda": 0, "rocm": 1, "cuda-sim": 2, "rocm-sim": 3}
 TO_DEVICE, TO_HOST, ON_DEVICE = range(3)
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
@@ -16,7 +26,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "paneFree": (None, c_void_p),
     "paneLastError": (c_char_p,),
     "paneDeviceSelect": (c_bool, c_int32),
-    "paneDeviceChip": (c_char_p,),
+    "paneDeviceInfo": (DeviceInfo,),
     "paneDeviceAllocate": (c_void_p, c_int64),
     "paneDeviceFree": (None, c_void_p),
     "paneDeviceCopy": (c_bool, c_void_p, c_void_p, c_int64, c_int32),
@@ -42,10 +52,12 @@ class Device:
             function = getattr(self.runtime, name)
             function.restype, function.argtypes = result, parameters
         self.is_host = target not in KINDS
+        #: That of a real GPU, or else nothing.
         self.chip = ""
         if not self.is_host:
             self.call("paneDeviceSelect", KINDS[target])
-            self.chip = self.call("paneDeviceChip").decode()
+            info = self.call("paneDeviceInfo")
+            self.chip = "" if info.is_simulated else info.chip.decode()
 
     def check(self, status: int) -> None:
         if status:

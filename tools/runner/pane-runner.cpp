@@ -15,6 +15,9 @@ static void listTargets() {
       llvm::Expected<Chip> chip = target.findChip("");
       if (chip)
         detail = chip->name + ": " + detail;
+      if (chip && target.device && !target.isSimulator() &&
+          paneDeviceInfo().isSimulated)
+        detail += ", simulated";
       problem = chip.takeError();
     }
     bool works = !problem;

@@ -27,11 +27,15 @@ def SplitLoops : Pass<"pane-split-loops"> {
 }
 
 def SinkScalars : Pass<"pane-sink-scalars"> {
-  let summary = "Recomputes in each kernel the scalars that come from buffers";
+  let summary = "Keeps the scalars that come from a GPU's buffers on that GPU";
   let description = [{
-    A start that is on a GPU is then read there, and the host does not wait.
-    What lies more than 32 ops before a kernel stays on the host.
+    Each kernel reads its starts itself, so that the host does not wait. A
+    scalar that a loop carries, that is about to be overwritten, or that is too
+    much work to repeat, is computed by a kernel of one thread. The host loads
+    only what steers its control flow and what it returns.
   }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
 }
 
 def PlanMemory : Pass<"pane-plan-memory"> {

@@ -7,6 +7,9 @@
 
 namespace mlir::pane {
 
+/// The function that loads a GPU program ahead of its first call.
+constexpr llvm::StringLiteral prepareName = "pane.prepare";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "Conversion/GpuToRuntime/Passes.h.inc"

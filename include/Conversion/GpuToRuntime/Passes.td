@@ -7,7 +7,8 @@ def GpuToRuntime : Pass<"pane-gpu-to-runtime", "ModuleOp"> {
   let description = [{
     Allocations come from the device's pool, constants are uploaded once, loads
     become copies, and launches take bare pointers and the thread's stream.
-    Loops end once the device has failed. Kernels must already be in the LLVM dialect.
+    A function `pane.prepare` loads the kernels and constants ahead of a call.
+    Kernels must already be in the LLVM dialect.
   }];
   let options = [
     Option<"amd", "amd", "bool", "false", "Select AMD's device, not NVIDIA's">,

@@ -10,7 +10,8 @@ namespace mlir::pane {
 /// Adds `int32_t name(buffers...)`, which calls `body` and gives the status.
 llvm::Function *addEntry(llvm::Function &body, const llvm::Twine &name);
 
-/// Adds `int32_t name(void **buffers)`, which calls `entry`.
+/// Adds `int32_t name(void **buffers)`, which calls `entry`. A parameter that
+/// is no pointer is loaded from its buffer.
 void addPackedEntry(llvm::Function &entry, const llvm::Twine &name);
 
 /// Replaces `list`, such as "llvm.global_ctors", by a function that calls its

@@ -28,12 +28,15 @@ public:
 
   /// Gives the status of the call.
   int32_t operator()(void *const *buffers) const { return entry(buffers); }
+  /// Brings a GPU program's kernels and constants to the thread's device.
+  int32_t prepare() const { return preparation ? preparation() : 0; }
 
 private:
   JitFunction();
 
   std::unique_ptr<llvm::orc::LLJIT> jit;
   int32_t (*entry)(void *const *) = nullptr;
+  int32_t (*preparation)() = nullptr;
   void (*unload)() = nullptr;
 };
 

@@ -22,9 +22,10 @@ enum class GpuStage {
   Assembly,
   /// A `gpu.binary` of a cubin or hsaco.
   Binary,
-  /// What a device runs: `Binary`, or PTX where `ptxas` is absent.
+  /// What a device runs: an hsaco, or PTX behind its cubin if `ptxas` can make
+  /// one.
   Executable,
-  /// Host code alone, with the kernels as functions that the simulator runs.
+  /// What a simulator runs: PTX, or optimised LLVM IR for AMD.
   Simulator,
 };
 

@@ -2,6 +2,7 @@
 
 #include "Conversion/Bufferize/Passes.h"
 #include "Conversion/Kernels/Loops.h"
+#include "DeviceScalars.h"
 #include "Dialect/Pane/Builders.h"
 #include "Dialect/Pane/MathLibrary.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -19,12 +20,12 @@ using namespace mlir;
 using namespace mlir::pane;
 
 /// Without these limits, each of many kernels would repeat all of a long chain.
-/// The host computes what lies beyond them.
+/// A kernel of its own computes what lies beyond them.
 static constexpr int maxDepth = 32;
 static constexpr size_t maxOps = 128;
 
 /// Whether `op` is made of loads, branches and arithmetic alone.
-static bool isScalarCode(Operation *op) {
+static bool canRepeat(Operation *op) {
   return !op->walk([](Operation *inner) {
               return WalkResult(success(
                   isa<memref::LoadOp, scf::IfOp>(inner) ||
@@ -39,7 +40,7 @@ class Host {
 public:
   explicit Host(Operation *root) {
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isa<scf::ParallelOp>(op) || (isa<scf::IfOp>(op) && isScalarCode(op)))
+      if (isa<scf::ParallelOp>(op) || (isa<scf::IfOp>(op) && canRepeat(op)))
         return WalkResult::skip();
       if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
           isa<cf::AssertOp>(op))
@@ -99,7 +100,7 @@ private:
         isa<MemRefType>(value.getType()) || depth == maxDepth ||
         visited.size() == maxOps || !visited.insert(op).second)
       return copies.contains(value);
-    if (!isScalarCode(op))
+    if (!canRepeat(op))
       return false;
     bool loads = false;
     WalkResult walk = op->walk([&](Operation *inner) {
@@ -138,10 +139,18 @@ private:
 
 struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
   void runOnOperation() override {
+    // Private functions are reducers, which kernels call.
+    SmallVector<func::FuncOp> functions;
+    getOperation()->walk([&](func::FuncOp function) {
+      if (function.isPublic() && function.getBody().hasOneBlock())
+        functions.push_back(function);
+    });
+    llvm::for_each(functions, carryScalarsInBuffers);
     Host host(getOperation());
     for (scf::ParallelOp kernel : findKernels(getOperation()))
       Sinker(kernel, host).run();
     simplify(getOperation());
+    llvm::for_each(functions, moveScalarsToKernels);
   }
 };
 

@@ -4,14 +4,12 @@
 #include "Conversion/GpuToRuntime/RuntimeCall.h"
 #include "Dialect/Pane/Types.h"
 #include "Runtime/Device.h"
-#include "Runtime/Runtime.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -53,14 +51,35 @@ public:
       TypeSwitch<Operation *>(op)
           .Case<memref::AllocOp, memref::DeallocOp, memref::CopyOp,
                 memref::LoadOp, memref::GetGlobalOp, memref::ViewOp,
-                scf::ConditionOp, gpu::LaunchFuncOp>(
-              [&](auto op) { lower(op); });
+                gpu::LaunchFuncOp>([&](auto op) { lower(op); });
     }
+  }
+
+  /// Adds a function that brings the kernels and the constants to the device.
+  void addPreparation() {
+    b.setLoc(module.getLoc());
+    b.setInsertionPointToEnd(module.getBody());
+    auto function =
+        func::FuncOp::create(b, prepareName, b.getFunctionType({}, {}));
+    b.setInsertionPointToStart(function.addEntryBlock());
+    call("paneDeviceBeginProgram", b.getI1Type(),
+         {createI32(b, kind), createI64(b, 0)});
+    for (auto [name, constant] : constants)
+      upload(cast<memref::GetGlobalOp>(b.clone(*constant.use)));
+    // MLIR names a kernel only in a launch, so each gets one of no blocks.
+    Value zero = createI64(b, 0);
+    Value anyStream = LLVM::ZeroOp::create(b, pointerType);
+    gpu::KernelDim3 none{zero, zero, zero};
+    for (SymbolRefAttr kernel : kernels)
+      gpu::LaunchFuncOp::create(b, kernel, none, none,
+                                /*dynamicSharedMemorySize=*/nullptr,
+                                ValueRange(), anyStream);
+    func::ReturnOp::create(b);
   }
 
   /// Frees the device's copies of constants when the program is unloaded.
   void addDestructor() {
-    if (slots.empty())
+    if (constants.empty())
       return;
     b.setInsertionPointToEnd(module.getBody());
     auto destructor = LLVM::LLVMFuncOp::create(
@@ -71,13 +90,19 @@ public:
         b, b.getArrayAttr(FlatSymbolRefAttr::get(destructor)),
         b.getI32ArrayAttr(65535), b.getArrayAttr(b.getAttr<LLVM::ZeroAttr>()));
     b.setInsertionPointToStart(destructor.addEntryBlock(b));
-    for (LLVM::GlobalOp slot : llvm::make_second_range(slots))
+    for (auto [name, constant] : constants)
       call("paneDeviceReleaseConstant", {},
-           {LLVM::AddressOfOp::create(b, slot)});
+           {LLVM::AddressOfOp::create(b, constant.slot)});
     LLVM::ReturnOp::create(b, ValueRange());
   }
 
 private:
+  struct Constant {
+    memref::GetGlobalOp use;
+    /// Where the runtime keeps its copies.
+    LLVM::GlobalOp slot;
+  };
+
   Value call(StringRef name, Type result, ValueRange arguments) {
     return callRuntime(b, module, name, result, arguments);
   }
@@ -122,19 +147,20 @@ private:
                                            createI64(b, widest - 1));
       misalignment = arith::OrIOp::create(b, misalignment, excess);
     }
-    call("paneDeviceEnter", b.getI1Type(), {createI32(b, kind), misalignment});
+    call("paneDeviceBeginProgram", b.getI1Type(),
+         {createI32(b, kind), misalignment});
     stream = call("paneDeviceStream", pointerType, {});
   }
 
   void lower(memref::AllocOp op) {
-    Value pointer =
-        call("paneDeviceAllocate", pointerType, createI64(b, getBytes(op)));
+    Value pointer = call("paneDeviceAllocateTemporary", pointerType,
+                         createI64(b, getBytes(op)));
     op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
     op.erase();
   }
 
   void lower(memref::DeallocOp op) {
-    call("paneDeviceFree", {}, getPointer(op.getMemref()));
+    call("paneDeviceFreeTemporary", {}, getPointer(op.getMemref()));
     op.erase();
   }
 
@@ -158,24 +184,29 @@ private:
     op.erase();
   }
 
-  /// After a failure no kernel runs, so a loop that waits for one must give up.
-  void lower(scf::ConditionOp op) {
-    Value works = arith::CmpIOp::create(
-        b, arith::CmpIPredicate::eq, call("paneCallStatus", b.getI32Type(), {}),
-        createI32(b, PaneSuccess));
-    op.getConditionMutable().assign(
-        arith::AndIOp::create(b, op.getCondition(), works));
-  }
-
-  /// A simulator keeps accesses within their own temporary.
+  /// So that a simulator can keep accesses within their own temporary.
   void lower(memref::ViewOp op) {
-    if (kind != PaneDeviceCudaSim && kind != PaneDeviceRocmSim)
-      return;
-    Value pointer = call("paneSimView", pointerType,
+    Value pointer = call("paneDeviceView", pointerType,
                          {getPointer(op.getSource()), toI64(op.getByteShift()),
                           createI64(b, getBytes(op))});
     op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
     op.erase();
+  }
+
+  /// Gives the device's copy of a constant.
+  Value upload(memref::GetGlobalOp op) {
+    Constant &constant = constants[op.getNameAttr()];
+    if (!constant.slot) {
+      auto top = OpBuilder::atBlockBegin(module.getBody());
+      constant = {op, LLVM::GlobalOp::create(
+                          top, op.getLoc(), pointerType, /*isConstant=*/false,
+                          LLVM::Linkage::Internal,
+                          (op.getName() + ".on_device").str(),
+                          b.getAttr<LLVM::ZeroAttr>())};
+    }
+    return call("paneDeviceConstant", pointerType,
+                {LLVM::AddressOfOp::create(b, constant.slot), getPointer(op),
+                 createI64(b, getBytes(op))});
   }
 
   void lower(memref::GetGlobalOp op) {
@@ -187,19 +218,8 @@ private:
     SmallVector<OpOperand *> uses = llvm::to_vector(llvm::make_pointer_range(
         llvm::make_filter_range(op->getUses(), needsDevice)));
 
-    LLVM::GlobalOp &slot = slots[op.getNameAttr()];
-    if (!slot) {
-      auto top = OpBuilder::atBlockBegin(module.getBody());
-      slot = LLVM::GlobalOp::create(
-          top, op.getLoc(), pointerType, /*isConstant=*/false,
-          LLVM::Linkage::Internal, (op.getName() + ".on_device").str(),
-          b.getAttr<LLVM::ZeroAttr>());
-    }
     b.setInsertionPointAfter(op);
-    Value pointer = call("paneDeviceConstant", pointerType,
-                         {LLVM::AddressOfOp::create(b, slot), getPointer(op),
-                          createI64(b, getBytes(op))});
-    Value buffer = asBuffer(pointer, op.getType());
+    Value buffer = asBuffer(upload(op), op.getType());
     for (OpOperand *use : uses)
       use->set(buffer);
   }
@@ -213,6 +233,7 @@ private:
         operand.set(toI64(operand.get()));
     }
     op.getAsyncObjectMutable().assign(stream);
+    kernels.insert(op.getKernel());
     // A launch puts its arguments on the stack, which a loop would use up.
     Value stack = LLVM::StackSaveOp::create(b, pointerType);
     b.setInsertionPointAfter(op);
@@ -224,7 +245,8 @@ private:
   ImplicitLocOpBuilder b;
   LLVMTypeConverter converter;
   Type pointerType;
-  llvm::MapVector<Attribute, LLVM::GlobalOp> slots;
+  llvm::MapVector<Attribute, Constant> constants;
+  SetVector<SymbolRefAttr> kernels;
   /// The current function's ops that work on device memory.
   DenseSet<Operation *> lowered;
   /// Where a loaded scalar arrives on the host.
@@ -243,6 +265,7 @@ struct GpuToRuntimePass : pane::impl::GpuToRuntimeBase<GpuToRuntimePass> {
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (!function.isExternal())
         lowering.lower(function);
+    lowering.addPreparation();
     lowering.addDestructor();
   }
 };

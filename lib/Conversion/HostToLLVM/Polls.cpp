@@ -116,7 +116,7 @@ public:
     function.walk([&](Operation *op) {
       auto call = dyn_cast<LLVM::CallOp>(op);
       if (isa<memref::DeallocOp>(op) ||
-          (call && call.getCallee() == "paneDeviceFree"))
+          (call && call.getCallee() == "paneDeviceFreeTemporary"))
         frees.push_back(op);
     });
   }

@@ -1,215 +1,246 @@
-// Each thread's current device and stream, and the pool of device memory.
+// The C interface to GPUs: what each thread has selected, and its work there.
 
-#include "Backend.h"
-#include "DriverApi.h"
+#include "Gpu.h"
 #include "Runtime/Runtime.h"
 
-#include <algorithm>
-#include <map>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
 using namespace pane;
 
 namespace {
 
-struct OpenedDevice {
-  std::unique_ptr<Backend> backend;
-  std::string reason;
-};
+/// It has no destructor, so those of programs can still use it.
+thread_local struct {
+  PaneDeviceSettings settings = {-1, nullptr, nullptr, nullptr};
+  Gpu *gpu = nullptr;
+  /// The event that started the timer, and whose it is.
+  void *timer = nullptr;
+  const Gpu *timedGpu = nullptr;
+  uint64_t simulatorSeed = 0;
+  bool countsTraffic = false;
+} state;
 
-struct ThreadState {
-  ~ThreadState() { releaseEvents(); }
-
-  void releaseEvents() {
-    for (void **event : {&start, &stop})
-      if (*event)
-        device->releaseEvent(std::exchange(*event, nullptr));
-  }
-
-  Backend *device = nullptr;
-  PaneDeviceKind kind = PaneDeviceCuda;
-  int32_t ordinal = 0;
-  void *stream = nullptr;
-  void *start = nullptr, *stop = nullptr;
-};
-
-thread_local ThreadState state;
-
-/// Devices stay open until the process ends: programs are unloaded by
-/// destructors that may run after this library's.
-const OpenedDevice &openDevice(PaneDeviceKind kind) {
-  static std::mutex mutex;
-  static auto &devices = *new std::map<std::pair<int, int>, OpenedDevice>;
-  std::lock_guard lock(mutex);
-  auto [entry, isNew] = devices.try_emplace({kind, state.ordinal});
-  OpenedDevice &device = entry->second;
-  if (isNew)
-    device.backend =
-        kind == PaneDeviceCuda   ? openCuda(state.ordinal, device.reason)
-        : kind == PaneDeviceRocm ? openHip(state.ordinal, device.reason)
-                                 : openSimulator();
-  return device;
-}
-
-/// Tells streams apart. One handle names another stream in each thread.
-const void *identifyStream() {
-  bool isOwn = reinterpret_cast<uintptr_t>(state.stream) == perThreadStream;
-  return isOwn ? &state : state.stream;
-}
-
-/// A block may be freed while kernels still use it, because it is handed out
-/// again only for the same stream, where later work waits for earlier work.
-class MemoryPool {
+/// The GPU of each block that paneDeviceAllocate has given.
+class Owners {
 public:
-  void *allocate(Backend &device, int64_t bytes) {
-    std::lock_guard lock(mutex);
-    auto fit = std::ranges::find_if(idle, [&](const Block &block) {
-      return block.device == &device && block.stream == identifyStream() &&
-             block.bytes >= bytes && block.bytes / 2 <= bytes;
-    });
-    Block block{&device, nullptr, bytes, nullptr};
-    if (fit != idle.end()) {
-      block = *fit;
-      idle.erase(fit);
-    } else if (!allocateFresh(block)) {
-      return nullptr;
-    }
-    used[block.pointer] = block;
-    return block.pointer;
+  static Owners &get() {
+    static auto &owners = *new Owners;
+    return owners;
   }
 
-  void release(void *pointer, bool mayKeep) {
-    std::lock_guard lock(mutex);
-    auto entry = used.extract(pointer);
-    if (!entry)
-      return;
-    Block &block = entry.mapped();
-    block.stream = identifyStream();
-    idle.push_back(block);
-    if (!mayKeep || !block.device->poolsMemory())
-      drop(idle.end() - 1);
-    else if (idle.size() > mostIdleBlocks)
-      drop(idle.begin());
+  void add(void *block, const Gpu *gpu) {
+    std::scoped_lock lock(mutex);
+    gpus[block] = gpu;
+  }
+
+  const Gpu *remove(void *block) {
+    std::scoped_lock lock(mutex);
+    auto entry = gpus.extract(block);
+    return entry ? entry.mapped() : nullptr;
   }
 
 private:
-  struct Block {
-    Backend *device;
-    void *pointer;
-    int64_t bytes;
-    const void *stream;
-  };
-  static constexpr size_t mostIdleBlocks = 32;
-
-  void drop(std::vector<Block>::iterator block) {
-    block->device->release(block->pointer);
-    idle.erase(block);
-  }
-
-  bool allocateFresh(Block &block) {
-    while (block.device->allocate(block.bytes, block.pointer)) {
-      if (block.pointer)
-        return true;
-      if (idle.empty())
-        return fail(PaneBadInput, "out of device memory: cannot allocate " +
-                                      std::to_string(block.bytes) + " bytes");
-      drop(idle.begin());
-    }
-    return false;
-  }
-
   std::mutex mutex;
-  std::unordered_map<void *, Block> used;
-  /// The oldest comes first.
-  std::vector<Block> idle;
+  std::unordered_map<void *, const Gpu *> gpus;
 };
 
-MemoryPool &memoryPool() {
-  static auto &pool = *new MemoryPool;
-  return pool;
+/// Finds the thread's device of `kind`, or else says why there is none.
+const Driver *findDevice(PaneDeviceKind kind, int &ordinal,
+                         std::string &reason) {
+  const Driver *driver = Driver::open(kind, reason);
+  if (!driver)
+    return nullptr;
+  ordinal = state.settings.ordinal;
+  // CUDA gives an error if the thread has no context yet.
+  if (ordinal == -1 && driver->getOrdinal(&ordinal) != 0)
+    ordinal = 0;
+  if (ordinal >= 0 && ordinal < driver->deviceCount)
+    return driver;
+  reason = std::string(driver->getTitle()) + " has no device " +
+           std::to_string(ordinal) + "; it sees " +
+           std::to_string(driver->deviceCount);
+  return nullptr;
+}
+
+void configureSimulator() {
+  if (state.gpu && state.gpu->driver.isSimulated())
+    state.gpu->driver.simulator.configure(state.simulatorSeed,
+                                          state.countsTraffic);
+}
+
+/// Calls the driver with the thread's GPU current.
+template <typename Signature, typename... Arguments>
+bool callDriver(Function<Signature> Driver::*function, Arguments... arguments) {
+  const Gpu *gpu = getSelectedGpu();
+  if (!gpu)
+    return false;
+  Gpu::Visit visit(*gpu);
+  return gpu->driver.call(gpu->driver.*function, arguments...);
+}
+
+/// The driver would refuse too, but would spoil the caller's capture.
+bool checkMayWait() {
+  return !isCapturing() ||
+         fail(PaneBadInput,
+              "a graph cannot capture this call, which waits for the device: "
+              "it has an array on the host, or the device's data steers its "
+              "control flow");
+}
+
+void *recordEvent() {
+  void *event = nullptr;
+  if (callDriver(&Driver::createEvent, &event, 0))
+    callDriver(&Driver::recordEvent, event, state.settings.stream);
+  return event;
+}
+
+void dropTimer() {
+  if (state.timer)
+    state.timedGpu->driver.destroyEvent(std::exchange(state.timer, nullptr));
 }
 
 } // namespace
 
-bool pane::fail(int32_t status, const std::string &message) {
-  paneFail(status, message.c_str());
-  return false;
-}
-
-Backend *pane::currentDevice() {
-  if (!state.device)
+Gpu *pane::getSelectedGpu() {
+  if (!state.gpu)
     fail(PaneUnavailable, "this thread has selected no device");
-  return paneCallStatus() == PaneSuccess ? state.device : nullptr;
+  return paneCallStatus() == PaneSuccess ? state.gpu : nullptr;
 }
 
-void pane::freeShared(void *pointer) {
-  memoryPool().release(pointer, /*mayKeep=*/false);
+bool pane::isCapturing() {
+  int status = 0;
+  callDriver(&Driver::getCaptureStatus, state.settings.stream, &status);
+  return status != 0;
 }
-
-PaneDeviceKind pane::currentKind() { return state.kind; }
 
 const char *paneDeviceProbe(PaneDeviceKind kind) {
-  const OpenedDevice &device = openDevice(kind);
-  return device.backend ? nullptr : device.reason.c_str();
+  thread_local std::string reasons[PaneDeviceRocmSim + 1];
+  int ordinal = 0;
+  return findDevice(kind, ordinal, reasons[kind]) ? nullptr
+                                                  : reasons[kind].c_str();
 }
 
-void paneDeviceSetOrdinal(int32_t ordinal) { state.ordinal = ordinal; }
+bool paneDeviceEnter(PaneDeviceKind kind) {
+  int ordinal = 0;
+  std::string reason;
+  const Driver *driver = findDevice(kind, ordinal, reason);
+  if (!driver)
+    return fail(PaneUnavailable, reason);
+  state.gpu = Gpu::open(*driver, ordinal);
+  configureSimulator();
+  return state.gpu != nullptr;
+}
 
 bool paneDeviceSelect(PaneDeviceKind kind) {
-  const OpenedDevice &device = openDevice(kind);
-  if (!device.backend)
-    return fail(PaneUnavailable, device.reason);
-  if (state.device != device.backend.get())
-    state.releaseEvents();
-  state.device = device.backend.get();
-  state.kind = kind;
-  return state.device->activate();
+  return paneDeviceEnter(kind) && state.gpu->makeCurrent();
 }
 
-const char *paneDeviceChip() {
-  return state.device ? state.device->chip() : "";
+PaneDeviceInfo paneDeviceInfo() {
+  const Gpu *gpu = state.gpu;
+  if (!gpu)
+    return {"", 0, 0, false};
+  return {gpu->chip.c_str(), gpu->ordinal, gpu->driver.version,
+          gpu->driver.isSimulated()};
 }
 
-void paneDeviceSetStream(void *stream) { state.stream = stream; }
-void *paneDeviceStream() { return state.stream; }
+const char *paneDeviceChip() { return paneDeviceInfo().chip; }
+
+void paneDeviceSetOrdinal(int32_t ordinal) { state.settings.ordinal = ordinal; }
+void paneDeviceSetStream(void *stream) { state.settings.stream = stream; }
+void *paneDeviceStream() { return state.settings.stream; }
+
+PaneDeviceSettings paneDeviceExchangeSettings(PaneDeviceSettings settings) {
+  return std::exchange(state.settings, settings);
+}
 
 bool paneDeviceSynchronize() {
-  Backend *device = currentDevice();
-  return device && device->synchronize(state.stream);
+  return checkMayWait() &&
+         callDriver(&Driver::synchronize, state.settings.stream);
 }
 
 void *paneDeviceAllocate(int64_t bytes) {
-  Backend *device = currentDevice();
-  // Drivers refuse empty blocks.
-  return device ? memoryPool().allocate(*device, std::max<int64_t>(bytes, 1))
-                : nullptr;
+  const Gpu *gpu = getSelectedGpu();
+  void *block = gpu ? gpu->allocateShared(bytes) : nullptr;
+  if (block)
+    Owners::get().add(block, gpu);
+  return block;
 }
 
 void paneDeviceFree(void *pointer) {
-  memoryPool().release(pointer, /*mayKeep=*/true);
+  const Gpu *owner = Owners::get().remove(pointer);
+  if (owner && owner == state.gpu)
+    owner->release(pointer, state.settings.stream);
+  else if (owner)
+    owner->releaseWhenIdle(pointer);
+}
+
+void paneDeviceFreeWhenIdle(void *pointer) {
+  if (const Gpu *owner = Owners::get().remove(pointer))
+    owner->releaseWhenIdle(pointer);
+}
+
+void *paneDeviceAllocateTemporary(int64_t bytes) {
+  const Gpu *gpu = getSelectedGpu();
+  const PaneDeviceSettings &settings = state.settings;
+  if (!gpu || !settings.allocate)
+    return gpu ? gpu->allocate(bytes, settings.stream) : nullptr;
+  void *block =
+      settings.allocate(settings.context, std::max<int64_t>(bytes, 1));
+  if (!block)
+    fail(PaneBadInput, "out of device memory: cannot allocate " +
+                           std::to_string(bytes) + " bytes");
+  return block;
+}
+
+void paneDeviceFreeTemporary(void *pointer) {
+  if (pointer && !state.settings.allocate)
+    state.gpu->release(pointer, state.settings.stream);
 }
 
 bool paneDeviceCopy(void *to, const void *from, int64_t bytes,
                     PaneCopyKind kind) {
-  Backend *device = currentDevice();
-  return device && (to == from || bytes == 0 ||
-                    device->copy(to, from, bytes, kind, state.stream));
+  void *stream = state.settings.stream;
+  if (to == from || bytes == 0)
+    return getSelectedGpu() != nullptr;
+  if (kind == PaneCopyOnDevice)
+    return callDriver(&Driver::copyOnDevice, to, from, bytes, stream);
+  return checkMayWait() &&
+         callDriver(kind == PaneCopyToHost ? &Driver::copyToHost
+                                           : &Driver::copyToDevice,
+                    to, from, bytes, stream) &&
+         callDriver(&Driver::synchronize, stream);
 }
 
 bool paneDeviceStartTimer() {
-  Backend *device = currentDevice();
-  return device && device->recordEvent(state.start, state.stream);
+  dropTimer();
+  state.timer = recordEvent();
+  state.timedGpu = state.gpu;
+  return paneCallStatus() == PaneSuccess;
 }
 
 double paneDeviceStopTimer() {
-  Backend *device = currentDevice();
-  double milliseconds = -1;
-  if (device && !state.start)
+  if (!state.timer || state.timedGpu != state.gpu)
     fail(PaneBadInput, "the device's timer was not started");
-  else if (device && device->recordEvent(state.stop, state.stream))
-    device->measure(state.start, state.stop, milliseconds);
+  float milliseconds = -1;
+  if (void *stop = recordEvent()) {
+    if (callDriver(&Driver::awaitEvent, stop))
+      callDriver(&Driver::elapsedTime, &milliseconds, state.timer, stop);
+    state.gpu->driver.destroyEvent(stop);
+  }
   return milliseconds;
+}
+
+void paneSimulatorConfigure(uint64_t seed, bool countTraffic) {
+  state.simulatorSeed = seed;
+  state.countsTraffic = countTraffic;
+  configureSimulator();
+}
+
+PaneSimulatorStatistics paneSimulatorTakeStatistics() {
+  PaneSimulatorStatistics statistics{};
+  if (state.gpu && state.gpu->driver.isSimulated())
+    state.gpu->driver.simulator.takeStatistics(&statistics);
+  return statistics;
 }

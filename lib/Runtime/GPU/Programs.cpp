@@ -1,10 +1,11 @@
-// What a compiled program keeps on devices, its module and constants, and the
-// mgpu entry points through which MLIR's host code launches kernels.
+// What only compiled programs call: for their modules, constants and launches.
+// The mgpu names are those of MLIR's host code.
 
-#include "Backend.h"
+#include "Gpu.h"
 #include "Runtime/Runtime.h"
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -13,7 +14,7 @@ using namespace pane;
 namespace {
 
 struct Kernel {
-  Hardware *device;
+  const Gpu *gpu;
   void *handle;
   const char *name;
 };
@@ -21,23 +22,35 @@ struct Kernel {
 /// A program's binary. It reaches a device with its first launch there, so a
 /// program can be loaded, and can fail cleanly, where there is no device.
 struct Module {
-  const void *image;
+  const char *image;
+  /// PTX to try if the driver refuses the image, or null.
+  const char *portableImage = nullptr;
   std::mutex mutex{};
-  std::map<Hardware *, void *> handles{};
-  /// Names are the program's own constants, so their addresses tell them apart.
-  std::map<std::pair<Hardware *, const char *>, Kernel> kernels{};
+  std::map<const Gpu *, void *> handles{};
+  std::map<std::pair<const Gpu *, std::string_view>, Kernel> kernels{};
+  bool isInGraph = false;
 };
 
-/// The copies of one constant.
-using Constant = std::map<Backend *, void *>;
+struct Constant {
+  std::map<const Gpu *, void *> copies;
+  bool isInGraph = false;
+};
 std::mutex constantMutex;
 
-Hardware *currentHardware() {
-  Backend *device = currentDevice();
-  auto *hardware = dynamic_cast<Hardware *>(device);
-  if (device && !hardware)
-    fail(PaneUnavailable, "a simulator cannot run a GPU binary");
-  return hardware;
+/// Whether a graph is capturing the running program. The graph may outlive the
+/// program, so what it uses stays on the device for good.
+thread_local bool isCaptured = false;
+
+void *load(const Module &module, const Gpu &gpu) {
+  const Driver &driver = gpu.driver;
+  void *handle = nullptr;
+  int code = driver.loadModule(&handle, module.image);
+  if (code != 0 && module.portableImage)
+    code = driver.loadModule(&handle, module.portableImage);
+  return driver.check(code, driver.loadModule.name, " on this ",
+                      gpu.chip.c_str())
+             ? handle
+             : nullptr;
 }
 
 } // namespace
@@ -45,84 +58,110 @@ Hardware *currentHardware() {
 extern "C" {
 
 /// Begins a compiled function. `misalignment` is 0 if its buffers are aligned.
-PANE_EXPORT bool paneDeviceEnter(PaneDeviceKind kind, uint64_t misalignment) {
+PANE_EXPORT bool paneDeviceBeginProgram(PaneDeviceKind kind,
+                                        uint64_t misalignment) {
   if (misalignment != 0)
     return fail(PaneBadInput, "device buffers must be aligned to 16 bytes");
-  return paneDeviceSelect(kind);
+  isCaptured = paneDeviceEnter(kind) && isCapturing();
+  return paneCallStatus() == PaneSuccess;
 }
 
-/// The current device's copy of a constant, made once. `slot` is the
+/// `block + offset`. A simulator keeps accesses through it within `bytes`.
+PANE_EXPORT void *paneDeviceView(char *block, int64_t offset, int64_t bytes) {
+  const Gpu *gpu = getSelectedGpu();
+  void *view = gpu ? block + offset : nullptr;
+  if (gpu && gpu->driver.isSimulated())
+    gpu->driver.call(gpu->driver.simulator.view, &view, block, offset, bytes);
+  return view;
+}
+
+/// The selected device's copy of a constant, made once. `slot` is the
 /// program's, and starts as null.
 PANE_EXPORT void *paneDeviceConstant(Constant **slot, const void *data,
                                      int64_t bytes) {
-  Backend *device = currentDevice();
-  if (!device)
+  const Gpu *gpu = getSelectedGpu();
+  if (!gpu)
     return nullptr;
-  std::lock_guard lock(constantMutex);
+  std::scoped_lock lock(constantMutex);
   if (!*slot)
     *slot = new Constant;
-  void *&copy = (**slot)[device];
-  if (!copy) {
-    copy = paneDeviceAllocate(bytes);
-    if (!paneDeviceCopy(copy, data, bytes, PaneCopyToDevice))
-      paneDeviceFree(std::exchange(copy, nullptr));
-  }
+  (*slot)->isInGraph |= isCaptured;
+  void *&copy = (*slot)->copies[gpu];
+  if (!copy)
+    copy = gpu->allocateShared(bytes, data);
   return copy;
 }
 
 PANE_EXPORT void paneDeviceReleaseConstant(Constant **slot) {
   std::unique_ptr<Constant> constant(std::exchange(*slot, nullptr));
-  if (constant)
-    for (auto [device, copy] : *constant)
-      freeShared(copy);
+  if (constant && !constant->isInGraph)
+    for (auto [gpu, copy] : constant->copies)
+      if (copy)
+        gpu->releaseWhenIdle(copy);
 }
 
-PANE_EXPORT Module *mgpuModuleLoad(const void *image, size_t bytes) {
-  return new Module{image};
+/// A cubin is followed by a zero, the PTX that it was made from, and a zero.
+PANE_EXPORT Module *mgpuModuleLoad(const char *image, size_t bytes) {
+  std::string_view all(image, bytes - 1);
+  std::string_view tail = all.substr(all.rfind('\0') + 1);
+  bool hasPtx = tail.find(".version") != std::string_view::npos;
+  return new Module{image, hasPtx ? tail.data() : nullptr};
 }
 
 /// `text` is PTX, which the driver tells from a cubin and compiles.
-PANE_EXPORT Module *mgpuModuleLoadJIT(const void *text, int32_t level) {
+PANE_EXPORT Module *mgpuModuleLoadJIT(const char *text, int32_t level) {
   return new Module{text};
 }
 
 PANE_EXPORT void mgpuModuleUnload(Module *module) {
-  for (auto [device, handle] : module->handles)
-    if (handle)
-      device->unloadModule(handle);
+  for (auto [gpu, handle] : module->handles) {
+    if (!handle || module->isInGraph)
+      continue;
+    Gpu::SetupVisit visit(*gpu);
+    gpu->driver.checkForFault(gpu->driver.synchronizeDevice());
+    gpu->driver.unloadModule(handle);
+  }
   delete module;
 }
 
 PANE_EXPORT Kernel *mgpuModuleGetFunction(Module *module, const char *name) {
-  Hardware *device = currentHardware();
-  if (!device)
+  const Gpu *gpu = getSelectedGpu();
+  if (!gpu)
     return nullptr;
-  std::lock_guard lock(module->mutex);
-  Kernel &kernel = module->kernels[{device, name}];
+  std::scoped_lock lock(module->mutex);
+  module->isInGraph |= isCaptured;
+  Kernel &kernel = module->kernels[{gpu, name}];
   if (kernel.handle)
     return &kernel;
 
-  void *&loaded = module->handles[device];
-  void *handle = loaded;
-  if (!loaded && !device->loadModule(module->image, handle))
+  Gpu::SetupVisit visit(*gpu);
+  const Driver &driver = gpu->driver;
+  void *&loaded = module->handles[gpu];
+  if (!loaded)
+    loaded = load(*module, *gpu);
+  void *handle = nullptr;
+  if (!loaded || !driver.check(driver.findKernel(&handle, loaded, name),
+                               driver.findKernel.name, " of ", name))
     return nullptr;
-  loaded = handle;
-  if (!device->findKernel(loaded, name, handle))
-    return nullptr;
-  kernel = {device, handle, name};
+  kernel = {gpu, handle, name};
   return &kernel;
 }
 
+/// A launch of no blocks does nothing, though its kernel has been loaded.
 PANE_EXPORT void mgpuLaunchKernel(Kernel *kernel, intptr_t gridX,
                                   intptr_t gridY, intptr_t gridZ,
                                   intptr_t blockX, intptr_t blockY,
                                   intptr_t blockZ, int32_t sharedBytes,
                                   void *stream, void **arguments, void **extra,
                                   size_t argumentCount) {
-  if (kernel)
-    kernel->device->launch(kernel->handle, kernel->name, {gridX, gridY, gridZ},
-                           {blockX, blockY, blockZ}, sharedBytes, stream,
-                           arguments);
+  if (!kernel || gridX == 0)
+    return;
+  Gpu::Visit visit(*kernel->gpu);
+  const Driver &driver = kernel->gpu->driver;
+  driver.check(driver.launch(kernel->handle, gridX, gridY, gridZ, blockX,
+                             blockY, blockZ, sharedBytes, stream, arguments,
+                             nullptr),
+               driver.launch.name, " of ", kernel->name);
 }
 
 } // extern "C"

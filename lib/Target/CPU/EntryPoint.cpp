@@ -37,9 +37,14 @@ void mlir::pane::addPackedEntry(Function &entry, const Twine &name) {
       define(builder, *entry.getParent(), name, builder.getInt32Ty(), pointer);
   packed->getArg(0)->setName("buffers");
   SmallVector<llvm::Value *> buffers;
-  for (size_t i = 0; i < entry.arg_size(); ++i)
-    buffers.push_back(builder.CreateLoad(
-        pointer, builder.CreateConstGEP1_64(pointer, packed->getArg(0), i)));
+  for (Argument &parameter : entry.args()) {
+    llvm::Value *buffer = builder.CreateLoad(
+        pointer, builder.CreateConstGEP1_64(pointer, packed->getArg(0),
+                                            parameter.getArgNo()));
+    buffers.push_back(parameter.getType() == pointer
+                          ? buffer
+                          : builder.CreateLoad(parameter.getType(), buffer));
+  }
   // Another library in the process may export the same name.
   entry.setDSOLocal(true);
   builder.CreateRet(builder.CreateCall(&entry, buffers));

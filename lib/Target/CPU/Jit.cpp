@@ -1,6 +1,7 @@
 // Machine code loaded into this process.
 
 #include "Target/CPU/Jit.h"
+#include "Conversion/GpuToRuntime/Passes.h"
 #include "Runtime/Runtime.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/EntryPoint.h"
@@ -62,6 +63,9 @@ Expected<std::unique_ptr<JitFunction>> JitFunction::compile(CpuModule &module,
   llvm::Module &ir = module.getIR();
   hideDefinitions(ir);
   addPackedEntry(*addEntry(*ir.getFunction(name), "pane.entry"), "pane.packed");
+  llvm::Function *preparation = ir.getFunction(prepareName);
+  if (preparation)
+    addEntry(*preparation, "pane.prepare.entry");
   // LLJIT's own support for constructors takes milliseconds to set up.
   replaceListByFunction(ir, "llvm.global_ctors", "pane.load");
   replaceListByFunction(ir, "llvm.global_dtors", "pane.unload");
@@ -81,6 +85,9 @@ Expected<std::unique_ptr<JitFunction>> JitFunction::compile(CpuModule &module,
   if (!entry)
     return entry.takeError();
   function->entry = entry->toPtr<int32_t(void *const *)>();
+  if (preparation)
+    function->preparation =
+        llvm::cantFail(jit.lookup("pane.prepare.entry")).toPtr<int32_t()>();
   llvm::cantFail(jit.lookup("pane.load")).toPtr<void()>()();
   function->unload = llvm::cantFail(jit.lookup("pane.unload")).toPtr<void()>();
   return function;

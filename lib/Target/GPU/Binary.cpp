@@ -72,30 +72,40 @@ void configureOcml(llvm::Module &module, const Chip &chip) {
           global.getValueType(), values.lookup(global.getName())));
 }
 
-/// Links the vendor's math library, if `module` calls it.
-Error linkMathLibrary(llvm::Module &module, const Chip &chip) {
+Expected<std::unique_ptr<llvm::Module>>
+readMathLibrary(llvm::LLVMContext &context, Vendor vendor) {
+  Expected<std::string> path = findMathLibrary(vendor);
+  if (!path)
+    return path.takeError();
+  llvm::SMDiagnostic diagnostic;
+  if (auto library = llvm::getLazyIRFileModule(*path, diagnostic, context))
+    return library;
+  return llvm::createStringError("cannot read " + *path + ": " +
+                                 diagnostic.getMessage());
+}
+
+/// Links the vendor's math library, if `module` calls it. A simulator can do
+/// without, and then calls the host's.
+Error linkMathLibrary(llvm::Module &module, const Chip &chip, GpuStage stage) {
   auto needed = llvm::find_if(module, [](llvm::Function &function) {
     return function.isDeclaration() && !function.isIntrinsic();
   });
   if (needed == module.end())
     return Error::success();
-  Expected<std::string> path = findMathLibrary(chip.vendor);
-  if (!path)
-    return llvm::createStringError(llvm::toString(path.takeError()) +
-                                   " (a kernel calls " + needed->getName() +
-                                   ")");
-
-  llvm::SMDiagnostic diagnostic;
-  std::unique_ptr<llvm::Module> library =
-      llvm::getLazyIRFileModule(*path, diagnostic, module.getContext());
-  if (!library)
-    return llvm::createStringError("cannot read " + *path + ": " +
-                                   diagnostic.getMessage());
+  std::unique_ptr<llvm::Module> library;
+  if (Error error =
+          readMathLibrary(module.getContext(), chip.vendor).moveInto(library)) {
+    std::string reason = llvm::toString(std::move(error));
+    if (stage == GpuStage::Simulator)
+      return Error::success();
+    return llvm::createStringError(reason + " (a kernel calls " +
+                                   needed->getName() + ")");
+  }
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
   if (llvm::Linker::linkModules(module, std::move(library),
                                 llvm::Linker::LinkOnlyNeeded))
-    return llvm::createStringError("cannot link " + *path);
+    return llvm::createStringError("cannot link the math library");
   if (chip.vendor == Vendor::AMD)
     configureOcml(module, chip);
 
@@ -197,8 +207,19 @@ void collectError(const llvm::DiagnosticInfo *diagnostic, void *errors) {
   diagnostic->print(printer);
 }
 
+/// The simulator takes AMD's kernels before the back end.
+std::string printForSimulator(llvm::Module &module, const Chip &chip) {
+  for (llvm::Function &function : module)
+    if (function.hasKernelCallingConv())
+      function.addFnAttr("target-features", chip.features);
+  std::string text;
+  llvm::raw_string_ostream(text) << module;
+  return text;
+}
+
+/// Gives text, or for an AMD binary an object file.
 Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
-                              bool asText) {
+                              GpuStage stage) {
   auto machine = createMachine(chip);
   if (!machine)
     return machine.takeError();
@@ -216,7 +237,7 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   if (!module)
     return llvm::createStringError("cannot translate the kernels to LLVM IR");
   module->setTargetTriple((*machine)->getTargetTriple());
-  if (Error error = linkMathLibrary(*module, chip))
+  if (Error error = linkMathLibrary(*module, chip, stage))
     return error;
   if (chip.vendor == Vendor::AMD) {
     module->setModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
@@ -227,19 +248,47 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   optimize(*module, **machine);
   if (chip.vendor == Vendor::NVIDIA)
     llvm::for_each(*module, separateFloatPairs);
+  else if (stage == GpuStage::Simulator)
+    return printForSimulator(*module, chip);
 
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   llvm::legacy::PassManager passes;
   if ((*machine)->addPassesToEmitFile(passes, stream, nullptr,
-                                      asText || chip.vendor == Vendor::NVIDIA
+                                      stage == GpuStage::Assembly ||
+                                              chip.vendor == Vendor::NVIDIA
                                           ? llvm::CodeGenFileType::AssemblyFile
                                           : llvm::CodeGenFileType::ObjectFile))
     return llvm::createStringError("LLVM cannot emit code for " + chip.name);
   passes.run(*module);
   if (!errors.empty())
     return llvm::createStringError("LLVM cannot compile the kernels:" + errors);
-  return asText ? code.str().str() : runBinaryTool(chip, code);
+  return code.str().str();
+}
+
+struct Image {
+  std::string bytes;
+  gpu::CompilationTarget format;
+};
+
+Expected<Image> buildImage(gpu::GPUModuleOp source, const Chip &chip,
+                           GpuStage stage) {
+  Expected<std::string> code = compile(source, chip, stage);
+  if (!code)
+    return code.takeError();
+  if (stage == GpuStage::Assembly || stage == GpuStage::Simulator)
+    return Image{*code, gpu::CompilationTarget::Assembly};
+  Expected<std::string> binary = runBinaryTool(chip, *code);
+  if (stage == GpuStage::Executable && chip.vendor == Vendor::NVIDIA) {
+    // The driver compiles the PTX itself if `ptxas` is absent or does not know
+    // the chip, or if the cubin is too new for the driver or is another chip's.
+    if (llvm::errorToBool(binary.takeError()))
+      return Image{*code, gpu::CompilationTarget::Assembly};
+    *binary += '\0' + *code + '\0';
+  }
+  if (!binary)
+    return binary.takeError();
+  return Image{*binary, gpu::CompilationTarget::Binary};
 }
 
 struct GpuBinaryPass : PassWrapper<GpuBinaryPass, OperationPass<ModuleOp>> {
@@ -264,24 +313,16 @@ struct GpuBinaryPass : PassWrapper<GpuBinaryPass, OperationPass<ModuleOp>> {
   }
 
   void runOnOperation() override {
-    // NVIDIA's driver can compile PTX itself.
-    bool asText =
-        stage == GpuStage::Assembly ||
-        (stage == GpuStage::Executable && chip.vendor == Vendor::NVIDIA &&
-         !llvm::expectedToOptional(findBinaryTool(chip.vendor)));
     for (auto source : llvm::make_early_inc_range(
              getOperation().getOps<gpu::GPUModuleOp>())) {
-      Expected<std::string> code = compile(source, chip, asText);
-      if (!code) {
-        emitError(source.getLoc(), llvm::toString(code.takeError()));
+      Expected<Image> image = buildImage(source, chip, stage);
+      if (!image) {
+        emitError(source.getLoc(), llvm::toString(image.takeError()));
         return signalPassFailure();
       }
       OpBuilder builder(source);
-      Attribute object =
-          gpu::ObjectAttr::get(getTarget(),
-                               asText ? gpu::CompilationTarget::Assembly
-                                      : gpu::CompilationTarget::Binary,
-                               builder.getStringAttr(*code));
+      Attribute object = gpu::ObjectAttr::get(
+          getTarget(), image->format, builder.getStringAttr(image->bytes));
       gpu::BinaryOp::create(builder, source.getLoc(), source.getName(),
                             /*offloadingHandler=*/nullptr,
                             builder.getArrayAttr(object));

@@ -3,12 +3,12 @@
 #include "Target/GPU/Pipelines.h"
 #include "Binary.h"
 #include "Conversion/GpuToRuntime/Passes.h"
-#include "Conversion/GpuToSimulator/Passes.h"
 #include "Conversion/GpuToVendor/Passes.h"
 #include "Conversion/KernelsToGpu/Passes.h"
 #include "Import/Pipeline.h"
 #include "Target/CPU/Pipeline.h"
 #include "Target/Pipelines.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
@@ -44,12 +44,15 @@ void addMapping(OpPassManager &pm, const Chip &chip) {
 /// The seam between the vendors: all before it differs only in the warp's size.
 void addVendorLowering(OpPassManager &kernels, const Chip &chip) {
   kernels.addPass(createLowerExactGpuOps({chip.vendor == Vendor::AMD}));
-  kernels.addPass(createSCFToControlFlowPass());
   if (chip.vendor == Vendor::AMD)
     kernels.addPass(createConvertGpuOpsToROCDLOps(
         {.chipset = chip.name, .useBarePtrCallConv = true}));
   else
     kernels.addPass(createConvertGpuOpsToNVVMOps({.useBarePtrCallConv = true}));
+  // Loops stay structured until here. Those two passes merge equal blocks, even
+  // ones with barriers, and threads would then go round a loop apart.
+  kernels.addPass(createSCFToControlFlowPass());
+  kernels.addPass(createConvertToLLVMPass({.filterDialects = {"arith", "cf"}}));
   kernels.addPass(createReconcileUnrealizedCastsPass());
   addCleanup(kernels);
 }
@@ -63,8 +66,7 @@ void addLowering(OpPassManager &pm, const Chip &chip, GpuStage stage) {
     return;
   bool simulated = stage == GpuStage::Simulator;
   pm.addPass(createGpuToRuntime({chip.vendor == Vendor::AMD, simulated}));
-  pm.addPass(simulated ? createGpuToSimulator({chip.warpSize})
-                       : createGpuBinaryPass(chip, stage));
+  pm.addPass(createGpuBinaryPass(chip, stage));
   buildHostToLLVMPipeline(pm);
 }
 
@@ -121,7 +123,6 @@ void pane::registerGpuPasses() {
   registerKernelsToGpuPasses();
   registerGpuToVendorPasses();
   registerGpuToRuntimePasses();
-  registerGpuToSimulatorPasses();
   registerPipeline("pane-gpu-pipeline",
                    "Lower any program to host code and gpu.module kernels",
                    std::nullopt, buildFromProgram<GpuStage::Gpu>);
@@ -137,7 +138,7 @@ void pane::registerGpuPasses() {
                      addMapping(pm, chip);
                    });
   registerPipeline("pane-gpu-to-simulator-pipeline",
-                   "Lower the gpu dialect to host code that simulates it",
+                   "Lower the gpu dialect to a program for a simulator",
                    std::nullopt,
                    [](OpPassManager &pm, const Chip &chip, StringRef) {
                      addLowering(pm, chip, GpuStage::Simulator);

@@ -45,7 +45,8 @@ Expected<std::string> findInToolkit(Vendor vendor, StringRef title,
 
 } // namespace
 
-Expected<std::string> mlir::pane::findBinaryTool(Vendor vendor) {
+/// The program that finishes a binary: `ptxas` or `ld.lld`.
+static Expected<std::string> findBinaryTool(Vendor vendor) {
   if (vendor == Vendor::NVIDIA)
     return findInToolkit(vendor, "ptxas", {"bin/ptxas"});
   for (StringRef name : {"ld.lld-22", "ld.lld"})

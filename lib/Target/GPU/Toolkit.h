@@ -7,9 +7,6 @@
 
 namespace mlir::pane {
 
-/// The program that finishes a binary: `ptxas` or `ld.lld`.
-llvm::Expected<std::string> findBinaryTool(Vendor vendor);
-
 /// The vendor's math library, as LLVM bitcode.
 llvm::Expected<std::string> findMathLibrary(Vendor vendor);
 

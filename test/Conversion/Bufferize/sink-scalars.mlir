@@ -18,9 +18,13 @@ func.func @start(%start: memref<1xi32>, %out: memref<8xi32>) {
 }
 
 // CHECK-LABEL: @overwritten
-//       CHECK: memref.load
+//   CHECK-NOT: memref.load
+//       CHECK: %[[SLOT:.*]] = memref.alloc
+//  CHECK-NEXT: scf.parallel
+//  CHECK-NEXT:   %[[LAST:.*]] = memref.load %arg0
+//       CHECK:   memref.store %[[LAST]], %[[SLOT]]
 //       CHECK: scf.parallel
-//  CHECK-NEXT:   memref.store
+//       CHECK:   memref.load %[[SLOT]]
 func.func @overwritten(%buffer: memref<8xi32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -28,6 +32,61 @@ func.func @overwritten(%buffer: memref<8xi32>) {
   %last = memref.load %buffer[%c1] : memref<8xi32>
   scf.parallel (%i) = (%c0) to (%c8) step (%c1) {
     memref.store %last, %buffer[%i] : memref<8xi32>
+  }
+  return
+}
+
+// The counter stays on the host, which loads the sum once.
+// CHECK-LABEL: @carried
+//       CHECK: %[[SLOT:.*]] = memref.alloc
+//       CHECK: scf.for {{.*}} iter_args(%{{[a-z0-9]*}} = %{{[a-z0-9_]*}}) -> (index)
+//   CHECK-NOT:   memref.load
+//       CHECK:   scf.parallel
+//  CHECK-NEXT:     memref.load %[[SLOT]]
+//       CHECK:   scf.parallel
+//       CHECK:     %[[NEXT:.*]] = arith.addf
+//  CHECK-NEXT:     memref.store %[[NEXT]], %[[SLOT]]
+//   CHECK-NOT:   scf.parallel
+//       CHECK:   scf.yield
+//       CHECK: %[[SUM:.*]] = memref.load %[[SLOT]]
+//  CHECK-NEXT: return %[[SUM]]
+func.func @carried(%buffer: memref<8xf32>, %steps: index) -> (f32, index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %zero = arith.constant 0.0 : f32
+  %end:2 = scf.for %step = %c0 to %steps step %c1 iter_args(%sum = %zero, %count = %c0) -> (f32, index) {
+    scf.parallel (%i) = (%c0) to (%c8) step (%c1) {
+      memref.store %sum, %buffer[%i] : memref<8xf32>
+    }
+    %element = memref.load %buffer[%c1] : memref<8xf32>
+    %next = arith.addf %sum, %element : f32
+    %more = arith.addi %count, %step : index
+    scf.yield %next, %more : f32, index
+  }
+  return %end#0, %end#1 : f32, index
+}
+
+// CHECK-LABEL: @steers
+//   CHECK-NOT: memref.alloc
+//       CHECK: scf.while
+//       CHECK:   scf.reduce
+//       CHECK:   memref.load
+func.func @steers(%buffer: memref<8xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %one = arith.constant 1 : i32
+  scf.while (%value = %one) : (i32) -> i32 {
+    %goes_on = arith.cmpi eq, %value, %one : i32
+    scf.condition(%goes_on) %value : i32
+  } do {
+  ^bb0(%value: i32):
+    scf.parallel (%i) = (%c0) to (%c8) step (%c1) {
+      memref.store %one, %buffer[%i] : memref<8xi32>
+    }
+    %next = memref.load %buffer[%c1] : memref<8xi32>
+    scf.yield %next : i32
   }
   return
 }

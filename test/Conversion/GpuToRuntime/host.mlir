@@ -11,11 +11,11 @@ module attributes {gpu.container_module} {
   // CHECK-LABEL: func @main
   // CHECK: llvm.alloca
   // CHECK: %[[KIND:.*]] = llvm.mlir.constant(1 : i32)
-  // CHECK: llvm.call @paneDeviceEnter(%[[KIND]],
+  // CHECK: llvm.call @paneDeviceBeginProgram(%[[KIND]],
   // CHECK: %[[STREAM:.*]] = llvm.call @paneDeviceStream()
   // CHECK: %[[TABLE:.*]] = memref.get_global @table
   // CHECK: llvm.call @paneDeviceConstant
-  // CHECK: llvm.call @paneDeviceAllocate
+  // CHECK: llvm.call @paneDeviceAllocateTemporary
   // CHECK: llvm.intr.stacksave
   // CHECK-NEXT: gpu.launch_func <%[[STREAM]] : !llvm.ptr> {{.*}} args(%{{.*}} : !llvm.ptr, %{{.*}} : !llvm.ptr, %{{.*}} : i64)
   // CHECK-NEXT: llvm.intr.stackrestore
@@ -24,7 +24,7 @@ module attributes {gpu.container_module} {
   // CHECK: llvm.call @paneDeviceCopy(%[[STAGING]],
   // CHECK-NEXT: llvm.load %[[STAGING]]
   // CHECK-NEXT: memref.load %[[TABLE]]
-  // CHECK: llvm.call @paneDeviceFree
+  // CHECK: llvm.call @paneDeviceFreeTemporary
   func.func @main(%result: memref<2xf32>) -> (f32, f32) {
     %c1 = arith.constant 1 : index
     %table = memref.get_global @table : memref<2xf32>
@@ -37,6 +37,11 @@ module attributes {gpu.container_module} {
     memref.dealloc %temporary : memref<2xf32>
     return %computed, %known : f32, f32
   }
+
+  // CHECK-LABEL: func @pane.prepare
+  // CHECK: llvm.call @paneDeviceConstant
+  // CHECK: %[[NONE:.*]] = llvm.mlir.constant(0 : i64)
+  // CHECK: gpu.launch_func {{.*}} @kernels::@work blocks in (%[[NONE]],
 
   // CHECK: llvm.call @paneDeviceReleaseConstant
   // CHECK: llvm.mlir.global_dtors

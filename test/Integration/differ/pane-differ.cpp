@@ -6,7 +6,6 @@
 #include "Driver/Invocation.h"
 #include "Import/Pipeline.h"
 #include "Runtime/GuardPages.h"
-#include "Runtime/Simulator.h"
 #include "Target/Registration.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
