@@ -1,4 +1,4 @@
-// The source of the objects beside it. It has a constant, a temporary, scratch, threads and shuffles.
+// The source of cpu.o. It has a constant, a temporary, scratch and threads.
 func.func @main(%x: tensor<512x512xi32>) -> tensor<512xi32> {
   %zero = arith.constant 0 : i32
   %first = arith.constant 0 : index
