@@ -9,19 +9,17 @@
 // at any time.
 
 #include "Pool.h"
-#include "../CoarseClock.h"
 #include "../ThreadState.h"
 #include "Job.h"
+#include "StartThread.h"
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <span>
 
 #include <pthread.h>
 
 using namespace pane;
-using namespace std::chrono_literals;
 
 namespace {
 
@@ -99,39 +97,6 @@ static void *serve(void *argument) {
   }
 }
 
-/// Signals are for the host's threads, but for those that a fault raises.
-static sigset_t getBlockedSignals() {
-  sigset_t signals;
-  sigfillset(&signals);
-  for (int fault : {SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP})
-    sigdelset(&signals, fault);
-  return signals;
-}
-
-static bool startThread(Worker &worker) {
-  // Kernels keep their tables in scratch, and do not recurse.
-  constexpr size_t stackBytes = 2 << 20;
-  // A failure takes as long as a small kernel, and is likely to repeat.
-  constexpr auto retryDelay = 100ms;
-  static std::atomic<std::chrono::nanoseconds> nextTry;
-  if (getCoarseTime() < nextTry.load())
-    return false;
-
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stackBytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  sigset_t blocked = getBlockedSignals(), previous;
-  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-  pthread_t thread;
-  worker.hasThread = pthread_create(&thread, &attributes, serve, &worker) == 0;
-  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  pthread_attr_destroy(&attributes);
-  if (!worker.hasThread)
-    nextTry = getCoarseTime() + retryDelay;
-  return worker.hasThread;
-}
-
 /// The worker that `link` points to, or a new one. Null if memory has run out.
 static Worker *getOrAddWorker(std::atomic<Worker *> &link) {
   if (!link) {
@@ -153,7 +118,9 @@ void Team::fill() {
     link = &worker->next;
     if (worker->isHired || worker->isHired.exchange(true))
       continue;
-    if (!worker->hasThread && !startThread(*worker)) {
+    if (!worker->hasThread)
+      worker->hasThread = startThread(serve, worker, /*workers=*/seen + 1);
+    if (!worker->hasThread) {
       worker->isHired = false;
       break;
     }

@@ -1,4 +1,5 @@
-// Loads a program that never ends, interrupts it, and unloads it, several times.
+// Loads a program that never ends, interrupts it, and unloads it, several
+// times.
 
 #include <Runtime/Device.h>
 #include <Runtime/Runtime.h>

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,15 +54,23 @@ extern "C" int pthread_create(pthread_t *thread, const pthread_attr_t *how,
   return create(thread, how, startLate, new Start(run, data));
 }
 
+/// Lets $MOCK_PROC stand in for the files that lead to the control groups.
+extern "C" FILE *fopen64(const char *name, const char *mode) {
+  std::filesystem::path path = name;
+  if (const char *mock = std::getenv("MOCK_PROC");
+      mock && path.parent_path() == "/proc/self")
+    path = mock / path.filename();
+  auto open = reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"));
+  return open(path.c_str(), mode);
+}
+
 using Range = std::function<void(int64_t, int64_t)>;
 
 static int32_t call(int64_t tasks, Range run) {
   paneBeginCall();
-  paneRunTasks(
-      [](void *run, int64_t begin, int64_t end) {
-        (*static_cast<Range *>(run))(begin, end);
-      },
-      &run, tasks);
+  paneRunTasks([](void *run, int64_t begin,
+                  int64_t end) { (*static_cast<Range *>(run))(begin, end); },
+               &run, tasks);
   return paneEndCall();
 }
 
@@ -231,6 +240,13 @@ static void affinity() {
   });
 }
 
+static void quotaOfOneCore() {
+  expectEachTaskOnce(1000);
+  EXPECT(findOtherThreads().empty());
+  // An explicit count still holds.
+  onEach(3, [](int) {});
+}
+
 static void refused() {
   threadsThatMayStart = 2;
   paneSetThreads(64);
@@ -241,6 +257,20 @@ static void refused() {
     expectEachTaskOnce(1000);
     return findOtherThreads().size() == 5;
   });
+}
+
+static void littleAddressSpace() {
+  int64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  rlim_t bytes = pages * getpagesize() + (400 << 20);
+  rlimit limit{bytes, bytes};
+  EXPECT(setrlimit(RLIMIT_AS, &limit) == 0);
+  paneSetThreads(1000);
+  for (int round = 0; round < 20; ++round)
+    EXPECT(call(1000, [](int64_t, int64_t) { paneThreadScratch(4 << 20); }) ==
+           PaneSuccess);
+  EXPECT(!findOtherThreads().empty());
+  EXPECT(paneTryAllocate(32 << 20));
 }
 
 static void stalled() {
@@ -425,6 +455,8 @@ int main(int argc, char **argv) {
       {"forks", forks},
       {"forks-from-check", forksFromCheck},
       {"interrupts", interrupts},
+      {"little-address-space", littleAddressSpace},
+      {"quota-of-one-core", quotaOfOneCore},
       {"refused", refused},
       {"same-parts", sameParts},
       {"signals", signals},
