@@ -3,8 +3,8 @@
 // The loops of a function share one countdown, which LLVM keeps in a register:
 //
 //   countdown -= the ops of an iteration
-//   if (countdown <= 0) {
-//     countdown = pollInterval
+//   if (countdown < 0) {
+//     countdown = pollInterval - 1
 //     if (panePoll() != PaneSuccess) { free the temporaries; return }
 //   }
 //
@@ -188,7 +188,7 @@ private:
       b.setInsertionPointToStart(&function.front());
       countdown = LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(),
                                          b.getI32Type(), getConstant(1));
-      LLVM::StoreOp::create(b, getConstant(pollInterval), countdown);
+      LLVM::StoreOp::create(b, getConstant(pollInterval - 1), countdown);
     }
     return countdown;
   }
@@ -216,12 +216,12 @@ private:
     Block *before = call->getBlock();
     Block *polling = before->splitBlock(call);
     b.setInsertionPoint(call);
-    LLVM::StoreOp::create(b, getConstant(pollInterval), counter);
+    LLVM::StoreOp::create(b, getConstant(pollInterval - 1), counter);
     b.setInsertionPointToEnd(before);
     Value left = LLVM::LoadOp::create(b, b.getI32Type(), counter);
     left = arith::SubIOp::create(b, left, getConstant(work));
     LLVM::StoreOp::create(b, left, counter);
-    branchIfRare(arith::CmpIOp::create(b, arith::CmpIPredicate::sle, left,
+    branchIfRare(arith::CmpIOp::create(b, arith::CmpIPredicate::slt, left,
                                        getConstant(0)),
                  polling, rest);
   }
