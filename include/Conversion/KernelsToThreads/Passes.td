@@ -9,7 +9,7 @@ def KernelsToThreads : Pass<"convert-kernels-to-threads", "::mlir::ModuleOp"> {
     of it that is marked `pane.tasks`. Its tasks depend on its shape alone, and
     not on the number of threads.
 
-    ```mlir
+    ```text
     scf.parallel (%i) = (%c0) to (%c1000000) step (%c1) { ... }
     // becomes
     call @pane_kernel_0(%c0, %c123, %buffer) {pane.tasks}
