@@ -27,6 +27,8 @@ using namespace mlir::pane;
 static constexpr double minThreadedWork = 16384;
 /// ...and this many make the cost of starting a task negligible.
 static constexpr double taskWork = 2048;
+/// Few enough to run without polling the runtime, and enough to hide a call.
+static constexpr double batchWork = 1 << 18;
 /// LLVM's time grows with the square of a function's size. So few kernels are
 /// quick to compile together, and save the calls.
 static constexpr size_t mostInlineKernels = 16;
@@ -131,6 +133,8 @@ namespace {
 struct Tasks {
   SmallVector<int64_t> shape;
   int64_t chunk;
+  /// The most tasks that one call of the kernel's function runs.
+  int64_t batch;
 
   int64_t getCount() const { return ShapedType::getNumElements(shape); }
 };
@@ -147,7 +151,9 @@ static std::optional<Tasks> divideIntoTasks(scf::ParallelOp kernel) {
     work *= shape.pop_back_val();
   int64_t chunk = std::ceil(taskWork / work);
   shape.back() = llvm::divideCeil(shape.back(), chunk);
-  return Tasks{shape, chunk};
+  int64_t batch = std::ceil(batchWork / (work * chunk));
+  return Tasks{shape, chunk,
+               std::min(batch, ShapedType::getNumElements(shape))};
 }
 
 /// Moves the body of `kernel` to the builder, under the loops of one task.
@@ -204,18 +210,27 @@ static void sinkGlobals(scf::ParallelOp kernel) {
                                  kernel.getRegion());
 }
 
+/// Adds a function that only returns, and moves the builder to its start.
+static func::FuncOp addFunction(ImplicitLocOpBuilder &b, const Twine &name,
+                                TypeRange parameters, SymbolTable &symbols) {
+  b.clearInsertionPoint();
+  auto function =
+      func::FuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+  function.setPrivate();
+  symbols.insert(function);
+  b.setInsertionPointToStart(function.addEntryBlock());
+  b.setInsertionPoint(func::ReturnOp::create(b));
+  return function;
+}
+
 /// Moves `kernel` into a function, and gives its call and the kernel there.
 static std::pair<func::CallOp, scf::ParallelOp>
 outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
   sinkGlobals(kernel);
   SmallVector<Value> operands = getKernelOperands(kernel);
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel.getContext());
-  auto function = func::FuncOp::create(
-      b, name.str(), b.getFunctionType(ValueRange(operands).getTypes(), {}));
-  function.setPrivate();
-  symbols.insert(function);
-  b.setInsertionPointToStart(function.addEntryBlock());
-  func::ReturnOp::create(b);
+  func::FuncOp function =
+      addFunction(b, name, ValueRange(operands).getTypes(), symbols);
   copyKernel(kernel, function.front());
 
   b.setInsertionPoint(kernel);
@@ -224,10 +239,30 @@ outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
   return {call, *function.getOps<scf::ParallelOp>().begin()};
 }
 
+/// A function that runs any range of tasks by calling `runBatch`. The polls go
+/// here, because a call in the kernel's own loops would cost them registers.
+static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
+                                   SymbolTable &symbols) {
+  ImplicitLocOpBuilder b(runBatch.getLoc(), runBatch.getContext());
+  func::FuncOp function = addFunction(b, runBatch.getName() + "_batches",
+                                      runBatch.getArgumentTypes(), symbols);
+  Values operands(function.getArguments());
+  Index begin(b, operands[0]), end(b, operands[1]);
+  buildBoundedFor(b, Index(b, 0), (end - begin).ceilDiv(tasks.batch),
+                  llvm::divideCeil(tasks.getCount(), tasks.batch),
+                  [&](Index number) {
+                    Index first = begin + number * tasks.batch;
+                    operands[0] = first;
+                    operands[1] = (first + tasks.batch).min(end);
+                    func::CallOp::create(b, runBatch, operands);
+                  });
+  return function;
+}
+
 /// Makes the function of an outlined `kernel` run a range of its tasks, and
 /// `call` ask for all of them.
 static void shareAmongThreads(func::CallOp call, scf::ParallelOp kernel,
-                              const Tasks &tasks) {
+                              const Tasks &tasks, SymbolTable &symbols) {
   ImplicitLocOpBuilder host(call.getLoc(), call);
   call->insertOperands(0, {Index(host, 0), Index(host, tasks.getCount())});
   call->setAttr(marks::tasks, host.getUnitAttr());
@@ -238,9 +273,11 @@ static void shareAmongThreads(func::CallOp call, scf::ParallelOp kernel,
   Value end = body.insertArgument(1U, host.getIndexType(), host.getLoc());
   function.setType(host.getFunctionType(body.getArgumentTypes(), {}));
   replaceByLoops(kernel, [&](ImplicitLocOpBuilder &b) {
-    buildBoundedFor(b, begin, end, tasks.getCount(),
+    buildBoundedFor(b, begin, end, tasks.batch,
                     [&](Index number) { buildTask(b, kernel, tasks, number); });
   });
+  if (tasks.getCount() > tasks.batch)
+    call.setCallee(buildBatchLoop(function, tasks, symbols).getName());
 }
 
 namespace {
@@ -258,7 +295,7 @@ struct KernelsToThreadsPass
         std::tie(call, kernel) =
             outline(kernel, "pane_kernel_" + Twine(number), symbols);
       if (tasks)
-        shareAmongThreads(call, kernel, *tasks);
+        shareAmongThreads(call, kernel, *tasks, symbols);
       else
         replaceByLoops(kernel,
                        [&](ImplicitLocOpBuilder &b) { buildLoops(b, kernel); });

@@ -15,7 +15,7 @@ func.func @small(%out: memref<100xf32>, %x: f32) {
 }
 
 // CHECK-LABEL: @large_with_scratch
-//       CHECK: call @pane_kernel_1(%c0{{.*}}, %c611, %arg1, %arg0) {pane.tasks}
+//       CHECK: call @pane_kernel_1_batches(%c0{{.*}}, %c611, %arg1, %arg0) {pane.tasks}
 func.func @large_with_scratch(%out: memref<1000000xf32>, %x: f32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -30,7 +30,7 @@ func.func @large_with_scratch(%out: memref<1000000xf32>, %x: f32) {
 }
 
 // CHECK-LABEL: @large_with_table
-//       CHECK: call @pane_kernel_2(%c0{{[_0-9]*}}, %c{{[0-9]+}}, %arg0) {pane.tasks}
+//       CHECK: call @pane_kernel_2_batches(%c0{{[_0-9]*}}, %c{{[0-9]+}}, %arg0) {pane.tasks}
 memref.global "private" constant @table : memref<1xf32> = dense<2.0>
 func.func @large_with_table(%out: memref<1000000xf32>) {
   %c0 = arith.constant 0 : index
@@ -44,13 +44,18 @@ func.func @large_with_table(%out: memref<1000000xf32>) {
   return
 }
 
-// CHECK-LABEL: func.func private @pane_kernel_1
-//  CHECK-SAME:   (%[[BEGIN:.*]]: index, %[[END:.*]]: index, %{{.*}}: f32,
+// CHECK-LABEL: func.func private @pane_kernel_1(
+//  CHECK-SAME:   %[[BEGIN:.*]]: index, %[[END:.*]]: index, %{{.*}}: f32,
 //       CHECK: memref.alloc() {pane.thread_scratch} : memref<64xi8>
 //       CHECK: scf.for %{{.*}} = %[[BEGIN]] to %[[END]]
 //       CHECK:   scf.for
 //       CHECK:   } {pane.extents = array<i64: 1639>}
-//       CHECK: } {pane.extents = array<i64: 611>}
+//       CHECK: } {pane.extents = array<i64: 128>}
 
-// CHECK-LABEL: func.func private @pane_kernel_2
+// CHECK-LABEL: func.func private @pane_kernel_1_batches
+//       CHECK: scf.for
+//       CHECK:   call @pane_kernel_1(
+//  CHECK-NEXT: } {pane.extents = array<i64: 5>}
+
+// CHECK-LABEL: func.func private @pane_kernel_2(
 //       CHECK: memref.get_global @table
