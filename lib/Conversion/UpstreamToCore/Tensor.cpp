@@ -97,6 +97,10 @@ static LogicalResult lowerInsertSlice(tensor::InsertSliceOp op,
         b.reshape(op.getSource(), op.getType().clone(op.getStaticSizes()));
     if (llvm::count(*strides, 1) == std::ssize(*strides))
       return {b.update(op.getDest(), block, starts)};
+    for (auto [start, size, stride, room] : llvm::zip_equal(
+             starts, op.getStaticSizes(), *strides, op.getType().getShape()))
+      start = b.offset<arith::MinSIOp>(b.offset<arith::MaxSIOp>(start, 0),
+                                       room - 1 - (size - 1) * stride);
     return {b.spread(op.getType(), block, starts, *strides,
                      [&](ValueRange at) { return b.read(op.getDest(), at); })};
   });
