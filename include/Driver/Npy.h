@@ -10,11 +10,14 @@
 namespace mlir::pane {
 
 /// Reads any version, byte order and layout. A file of raw 1-byte elements
-/// takes its type from `wanted`, if that is an 8-bit float.
+/// that does not record its type takes it from `wanted`, if that is an 8-bit
+/// float.
 llvm::Expected<Array> readNpy(std::FILE *file, const Element *wanted);
 /// The path "-" is standard input.
 llvm::Expected<Array> readNpy(llvm::StringRef path, const Element *wanted);
 
+/// A type that NumPy lacks is written as raw bytes, and is recorded in a
+/// comment in the header.
 void writeNpy(const Array &array, llvm::raw_ostream &out);
 
 } // namespace mlir::pane

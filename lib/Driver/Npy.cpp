@@ -15,6 +15,10 @@ using llvm::Expected;
 
 static constexpr llvm::StringLiteral magic = "\x93NUMPY";
 
+/// Precedes the name of a dtype. NumPy refuses a fourth key in the header, but
+/// reads it as Python, and so skips a comment.
+static constexpr llvm::StringLiteral typeRecord = "# dtype: ";
+
 namespace {
 struct Header {
   ArrayType type;
@@ -77,6 +81,9 @@ static Error parseElement(StringRef code, const Element *wanted,
     return badInput("holds records (a structured dtype), not numbers");
   code = code.drop_front();
   header.bigEndian = code.starts_with(">");
+  // ml_dtypes writes this for 8-bit floats, but never for f8E5M2.
+  if (code == "<V1")
+    wanted = nullptr;
   code = code.ltrim("<>|=");
   if (code.starts_with("O"))
     return badInput("holds pickled Python objects, not numbers");
@@ -91,6 +98,22 @@ static Error parseElement(StringRef code, const Element *wanted,
   return Error::success();
 }
 
+/// Replaces `element`, which has the file's descr, by the recorded type.
+static Error parseTypeRecord(StringRef text, const Element *&element) {
+  size_t start = text.find(typeRecord);
+  if (start == StringRef::npos)
+    return Error::success();
+  StringRef name = text.substr(start + typeRecord.size()).trim();
+  const Element *recorded = Element::find(&Element::dtype, name);
+  if (!recorded)
+    return badInput("has the unsupported dtype '" + name + "'");
+  if (recorded->npyCode != element->npyCode)
+    return badInput("records the dtype '" + name + "', but its descr is '" +
+                    element->npyCode + "'");
+  element = recorded;
+  return Error::success();
+}
+
 static Expected<Header> parseHeader(StringRef text, const Element *wanted) {
   Header header;
   StringRef code, order, shape;
@@ -98,6 +121,8 @@ static Expected<Header> parseHeader(StringRef text, const Element *wanted) {
           findField(text, "descr", "(['\"][^'\"]*|\\[)").moveInto(code))
     return error;
   if (Error error = parseElement(code, wanted, header))
+    return error;
+  if (Error error = parseTypeRecord(text, header.type.element))
     return error;
   if (Error error =
           findField(text, "fortran_order", "(True|False)").moveInto(order))
@@ -179,7 +204,8 @@ Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
 
 void pane::writeNpy(const Array &array, raw_ostream &out) {
   const Element &element = array.getElement();
-  bool hasByteOrder = element.bytes > 1 && element.npyCode[0] != 'V';
+  bool isRaw = element.npyCode[0] == 'V';
+  bool hasByteOrder = element.bytes > 1 && !isRaw;
   std::string header =
       (Twine("{'descr': '") + (hasByteOrder ? "<" : "|") + element.npyCode +
        "', 'fortran_order': False, " + "'shape': (")
@@ -187,6 +213,8 @@ void pane::writeNpy(const Array &array, raw_ostream &out) {
   for (int64_t size : array.getType().shape)
     header += std::to_string(size) + ", ";
   header += "), }";
+  if (isRaw)
+    header += (" " + typeRecord + element.dtype).str();
   // The elements start at a multiple of 64, after version and length.
   size_t prefix = magic.size() + 4;
   size_t length = llvm::alignTo(prefix + header.size() + 1, 64) - prefix;

@@ -65,6 +65,19 @@ def test_every_form_of_file(tmp_path, name):
         assert (result.shape, result.tobytes()) == (expected.shape, expected.tobytes())
 
 
+@pytest.mark.parametrize("written, read", [("f8E5M2", "f8E4M3FN"), ("f8E4M3FN", "f8E5M2")])
+def test_float8_is_not_read_as_the_other(tmp_path, written, read):
+    from_numpy = saved(np.array([1, 3, 2], TYPES[written]))
+    assert copy(tmp_path, [(f"3x{written}", from_numpy)]).returncode == 0
+    assert np.load(tmp_path / "out0.npy").view(TYPES[written]).tolist() == [1, 3, 2]
+    from_pane = (tmp_path / "out0.npy").read_bytes()
+    assert copy(tmp_path, [(f"3x{written}", from_pane)]).returncode == 0
+    for file in (from_numpy, from_pane):
+        done = copy(tmp_path, [(f"3x{read}", file)])
+        assert done.returncode == 2
+        assert f"is 3x{written}, but @main takes 3x{read}" in done.stderr
+
+
 def with_header(header):
     return b"\x93NUMPY\x02\x00" + len(header).to_bytes(4, "little") + header
 
@@ -104,6 +117,12 @@ BAD_FILES = {
     "holds pickled Python objects": saved(np.array([{}, None])),
     "holds records": saved(np.zeros(2, "i4,f4")),
     "has the unsupported dtype 'U2'": saved(np.array(["ab"])),
+    "has the unsupported dtype 'float8_e3m4'": with_header(
+        b"{'descr': '|V1', 'fortran_order': False, 'shape': ()} # dtype: float8_e3m4\n"
+    ),
+    "records the dtype 'bfloat16', but its descr is 'f4'": with_header(
+        b"{'descr': '<f4', 'fortran_order': False, 'shape': ()} # dtype: bfloat16\n"
+    ),
     "is 2x3xf64, but @main takes 2x3xf32": saved(np.zeros((2, 3))),
     "is 3x2xf32, but @main takes 2x3xf32": saved(np.zeros((3, 2), np.float32)),
 }
