@@ -7,6 +7,8 @@
 
 namespace mlir::pane {
 
+class ResultBounds;
+
 /// With no tolerance, bits must be equal. With any, finite floats may be as far
 /// apart as either rule allows. A NaN always matches a NaN, and integers are
 /// always compared exactly.
@@ -16,17 +18,14 @@ struct Tolerance {
   double absolute = 0;
   uint64_t maxUlps = 0;
   bool zerosAreEqual = false;
-
-  /// What a computation with this relative error allows. A sum may cancel, so
-  /// the error is also taken of the mean magnitude of `expected`.
-  static Tolerance forError(double error, const Array &expected);
 };
 
 /// If arrays of one type differ, says in how many elements, where first, and by
-/// how much at most.
+/// how much at most. Two elements that `bounds` contains count as equal.
 std::optional<std::string> findDifference(const Array &actual,
                                           const Array &expected,
-                                          const Tolerance &tolerance);
+                                          const Tolerance &tolerance,
+                                          const ResultBounds *bounds = nullptr);
 
 } // namespace mlir::pane
 

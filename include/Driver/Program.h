@@ -74,9 +74,6 @@ public:
     return signature.results.size() - 2 * checks.size();
   }
 
-  /// For each result, the relative error by which right answers may differ.
-  std::vector<double> estimateRoundingErrors() const;
-
   const std::shared_ptr<Compilation> &getCompilation() const {
     return compilation;
   }

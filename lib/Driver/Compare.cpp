@@ -2,7 +2,7 @@
 
 #include "Driver/Compare.h"
 #include "Driver/ArrayText.h"
-#include "mlir/Support/LLVM.h"
+#include "Interpreter/Bounds.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,20 +12,6 @@
 
 using namespace mlir;
 using namespace mlir::pane;
-
-Tolerance Tolerance::forError(double error, const Array &expected) {
-  const Element &element = expected.getElement();
-  if (error == 0 || !element.semantics)
-    return {};
-  double mean = 0;
-  int64_t parts = expected.getType().getBytes() / element.getPartBytes();
-  for (int64_t i = 0; i < parts; ++i)
-    if (double value =
-            element.readFloat(expected.data() + i * element.getPartBytes());
-        std::isfinite(value))
-      mean += std::abs(value) / parts;
-  return {.relative = error, .absolute = error * mean, .zerosAreEqual = true};
-}
 
 /// How many floats one passes on the way from `a` to `b`.
 static uint64_t countSteps(uint64_t a, uint64_t b, int64_t bytes) {
@@ -69,9 +55,19 @@ static std::string formatIndex(int64_t linear, ArrayRef<int64_t> shape) {
   return llvm::formatv("[{0}]", llvm::make_range(index.begin(), index.end()));
 }
 
+static std::string describeBounds(const ResultBounds &bounds,
+                                  const Element &element, int64_t index) {
+  Array ends = llvm::cantFail(Array::allocate({&element, {2}}));
+  bounds.getEnds(index, ends.at(0), ends.at(1));
+  std::string lowest = formatElement(ends, 0), highest = formatElement(ends, 1);
+  return "rounding allows the first " +
+         (lowest == highest ? "only " + lowest : lowest + " to " + highest);
+}
+
 std::optional<std::string> pane::findDifference(const Array &actual,
                                                 const Array &expected,
-                                                const Tolerance &tolerance) {
+                                                const Tolerance &tolerance,
+                                                const ResultBounds *bounds) {
   const ArrayType &type = actual.getType();
   if (std::memcmp(actual.data(), expected.data(), type.getBytes()) == 0)
     return std::nullopt;
@@ -83,7 +79,8 @@ std::optional<std::string> pane::findDifference(const Array &actual,
     for (int64_t part = 0; part < element.bytes; part += element.getPartBytes())
       error = std::max(error, findError(element, actual.at(i) + part,
                                         expected.at(i) + part, tolerance));
-    if (!error)
+    if (!error || (bounds && bounds->contains(i, actual.at(i)) &&
+                   bounds->contains(i, expected.at(i))))
       continue;
     if (count++ == 0)
       first = i;
@@ -104,5 +101,7 @@ std::optional<std::string> pane::findDifference(const Array &actual,
   if (element.semantics && (tolerance.relative > 0 || tolerance.absolute > 0))
     out << llvm::format(" (rtol %g, atol %g)", tolerance.relative,
                         tolerance.absolute);
+  if (bounds)
+    out << "; " << describeBounds(*bounds, element, first);
   return text;
 }

@@ -44,6 +44,30 @@ OutputFiles::~OutputFiles() {
     std::filesystem::remove(file.temporary, ignored);
 }
 
+/// Whether `path` is the file that is read as `input`, under any name.
+static bool isSameFile(StringRef path, StringRef input) {
+  fs::file_status written, read;
+  return !fs::status(path, written) &&
+         !(input == "-" ? fs::status(STDIN_FILENO, read)
+                        : fs::status(input, read)) &&
+         fs::equivalent(written, read);
+}
+
+Error OutputFiles::checkReplaceable(StringRef path) const {
+  fs::file_status status;
+  if (namesStandardOutput(path) || fs::status(path, status) ||
+      !fs::is_regular_file(status))
+    return Error::success();
+  if (isSameFile(path, program))
+    return badInput("the output " + path + " is the program itself");
+  // A rename asks only the folder, and access() lets root write anything.
+  if (!(status.permissions() & fs::all_write))
+    return badInput("cannot write " + path + ": it is write-protected");
+  if (std::error_code code = fs::access(path, fs::AccessMode::Write))
+    return cannotWrite(path, code);
+  return Error::success();
+}
+
 Error OutputFiles::add(StringRef path) {
   if (path.empty())
     return badInput("an output file has no name");
@@ -55,6 +79,8 @@ Error OutputFiles::add(StringRef path) {
     files.push_back({path.str(), ""});
     return Error::success();
   }
+  if (Error error = checkReplaceable(path))
+    return error;
   std::error_code code;
   std::filesystem::path resolved = resolveLinks(path, code);
   if (code)
@@ -73,6 +99,15 @@ Error OutputFiles::add(StringRef path) {
   llvm::sys::RemoveFileOnSignal(temporary);
   files.push_back({resolved, temporary});
   return Error::success();
+}
+
+bool OutputFiles::spare(StringRef input) {
+  return std::erase_if(files, [&](const File &file) {
+    if (file.temporary.empty() || !isSameFile(file.path, input))
+      return false;
+    std::ignore = fs::remove(file.temporary);
+    return true;
+  });
 }
 
 bool OutputFiles::hasStandardOutput() const {

@@ -121,7 +121,7 @@ static HostFunction findFunction(Operation *op) {
        [](Host a, Host) { return a == Host(0) ? a : a / std::abs(a); }},
       {isa<SqrtOp>(op), [](Host a, Host) { return std::sqrt(a); }},
       {isa<RsqrtOp>(op), [](Host a, Host) { return Host(1) / std::sqrt(a); }},
-      {isa<PowOp>(op), power},
+      {isa<PowOp, PowiOp>(op), power},
       {isa<ExpOp>(op), [](Host a, Host) { return std::exp(a); }},
       {isa<Expm1Op>(op), [](Host a, Host) { return expMinusOne(a); }},
       {isa<LogOp>(op), [](Host a, Host) { return std::log(a); }},
@@ -168,11 +168,18 @@ Step interpreter::translateComplexOp(Machine &machine, Operation *op) {
       Complex z = function(read(first), read(last));
       *result = Element::of(z.re, z.im);
     };
+  auto readHost = [=](const Element *z) -> Host {
+    Complex parts = read(z);
+    return {parts.re.convertToDouble(), parts.im.convertToDouble()};
+  };
+  // The exponent of complex.powi is an integer.
+  auto exponent = dyn_cast<IntegerType>(op->getOperands().back().getType());
   if (HostFunction function = findFunction(op))
     return [=] {
-      Complex a = read(first), b = read(last);
-      Host z = function({a.re.convertToDouble(), a.im.convertToDouble()},
-                        {b.re.convertToDouble(), b.im.convertToDouble()});
+      Host z = function(
+          readHost(first),
+          exponent ? Host(last->asInteger(exponent.getWidth()).getSExtValue())
+                   : readHost(last));
       *result =
           Element::of(roundDouble(static_cast<double>(z.real()), *semantics),
                       roundDouble(static_cast<double>(z.imag()), *semantics));

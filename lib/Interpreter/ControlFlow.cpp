@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -19,6 +20,12 @@ static void transfer(ArrayRef<Source> sources, ArrayRef<Register *> targets) {
     *target = std::move(value);
 }
 
+/// A tensor is not searched, and is taken to hold an interval.
+static void noteCarried(Machine &machine, ArrayRef<Register *> carried) {
+  for (const Register *held : carried)
+    machine.doubts.hasCarriedInterval |= held->tensor || !held->scalar.isExact;
+}
+
 static SmallVector<Source> getSources(Machine &machine,
                                       MutableArrayRef<OpOperand> operands) {
   return llvm::map_to_vector(
@@ -31,7 +38,7 @@ static Step translate(Machine &machine, scf::IfOp op) {
       op.elseBlock() ? machine.translate(*op.elseBlock()) : nullptr;
   return [=, &machine, condition = machine.get(op.getCondition()),
           results = machine.get(op.getResults())] {
-    const Routine *taken = condition->scalar.bits ? ifTrue : ifFalse;
+    const Routine *taken = machine.decide(condition->scalar) ? ifTrue : ifFalse;
     if (taken && machine.run(taken))
       transfer(taken->yields, results);
   };
@@ -47,7 +54,8 @@ static Step translate(Machine &machine, scf::ForOp op) {
           results = machine.get(op.getResults())] {
     // One more bit keeps the last step from wrapping.
     auto read = [&](Register *bound) {
-      return llvm::APSInt(bound->scalar.asInteger(width), isUnsigned)
+      return llvm::APSInt(APInt(width, machine.decide(bound->scalar)),
+                          isUnsigned)
           .extend(width + 1);
     };
     llvm::APSInt end = read(bounds[1]), step = read(bounds[2]);
@@ -59,10 +67,12 @@ static Step translate(Machine &machine, scf::ForOp op) {
     ArrayRef<Register *> carried = ArrayRef(body->arguments).drop_front();
     transfer(inits, carried);
     for (llvm::APSInt i = read(bounds[0]); i < end; i += step) {
-      body->arguments.front()->scalar = {i.extractBitsAsZExtValue(width, 0)};
+      body->arguments.front()->scalar =
+          Element{i.extractBitsAsZExtValue(width, 0)};
       if (!machine.run(body))
         return;
       transfer(body->yields, carried);
+      noteCarried(machine, carried);
     }
     for (auto [result, last] : llvm::zip_equal(results, carried))
       *result = std::move(*last);
@@ -72,17 +82,24 @@ static Step translate(Machine &machine, scf::ForOp op) {
 static Step translate(Machine &machine, scf::WhileOp op) {
   const Routine *before = machine.translate(*op.getBeforeBody());
   const Routine *after = machine.translate(*op.getAfterBody());
-  return [=, &machine, inits = getSources(machine, op->getOpOperands()),
+  return [=, &machine, loc = op.getLoc(),
+          inits = getSources(machine, op->getOpOperands()),
           results = machine.get(op.getResults())] {
     ArrayRef<Source> forwarded = ArrayRef(before->yields).drop_front();
     transfer(inits, before->arguments);
     while (machine.run(before)) {
-      if (!before->yields.front().from->scalar.bits)
+      if (!machine.decide(before->yields.front().from->scalar))
         return transfer(forwarded, results);
+      ++machine.whileTrips;
+      if (machine.trial && machine.whileTrips > machine.trial->mostWhileTrips) {
+        machine.fail(loc) << "the loop outlasts its trial";
+        return;
+      }
       transfer(forwarded, after->arguments);
       if (!machine.run(after))
         return;
       transfer(after->yields, before->arguments);
+      noteCarried(machine, before->arguments);
     }
   };
 }
@@ -90,9 +107,19 @@ static Step translate(Machine &machine, scf::WhileOp op) {
 static Step translate(Machine &machine, arith::SelectOp op) {
   if (!op.getCondition().getType().isInteger(1))
     return {};
-  return [sources = getSources(machine, op->getOpOperands()),
+  return [&machine, sources = getSources(machine, op->getOpOperands()),
+          isScalar = !isa<TensorType>(op.getType()),
+          format = Format(getElementTypeOrSelf(op.getType())),
           result = machine.get(op.getResult())] {
-    *result = sources[sources[0].from->scalar.bits ? 1 : 2].take();
+    const Scalar &condition = sources[0].from->scalar;
+    if (condition.isExact || !isScalar) {
+      *result = sources[machine.decide(condition) ? 1 : 2].take();
+      return;
+    }
+    Hull hull(format, sources[condition.bits ? 1 : 2].from->scalar);
+    hull.add(sources[1].from->scalar);
+    hull.add(sources[2].from->scalar);
+    result->scalar = hull.finish();
   };
 }
 

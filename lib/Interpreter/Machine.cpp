@@ -17,11 +17,11 @@ ArrayRef<int64_t> interpreter::getShape(Value value) {
   return tensor ? tensor.getShape() : ArrayRef<int64_t>();
 }
 
-ElementLayout interpreter::getLayout(Value value) {
-  return ElementLayout(getElementTypeOrSelf(value));
+Layout Machine::getLayout(Value value) const {
+  return {getElementTypeOrSelf(value), tracksIntervals};
 }
 
-int64_t interpreter::getBytes(Value value) {
+int64_t Machine::getBytes(Value value) const {
   if (llvm::is_contained(getShape(value), 0))
     return 0;
   int64_t bytes = getLayout(value).bytes;
@@ -105,7 +105,7 @@ Step Machine::translate(Operation *op) {
   if (op->getNumResults() > 0 && llvm::none_of(op->getOperands(), isTensor))
     for (auto kind : {translateRealOp, translateComplexOp})
       if (Step step = kind(*this, op))
-        return step;
+        return tracksIntervals ? trackIntervals(*this, op, step) : step;
   fail(op->getLoc()) << "the interpreter does not support this '"
                      << op->getName() << "'";
   return {};
@@ -151,41 +151,68 @@ InFlightDiagnostic Machine::fail(Location loc, InterpreterStatus why) {
   return emitError(loc);
 }
 
+Scalar Machine::settle(const Scalar &scalar, const Format &format) {
+  if (!trial || scalar.isExact)
+    return scalar;
+  Scalar chosen;
+  for (unsigned part = 0; part < format.numParts; ++part) {
+    const Interval &interval = scalar.intervals[part];
+    uint64_t steps = format.countSteps(interval.low, interval.high);
+    steps = trial->number < 2 ? trial->number * steps
+                              : trial->random() % (steps + 1);
+    chosen.getPart(part) = format.fromRank(format.toRank(interval.low) + steps);
+  }
+  return chosen;
+}
+
+std::optional<SmallVector<Buffer>>
+Machine::call(func::FuncOp function, ArrayRef<const void *> arguments) {
+  if (!function.getBody().hasOneBlock() ||
+      !llvm::all_of(function.getArgumentTypes(), isSupported)) {
+    fail(function.getLoc())
+        << "the interpreter needs a function of one block, whose arguments are "
+           "scalars or tensors of fixed shape";
+    return std::nullopt;
+  }
+  const Routine *body = translate(function.front());
+  for (auto [argument, data] :
+       llvm::zip_equal(function.getArguments(), arguments)) {
+    Register *target = get(argument);
+    const auto *bytes = static_cast<const char *>(data);
+    if (!isTensor(argument)) {
+      target->scalar = getLayout(argument).plain.load(bytes, 0);
+      continue;
+    }
+    target->tensor = allocate(argument);
+    if (target->tensor)
+      getLayout(argument).import(
+          bytes, target->tensor.get(),
+          ShapedType::getNumElements(getShape(argument)));
+  }
+  if (hasFailed() || !run(body))
+    return std::nullopt;
+
+  SmallVector<Buffer> results;
+  for (Value result : function.front().getTerminator()->getOperands()) {
+    results.push_back(isTensor(result) ? get(result)->tensor
+                                       : allocate(result));
+    if (hasFailed())
+      return std::nullopt;
+    if (!isTensor(result))
+      getLayout(result).store(results.back().get(), 0, get(result)->scalar);
+  }
+  return results;
+}
+
 InterpreterStatus pane::interpret(func::FuncOp function,
                                   ArrayRef<const void *> arguments,
                                   ArrayRef<void *> results) {
-  Machine machine;
-  if (!function.getBody().hasOneBlock() ||
-      !llvm::all_of(function.getArgumentTypes(), isSupported)) {
-    machine.fail(function.getLoc())
-        << "the interpreter needs a function of one block, whose arguments are "
-           "scalars or tensors of fixed shape";
-    return machine.status;
-  }
-  const Routine *body = machine.translate(function.front());
-  for (auto [argument, data] :
-       llvm::zip_equal(function.getArguments(), arguments)) {
-    Register *target = machine.get(argument);
-    const auto *bytes = static_cast<const char *>(data);
-    if (!isTensor(argument)) {
-      target->scalar = getLayout(argument).load(bytes, 0);
-      continue;
-    }
-    target->tensor = machine.allocate(argument);
-    if (target->tensor)
-      std::copy_n(bytes, getBytes(argument), target->tensor.get());
-  }
-  if (machine.hasFailed() || !machine.run(body))
-    return machine.status;
-
-  for (auto [result, data] : llvm::zip_equal(
-           function.front().getTerminator()->getOperands(), results)) {
-    Register *source = machine.get(result);
-    auto *bytes = static_cast<char *>(data);
-    if (isTensor(result))
-      std::copy_n(source->tensor.get(), getBytes(result), bytes);
-    else
-      getLayout(result).store(bytes, 0, source->scalar);
-  }
+  Machine machine(/*tracksIntervals=*/false);
+  if (auto buffers = machine.call(function, arguments))
+    for (auto [result, buffer, data] :
+         llvm::zip_equal(function.front().getTerminator()->getOperands(),
+                         *buffers, results))
+      std::copy_n(buffer.get(), machine.getBytes(result),
+                  static_cast<char *>(data));
   return machine.status;
 }

@@ -4,13 +4,14 @@
 #ifndef PANE_LIB_INTERPRETER_MACHINE_H
 #define PANE_LIB_INTERPRETER_MACHINE_H
 
-#include "Dialect/Pane/Element.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Interpreter/Interpreter.h"
+#include "Scalar.h"
 
 #include <deque>
 #include <functional>
 #include <memory>
+#include <random>
 
 namespace mlir::pane::interpreter {
 
@@ -19,8 +20,10 @@ using Buffer = std::shared_ptr<char>;
 
 /// The current value of an SSA value: a scalar or a tensor.
 struct Register {
-  Element scalar;
+  Scalar scalar;
   Buffer tensor;
+  /// What a real function of the host gave, before it was rounded to `scalar`.
+  double unrounded = 0;
 };
 
 /// An operand. At its last use a tensor is moved, so that it may be updated in
@@ -41,8 +44,37 @@ struct Routine {
   SmallVector<Source> yields;
 };
 
+/// The error that a transcendental function may have, in epsilons.
+constexpr double libraryAllowance = 8;
+
+/// Where a run's intervals may be too narrow or too wide.
+struct Doubts {
+  /// It has followed its own value where an interval held others.
+  bool hasGuessed = false;
+  /// A loop has fed an interval back.
+  bool hasCarriedInterval = false;
+};
+
+/// A run in which each free op gives one value from its interval.
+struct Trial {
+  Trial(unsigned number, int64_t mostWhileTrips)
+      : number(number), mostWhileTrips(mostWhileTrips), random(number) {}
+
+  /// Trial 0 takes the low ends, 1 the high ends, and the others draw lots.
+  unsigned number;
+  int64_t mostWhileTrips;
+  std::mt19937_64 random;
+};
+
 class Machine {
 public:
+  explicit Machine(bool tracksIntervals) : tracksIntervals(tracksIntervals) {}
+
+  /// A buffer for each result, or nothing if the machine fails. Arguments are
+  /// plain elements.
+  std::optional<SmallVector<Buffer>> call(func::FuncOp function,
+                                          ArrayRef<const void *> arguments);
+
   Register *get(Value value);
   SmallVector<Register *> get(ValueRange values);
   Source getSource(OpOperand &operand);
@@ -60,6 +92,16 @@ public:
     return true;
   }
 
+  /// The bits of a condition, a bound or an index, of which one is followed.
+  uint64_t decide(const Scalar &scalar) {
+    doubts.hasGuessed |= !scalar.isExact;
+    return scalar.bits;
+  }
+  /// The result of a free op: `scalar` itself, or in a trial one of its values.
+  Scalar settle(const Scalar &scalar, const Format &format);
+
+  Layout getLayout(Value value) const;
+  int64_t getBytes(Value value) const;
   /// A zeroed buffer for `value`. Without memory, fails and returns null.
   Buffer allocate(Value value);
   /// The tensor in `source`, copied if it is shared. It becomes `result`.
@@ -70,6 +112,13 @@ public:
   bool hasFailed() const { return status != InterpreterStatus::Success; }
 
   InterpreterStatus status = InterpreterStatus::Success;
+  const bool tracksIntervals;
+  std::optional<Trial> trial;
+  Doubts doubts;
+  int64_t whileTrips = 0;
+  /// While a reducer that is marked associative is translated, the epsilons by
+  /// which another bracketing may move each of its roundings.
+  double reducerAllowance = 0;
 
 private:
   Step translate(Operation *op);
@@ -79,8 +128,10 @@ private:
 };
 
 ArrayRef<int64_t> getShape(Value value);
-ElementLayout getLayout(Value value);
-int64_t getBytes(Value value);
+
+bool isTranscendental(Operation *op);
+/// Whether only its mark lets a reducer on floats be bracketed differently.
+bool isFreeByMark(ReduceWindowOp op);
 
 /// `value` rounded to the nearest float of `semantics`.
 APFloat roundDouble(double value, const llvm::fltSemantics &semantics);
@@ -91,6 +142,9 @@ Step translateComplexOp(Machine &machine, Operation *op);
 Step translateTensorOp(Machine &machine, Operation *op);
 Step translateControlFlow(Machine &machine, Operation *op);
 Step translateWindow(Machine &machine, ReduceWindowOp op);
+
+/// Extends `compute`, the step of a scalar op, to its operands' intervals.
+Step trackIntervals(Machine &machine, Operation *op, Step compute);
 
 } // namespace mlir::pane::interpreter
 

@@ -49,7 +49,8 @@ class Meanings {
 public:
   Meanings(Machine &machine, Operation *op) : machine(machine), op(op) {}
 
-  /// `meaning` takes the operands and gives result `result`.
+  /// `meaning` takes the operands and gives result `result`. A double is
+  /// rounded to the result's type.
   template <typename... Ops, typename Meaning>
   void define(Meaning meaning, unsigned result = 0) {
     if (isa<Ops...>(op))
@@ -59,26 +60,17 @@ public:
   /// The host's function in double precision, rounded to the op's type.
   template <typename Op>
   void defineByHost(double (*function)(double), unsigned result = 0) {
-    if (isa<Op>(op))
-      defineUnary(function, result);
+    define<Op>([=](Float a) { return function(a.convertToDouble()); }, result);
   }
   template <typename Op> void defineByHost(double (*function)(double, double)) {
     define<Op>([=](Float a, Float b) {
-      return roundDouble(function(a.convertToDouble(), b.convertToDouble()),
-                         a.getSemantics());
+      return function(a.convertToDouble(), b.convertToDouble());
     });
   }
 
   Step step;
 
 private:
-  void defineUnary(double (*function)(double), unsigned result) {
-    auto meaning = [=](Float a) {
-      return roundDouble(function(a.convertToDouble()), a.getSemantics());
-    };
-    append(bind(meaning, result));
-  }
-
   void append(const Step &next) {
     step = step ? [earlier = step, next] { earlier(), next(); } : next;
   }
@@ -91,8 +83,15 @@ private:
   template <typename Meaning, size_t... I>
   Step bind(Meaning meaning, unsigned result, std::index_sequence<I...>) {
     return [=, target = machine.get(op->getResult(result)),
+            format = Format(op->getResult(result).getType()),
             ... operands = Operand(machine, op->getOperand(I))] {
-      target->scalar = Element::of(meaning(operands...));
+      auto value = meaning(operands...);
+      if constexpr (std::is_same_v<decltype(value), double>) {
+        target->unrounded = value;
+        target->scalar = Element{format.fromDouble(value)};
+      } else {
+        target->scalar = Element::of(value);
+      }
     };
   }
 
@@ -180,8 +179,7 @@ static void defineFloatOps(Meanings &m) {
   m.define<math::FPowIOp>([](Float a, Int b) {
     double magnitude =
         std::pow(std::fabs(a.convertToDouble()), b.signedRoundToDouble());
-    return roundDouble(a.isNegative() && b[0] ? -magnitude : magnitude,
-                       a.getSemantics());
+    return a.isNegative() && b[0] ? -magnitude : magnitude;
   });
   m.define<math::IsNaNOp>([](Float a) { return a.isNaN(); });
   m.define<math::IsInfOp>([](Float a) { return a.isInfinity(); });

@@ -28,7 +28,10 @@ static Step produce(Machine &machine, Value result, Fill fill) {
 static Step translateConstant(Machine &machine, Value result, Attribute value) {
   if (auto dense = dyn_cast<DenseElementsAttr>(value))
     return produce(machine, result,
-                   [=](char *data) { storeConstant(dense, data); });
+                   [=, layout = machine.getLayout(result)](char *data) {
+                     storeConstant(dense, data);
+                     layout.import(data, data, dense.getNumElements());
+                   });
   std::optional<Element> element = Element::of(value);
   if (!element)
     return {};
@@ -58,14 +61,14 @@ static auto getLocator(Machine &machine, Op op, Value tensor) {
   return [&machine, loc = op.getLoc(), shape = getShape(tensor),
           indices = machine.get(op.getIndices())] {
     return locate(machine, loc, shape, [&](size_t d) {
-      return static_cast<int64_t>(indices[d]->scalar.bits);
+      return static_cast<int64_t>(machine.decide(indices[d]->scalar));
     });
   };
 }
 
 static Step translate(Machine &machine, tensor::ExtractOp op) {
   return [locator = getLocator(machine, op, op.getTensor()),
-          layout = getLayout(op), source = machine.get(op.getTensor()),
+          layout = machine.getLayout(op), source = machine.get(op.getTensor()),
           result = machine.get(op.getResult())] {
     if (std::optional<int64_t> offset = locator())
       result->scalar = layout.load(source->tensor.get(), *offset);
@@ -75,7 +78,8 @@ static Step translate(Machine &machine, tensor::ExtractOp op) {
 static Step translate(Machine &machine, tensor::InsertOp op) {
   Value updated = op.getResult();
   return [=, &machine, locator = getLocator(machine, op, updated),
-          layout = getLayout(updated), element = machine.get(op.getScalar()),
+          layout = machine.getLayout(updated),
+          element = machine.get(op.getScalar()),
           dest = machine.getSource(op.getDestMutable()),
           result = machine.get(updated)] {
     std::optional<int64_t> offset = locator();
@@ -87,7 +91,7 @@ static Step translate(Machine &machine, tensor::InsertOp op) {
 
 static Step translate(Machine &machine, tensor::FromElementsOp op) {
   return produce(machine, op,
-                 [layout = getLayout(op),
+                 [layout = machine.getLayout(op),
                   elements = machine.get(op.getElements())](char *data) {
                    for (auto [index, element] : llvm::enumerate(elements))
                      layout.store(data, index, element->scalar);
@@ -103,12 +107,13 @@ static void copyBlock(Machine &machine, Value whole, Value block,
   for (auto [start, limit, size] :
        llvm::zip_equal(starts, getShape(whole), getShape(block))) {
     Register *held = machine.get(start);
-    Element element = isa<TensorType>(start.getType())
-                          ? getLayout(start).load(held->tensor.get(), 0)
-                          : held->scalar;
-    clamped.push_back(clampStart(element, start.getType(), limit - size));
+    Scalar scalar = isa<TensorType>(start.getType())
+                        ? machine.getLayout(start).load(held->tensor.get(), 0)
+                        : held->scalar;
+    clamped.push_back(
+        clampStart({machine.decide(scalar)}, start.getType(), limit - size));
   }
-  int64_t bytes = getLayout(whole).bytes;
+  int64_t bytes = machine.getLayout(whole).bytes;
   forEachBlockRow(getShape(whole), getShape(block), clamped,
                   [&](int64_t inWhole, int64_t inBlock, int64_t length) {
                     copy(inWhole * bytes, inBlock * bytes, length * bytes);
@@ -147,11 +152,15 @@ static Step translate(Machine &machine, ConvertOp op) {
   ElementConversion conversion{op.getSource().getType().getElementType(),
                                op.getType().getElementType(), op.getTruncate(),
                                op.getSaturate()};
-  return produce(machine, op,
-                 [=, shape = getShape(op),
-                  source = machine.get(op.getSource())](char *data) {
-                   conversion.applyToAll(source->tensor.get(), data, shape);
-                 });
+  return produce(
+      machine, op,
+      [convert = Conversion(conversion), shape = getShape(op),
+       from = machine.getLayout(op.getSource()), to = machine.getLayout(op),
+       source = machine.get(op.getSource())](char *data) {
+        for (int64_t i : llvm::seq(ShapedType::getNumElements(shape)))
+          to.store(data, i,
+                   convert.apply(from.load(source->tensor.get(), i), shape, i));
+      });
 }
 
 static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> position) {
@@ -180,7 +189,7 @@ namespace {
 struct GenericOperand {
   Register *held;
   bool isTensor;
-  ElementLayout layout;
+  Layout layout;
   ArrayRef<int64_t> shape;
   ArrayRef<AffineExpr> indices;
   int64_t offset = 0;
@@ -208,7 +217,7 @@ GenericStep::GenericStep(Machine &machine, linalg::GenericOp op)
     Value value =
         op.isDpsInit(&operand) ? op.getTiedOpResult(&operand) : operand.get();
     operands.push_back({machine.get(value), isa<TensorType>(value.getType()),
-                        getLayout(value), getShape(value),
+                        machine.getLayout(value), getShape(value),
                         op.getMatchingIndexingMap(&operand).getResults()});
   }
   op.walk([&](linalg::IndexOp index) {
@@ -219,7 +228,7 @@ GenericStep::GenericStep(Machine &machine, linalg::GenericOp op)
 
 bool GenericStep::runIteration(ArrayRef<int64_t> position) {
   for (auto [target, dimension] : indexOps)
-    target->scalar = {static_cast<uint64_t>(position[dimension])};
+    target->scalar = Element{static_cast<uint64_t>(position[dimension])};
   for (size_t i = 0; i < operands.size(); ++i) {
     GenericOperand &operand = operands[i];
     std::optional<int64_t> offset =
@@ -252,6 +261,7 @@ void GenericStep::operator()() {
   SmallVector<int64_t> ranges = op.getStaticLoopRanges();
   if (machine.hasFailed() || llvm::is_contained(ranges, 0))
     return;
+  machine.doubts.hasCarriedInterval |= op.getNumReductionLoops() > 0;
   SmallVector<int64_t> position(ranges.size(), 0);
   while (runIteration(position) && advance(position, ranges)) {
   }

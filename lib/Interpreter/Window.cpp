@@ -1,11 +1,11 @@
-// Interprets pane.reduce_window as a left fold over each window.
+// Interprets pane.reduce_window as a fold over each window. It is the left
+// fold, except where another bracketing is allowed and rounds less.
 
-#include "Dialect/Pane/Reducer.h"
+#include "Accumulator.h"
 #include "Machine.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 
-#include <cmath>
 #include <numeric>
 
 using namespace mlir;
@@ -24,14 +24,17 @@ struct Run {
 
 /// One input with its init and result.
 struct Lane {
-  ElementLayout inputLayout, resultLayout;
-  /// To the accumulator's type from the input's and the init's, and back.
-  ElementConversion widen, start, finish;
-  /// Set if this lane accumulates in f32 rather than through the region.
-  std::optional<CombinerKind> kindInF32;
+  Layout inputLayout, resultLayout;
+  /// To the init's type from the input's, on to the accumulator's, and back.
+  Conversion widen, start, finish;
+  Format format;
   Register *input, *init, *result;
-  Element accumulator;
+  /// Null if this lane goes through the region.
+  std::shared_ptr<Accumulator> accumulator;
 };
+
+/// A value for each lane.
+using Tuple = SmallVector<Scalar, 2>;
 
 class WindowStep {
 public:
@@ -41,18 +44,29 @@ public:
 private:
   void foldLine(MutableArrayRef<int64_t> position);
   void foldBlock(ArrayRef<Run> runs, int64_t offset, size_t axis);
+  void restart();
   void combine(int64_t offset);
+  void storeResults(int64_t offset);
+  /// Replaces `left` by what the region makes of both.
+  void reduce(Tuple &left, const Tuple &right);
 
   Machine &machine;
   ReduceWindowOp op;
-  const Routine *reducer;
+  const Routine *reducer = nullptr;
   SmallVector<WindowAxis> axes;
   SmallVector<int64_t> inputShape, resultShape, inputStrides, resultStrides;
-  SmallVector<Lane> lanes;
+  SmallVector<Lane, 1> lanes;
   /// The outermost axis along which a window has several elements. A window
   /// that starts where its neighbour on this axis does continues its fold.
   size_t scanAxis = 0;
   bool backward = false;
+  bool isPairwise, isRecognized = false, needsRegion = false;
+
+  Tuple total, next;
+  /// A pairwise fold leaves init in `total`. It has a subtotal for each bit
+  /// that is set in its count of elements, the longest first.
+  SmallVector<Tuple, 0> subtotals;
+  uint64_t numInSubtotals = 0;
 };
 } // namespace
 
@@ -72,51 +86,59 @@ static Run findRealElements(const WindowAxis &axis, int64_t inputSize,
   return {};
 }
 
-static Element combineInF32(CombinerKind kind, Element left, Element right) {
-  APFloat a = left.asFloat(APFloat::IEEEsingle());
-  APFloat b = right.asFloat(APFloat::IEEEsingle());
-  if (kind != CombinerKind::LogAddExp)
-    return Element::of(kind == CombinerKind::Add ? a + b : a * b);
-  double distance = std::fabs(a.convertToDouble() - b.convertToDouble());
-  if (std::isnan(distance))
-    return Element::of(a + b);
-  return Element::of(roundDouble(llvm::maximum(a, b).convertToDouble() +
-                                     std::log1p(std::exp(-distance)),
-                                 a.getSemantics()));
+static Lane makeLane(Machine &machine, Value input, Value init, Value result,
+                     std::optional<CombinerKind> kind) {
+  Type element = getElementTypeOrSelf(input), type = init.getType();
+  if (getStorageType(element) == type)
+    element = type;
+  bool isFree = kind && roundsFreely(*kind, type);
+  Type working = isFree ? getWorkingType(type) : type;
+  return {machine.getLayout(input),
+          machine.getLayout(result),
+          Conversion({element, type}),
+          Conversion({type, working}),
+          Conversion({working, type}),
+          Format(working),
+          machine.get(input),
+          machine.get(init),
+          machine.get(result),
+          isFree ? Accumulator::create(*kind, working, machine.tracksIntervals)
+                 : nullptr};
+}
+
+/// Shares out a sum's allowance among the levels of a pairwise fold.
+static double getAllowancePerLevel(ReduceWindowOp op) {
+  int64_t terms = 1;
+  for (auto [window, input] :
+       llvm::zip_equal(op.getWindowDimensions(), op.getInputShape()))
+    terms *= std::min(window, input);
+  return 1 + getSumAllowance(terms + 1) / (1 + llvm::Log2_64(terms + 1));
 }
 
 WindowStep::WindowStep(Machine &machine, ReduceWindowOp op)
-    : machine(machine), op(op),
-      reducer(machine.translate(op.getReducer().front())), axes(op.getAxes()),
-      inputShape(op.getInputShape()), resultShape(op.getResultShape()) {
-  for (auto [input, init, result] :
-       llvm::zip_equal(op.getInputs(), op.getInits(), op.getResults())) {
-    Type element = getElementTypeOrSelf(input), type = init.getType();
-    if (getStorageType(element) == type)
-      element = type;
-    lanes.push_back({getLayout(input),
-                     getLayout(result),
-                     {element, type},
-                     {type, type},
-                     {type, type},
-                     std::nullopt,
-                     machine.get(input),
-                     machine.get(init),
-                     machine.get(result),
-                     Element()});
-  }
+    : machine(machine), op(op), axes(op.getAxes()),
+      inputShape(op.getInputShape()), resultShape(op.getResultShape()),
+      isPairwise(isFreeByMark(op)) {
+  machine.reducerAllowance = isPairwise ? getAllowancePerLevel(op) : 0;
+  reducer = machine.translate(op.getReducer().front());
+  machine.reducerAllowance = 0;
 
   auto combiners = recognizeReducer(op.getReducer());
   bool commutative = combiners.has_value();
+  SmallVector<std::optional<CombinerKind>> kinds(op.getNumResults());
   for (const Combiner &combiner : combiners.value_or(SmallVector<Combiner>())) {
     commutative &=
         combiner.commutative && combiner.kind != CombinerKind::Selection;
-    Lane &lane = lanes[combiner.positions.front()];
-    if (!accumulatesInF32(combiner.kind, lane.start.from))
-      continue;
-    lane.kindInF32 = combiner.kind;
-    lane.start.to = lane.finish.from = Float32Type::get(op.getContext());
+    kinds[combiner.positions.front()] = combiner.kind;
   }
+  for (auto [input, init, result, kind] :
+       llvm::zip_equal(op.getInputs(), op.getInits(), op.getResults(), kinds)) {
+    lanes.push_back(makeLane(machine, input, init, result, kind));
+    needsRegion |= !lanes.back().accumulator;
+  }
+  total.resize(lanes.size());
+  next.resize(lanes.size());
+  isRecognized = combiners.has_value();
 
   if (axes.empty()) {
     axes.emplace_back();
@@ -130,25 +152,60 @@ WindowStep::WindowStep(Machine &machine, ReduceWindowOp op)
              inputShape[scanAxis] > longestQuadraticScan;
 }
 
-void WindowStep::combine(int64_t offset) {
-  bool needsRegion = false;
-  for (auto [i, lane] : llvm::enumerate(lanes)) {
-    Element next = lane.widen.apply(
-        lane.inputLayout.load(lane.input->tensor.get(), offset));
-    if (lane.kindInF32) {
-      lane.accumulator = combineInF32(*lane.kindInF32, lane.accumulator,
-                                      lane.start.apply(next));
-      continue;
-    }
-    reducer->arguments[i]->scalar = lane.accumulator;
-    reducer->arguments[lanes.size() + i]->scalar = next;
-    needsRegion = true;
+void WindowStep::reduce(Tuple &left, const Tuple &right) {
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    reducer->arguments[i]->scalar = left[i];
+    reducer->arguments[lanes.size() + i]->scalar = right[i];
   }
-  if (!needsRegion || !machine.run(reducer))
+  if (machine.run(reducer))
+    for (auto [value, yield] : llvm::zip_equal(left, reducer->yields))
+      value = yield.from->scalar;
+}
+
+void WindowStep::restart() {
+  for (auto [lane, value] : llvm::zip_equal(lanes, total)) {
+    if (lane.accumulator)
+      lane.accumulator->start(lane.start.apply(lane.init->scalar));
+    else
+      value = lane.init->scalar;
+  }
+  subtotals.clear();
+  numInSubtotals = 0;
+}
+
+void WindowStep::combine(int64_t offset) {
+  for (size_t i = 0; i < lanes.size(); ++i) {
+    Lane &lane = lanes[i];
+    Scalar element = lane.widen.apply(
+        lane.inputLayout.load(lane.input->tensor.get(), offset));
+    if (lane.accumulator)
+      lane.accumulator->add(lane.start.apply(element));
+    else
+      next[i] = element;
+  }
+  if (!isPairwise) {
+    if (needsRegion)
+      reduce(total, next);
     return;
-  for (auto [lane, yield] : llvm::zip_equal(lanes, reducer->yields))
-    if (!lane.kindInF32)
-      lane.accumulator = yield.from->scalar;
+  }
+  subtotals.push_back(next);
+  for (int carries = llvm::countr_zero(++numInSubtotals); carries > 0;
+       --carries) {
+    Tuple last = subtotals.pop_back_val();
+    reduce(subtotals.back(), last);
+  }
+}
+
+void WindowStep::storeResults(int64_t offset) {
+  next = total;
+  for (const Tuple &subtotal : subtotals)
+    reduce(next, subtotal);
+  for (auto [lane, value] : llvm::zip_equal(lanes, next))
+    lane.resultLayout.store(lane.result->tensor.get(), offset,
+                            lane.accumulator
+                                ? lane.finish.apply(machine.settle(
+                                      lane.accumulator->get(), lane.format))
+                                : value);
 }
 
 void WindowStep::foldBlock(ArrayRef<Run> runs, int64_t offset, size_t axis) {
@@ -177,17 +234,13 @@ void WindowStep::foldLine(MutableArrayRef<int64_t> position) {
     if (folded.count == 0 || run.first != folded.first ||
         run.count < folded.count) {
       folded.count = 0;
-      for (Lane &lane : lanes)
-        lane.accumulator = lane.start.apply(lane.init->scalar);
+      restart();
     }
     runs[scanAxis] = {run.first + folded.count * run.step, run.step,
                       run.count - folded.count};
     foldBlock(runs, 0, 0);
     folded = run;
-    for (Lane &lane : lanes)
-      lane.resultLayout.store(lane.result->tensor.get(),
-                              linearize(position, resultStrides),
-                              lane.finish.apply(lane.accumulator));
+    storeResults(linearize(position, resultStrides));
   }
   position[scanAxis] = 0;
 }
@@ -197,6 +250,7 @@ void WindowStep::operator()() {
     lane.result->tensor = machine.allocate(result);
   if (machine.hasFailed() || llvm::is_contained(resultShape, 0))
     return;
+  machine.doubts.hasCarriedInterval |= !isRecognized;
   inputStrides = computeStrides(inputShape);
   resultStrides = computeStrides(resultShape);
   SmallVector<int64_t> lines = resultShape, position(lines.size(), 0);

@@ -21,7 +21,7 @@ def classify(fault):
     return fault and (fault.target, re.sub(r"[^a-z ]", "", fault.message.split("'")[0])[:10])
 
 
-def shrink_case(worker, case, fault):
+def shrink_case(worker, case, fault, inexact):
     """The smallest case with the same fault, and its message."""
     targets, faults = [fault.target] * bool(fault.target), {}
 
@@ -32,10 +32,10 @@ def shrink_case(worker, case, fault):
         return faults[key]
 
     def replay(recording):
-        smaller = generate(recording)
+        smaller = generate(recording, inexact)
         return smaller.recording if classify(find_fault(smaller)) == classify(fault) else None
 
-    case = generate(shrink(case.recording, replay))
+    case = generate(shrink(case.recording, replay), inexact)
     return case, (find_fault(case) or fault).message
 
 
@@ -44,7 +44,7 @@ def check_batch(options, seeds):
     failures = 0
     with contextlib.closing(Worker(options.differ)) as worker:
         for seed in seeds:
-            case = generate(seed)
+            case = generate(seed, options.inexact)
             fault = worker.find_fault(case, options.targets)
             if not fault:
                 continue
@@ -52,7 +52,7 @@ def check_batch(options, seeds):
             way = case.ways.get(fault.target, "interpreter")
             print(f"FAIL seed {seed} on {way}: {fault.message}", flush=True)
             if options.keep:
-                case, message = shrink_case(worker, case, fault)
+                case, message = shrink_case(worker, case, fault, options.inexact)
                 test = options.keep / f"seed{seed}.mlir"
                 test.write_text(case.as_test(fault.target, message))
                 print(f"shrunk to {test}:\n{test.read_text()}", flush=True)
@@ -67,6 +67,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="that of the first program")
     parser.add_argument("--programs", type=int, default=100)
     parser.add_argument("--targets", nargs="*", choices=everything, default=everything)
+    parser.add_argument("--inexact", action="store_true", help="end each program in a freedom")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="shrink each failure to a test in this folder")
     parser.add_argument("--stop", action="store_true", help="end at the first failure")
@@ -76,7 +77,7 @@ def main():
     seeds = range(options.seed, options.seed + options.programs)
     if options.show:
         for seed in seeds:
-            print(generate(seed).as_test(options.targets[-1], f"Seed {seed}."))
+            print(generate(seed, options.inexact).as_test(options.targets[-1], f"Seed {seed}."))
         return
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)

@@ -65,13 +65,13 @@ static std::string getOutputBase(const Flags &flags) {
   return path.str().str();
 }
 
-/// Refuses to replace a file that the user has written.
-static Error checkReplaceable(const Flags &flags, StringRef header) {
-  if (llvm::sys::fs::equivalent(flags.program, flags.output))
-    return badInput("the output " + flags.output + " is the program itself");
+/// Refuses to replace a header that the user has written, or may have.
+static Error checkHeader(StringRef header) {
+  if (!llvm::sys::fs::is_regular_file(header))
+    return Error::success();
   auto old = llvm::MemoryBuffer::getFile(header);
-  if (old && (*old)->getBufferSize() &&
-      !(*old)->getBuffer().starts_with(headerSignature))
+  if (!old || ((*old)->getBufferSize() &&
+               !(*old)->getBuffer().starts_with(headerSignature)))
     return badInput("the header would replace " + header +
                     ", which pane-compile has not made");
   return Error::success();
@@ -115,7 +115,7 @@ static Error compile(const Flags &flags) {
   hasHeader &= !llvm::sys::fs::exists(flags.output) ||
                llvm::sys::fs::is_regular_file(flags.output);
   std::string headerPath = hasHeader ? getOutputBase(flags) + ".h" : "";
-  if (Error error = checkReplaceable(flags, headerPath))
+  if (Error error = checkHeader(headerPath))
     return error;
   Expected<Program> program = flags.loadProgram(/*liftChecks=*/false);
   if (!program)
@@ -127,7 +127,7 @@ static Error compile(const Flags &flags) {
   if (!artifact)
     return artifact.takeError();
 
-  OutputFiles files;
+  OutputFiles files(flags.program);
   for (size_t index = 0; index < (hasHeader ? 2U : 1U); ++index) {
     if (Error error = files.add(index ? headerPath : flags.output.getValue()))
       return error;

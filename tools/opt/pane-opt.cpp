@@ -32,6 +32,22 @@ static LogicalResult checkText(llvm::MemoryBufferRef text) {
   return checkTextLimits(sources, &context);
 }
 
+/// The files that flags of MLIR and LLVM name, and that they write themselves.
+static SmallVector<std::string> findSideOutputs(ArrayRef<const char *> words) {
+  static constexpr StringLiteral flags[] = {
+      "info-output-file",         "log-actions-to",
+      "mlir-generate-reproducer", "mlir-pass-pipeline-crash-reproducer",
+      "profile-actions-to",       "remarks-output-file"};
+  SmallVector<std::string> paths;
+  for (auto [index, word] : llvm::enumerate(words)) {
+    auto [flag, value] = StringRef(word).ltrim('-').split('=');
+    if (llvm::is_contained(flags, flag))
+      paths.emplace_back(
+          value.empty() && index + 1 < words.size() ? words[index + 1] : value);
+  }
+  return paths;
+}
+
 static int optimize(StringRef input, StringRef output,
                     DialectRegistry &registry) {
   auto config = MlirOptMainConfig::createFromCLOptions();
@@ -52,7 +68,7 @@ static int optimize(StringRef input, StringRef output,
       text = std::move(adapted);
   }
 
-  OutputFiles files;
+  OutputFiles files(input);
   if (llvm::Error error = files.add(output))
     return report(std::move(error));
   LogicalResult result = failure();
@@ -77,5 +93,8 @@ int main(int argc, char **argv) {
   std::string overview = registerCLIOptions("Pane optimizer\n", registry);
   if (!cl::ParseCommandLineOptions(argc, argv, overview, &llvm::errs()))
     return PaneBadInput;
+  for (const std::string &path : findSideOutputs({argv + 1, argv + argc}))
+    if (llvm::Error error = OutputFiles(input).checkReplaceable(path))
+      return report(std::move(error));
   return optimize(input, output, registry);
 }

@@ -7,6 +7,7 @@
 #include "Driver/Npy.h"
 #include "Driver/OutputFiles.h"
 #include "Driver/RandomArray.h"
+#include "Driver/ResultChecker.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -29,9 +30,9 @@ public:
     for (auto step :
          {&Run::checkFlags, &Run::load, &Run::checkCounts, &Run::checkMemory,
           &Run::readInputs, &Run::import, &Run::checkMemory, &Run::readExpected,
-          &Run::openOutputs, &Run::compile, &Run::interpret, &Run::call,
-          &Run::checkResults, &Run::writeResults, &Run::benchmark,
-          &Run::finish})
+          &Run::openOutputs, &Run::compile, &Run::prepareChecker,
+          &Run::interpret, &Run::call, &Run::checkResults, &Run::writeResults,
+          &Run::benchmark, &Run::finish})
       if (Error error = (this->*step)())
         return error;
     return Error::success();
@@ -47,6 +48,7 @@ private:
   Error readExpected();
   Error openOutputs();
   Error compile();
+  Error prepareChecker();
   Error interpret();
   Error call();
   Error checkResults();
@@ -55,8 +57,9 @@ private:
   Error finish();
 
   Expected<Array> readInput(unsigned index);
+  void spareEvidence();
   Error callInto(Invocation &call, std::vector<Array> &arrays);
-  void compareWith(ArrayRef<Array> arrays, StringRef source);
+  Error compareWith(ArrayRef<Array> arrays, StringRef source);
   /// Adds the time that `work` takes to the compile time.
   Error timeCompiling(llvm::function_ref<Error()> work);
   const Signature &getSignature() const { return program.getSignature(); }
@@ -68,7 +71,9 @@ private:
   Executable executable;
   std::vector<Array> inputs, expected, reference, results;
   Invocation invocation{executable};
-  OutputFiles files;
+  /// Only for a check with the default tolerance.
+  std::optional<ResultChecker> checker;
+  OutputFiles files{flags.program};
   double compileMs = 0;
   /// Names and numbers, for --json.
   std::vector<std::pair<StringRef, std::string>> figures;
@@ -239,6 +244,18 @@ Error Run::callInto(Invocation &call, std::vector<Array> &arrays) {
   return call.fetch();
 }
 
+Error Run::prepareChecker() {
+  if ((!flags.compare && expected.empty()) || flags.rtol.getNumOccurrences() ||
+      flags.atol.getNumOccurrences())
+    return Error::success();
+  checker.emplace(program, inputs);
+  for (size_t i = 0; i < getSignature().results.size(); ++i)
+    if (std::optional<unsigned> donor = executable.getAlias(i))
+      if (Error error = checker->keepArgument(*donor))
+        return about("input " + Twine(*donor), std::move(error));
+  return Error::success();
+}
+
 /// This comes first, because a compiled call may overwrite a donated input.
 Error Run::interpret() {
   if (!flags.compare)
@@ -271,21 +288,25 @@ Error Run::call() {
   return Error::success();
 }
 
-void Run::compareWith(ArrayRef<Array> arrays, StringRef source) {
+Error Run::compareWith(ArrayRef<Array> arrays, StringRef source) {
   if (arrays.empty())
-    return;
-  std::vector<double> errors = program.estimateRoundingErrors();
+    return Error::success();
   for (size_t i = 0; i < program.getNumOwnResults(); ++i) {
-    Tolerance tolerance =
-        flags.rtol.getNumOccurrences() || flags.atol.getNumOccurrences()
-            ? Tolerance{.relative = flags.rtol,
-                        .absolute = flags.atol,
-                        .zerosAreEqual = flags.rtol > 0 || flags.atol > 0}
-            : Tolerance::forError(errors[i], arrays[i]);
-    if (auto difference = findDifference(results[i], arrays[i], tolerance))
+    std::optional<std::string> difference;
+    if (!checker)
+      difference =
+          findDifference(results[i], arrays[i],
+                         {.relative = flags.rtol,
+                          .absolute = flags.atol,
+                          .zerosAreEqual = flags.rtol > 0 || flags.atol > 0});
+    else if (Error error = checker->compare(i, results[i], arrays[i])
+                               .moveInto(difference))
+      return error;
+    if (difference)
       failedChecks.push_back(llvm::formatv(
           "error: result {0} does not match {1}: {2}", i, source, *difference));
   }
+  return Error::success();
 }
 
 Error Run::checkResults() {
@@ -294,9 +315,20 @@ Error Run::checkResults() {
             results[check.result], results[check.result + 1], check.tolerance))
       failedChecks.push_back(check.location + "error: " + check.name +
                              " failed: " + *difference);
-  compareWith(expected, "the expected output");
-  compareWith(reference, "the interpreter");
-  return Error::success();
+  if (Error error = compareWith(expected, "the expected output"))
+    return error;
+  return compareWith(reference, "the interpreter");
+}
+
+/// Drops the outputs that would replace a file which the failed check has read.
+/// Otherwise the same command would not fail in the same way again.
+void Run::spareEvidence() {
+  for (StringRef text :
+       llvm::concat<const std::string>(flags.inputs, flags.expected))
+    if (text.consume_front("@") && files.spare(text))
+      failedChecks.push_back(llvm::formatv(
+          "note: {0} is left as it was, since the failed check has read it",
+          text == "-" ? "standard input" : text));
 }
 
 Error Run::writeResults() {
@@ -338,6 +370,8 @@ Error Run::finish() {
       files.print() << name << ": " << value << "\n";
   }
   files.print() << (flags.json ? "}\n" : "");
+  if (!failedChecks.empty())
+    spareEvidence();
   if (Error error = files.commit())
     return error;
   if (failedChecks.empty())

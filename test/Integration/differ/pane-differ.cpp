@@ -4,6 +4,7 @@
 #include "Driver/ArrayText.h"
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
+#include "Driver/ResultChecker.h"
 #include "Import/Pipeline.h"
 #include "Runtime/GuardPages.h"
 #include "Runtime/Simulator.h"
@@ -60,6 +61,7 @@ private:
   bool isExact = false, verifiesEach = false;
   Program program;
   Arrays inputs, expected;
+  std::optional<ResultChecker> checker;
 };
 
 } // namespace
@@ -191,6 +193,7 @@ Error Comparison::interpret() {
   }
   if (Error error = specialize(program))
     return error;
+  checker.emplace(program, inputs);
   Expected<Executable> executable = Executable::compile(program, way.options);
   return executable ? call(*executable, way, expected) : executable.takeError();
 }
@@ -199,12 +202,16 @@ Error Comparison::checkCall(const Executable &executable, const Way &way) {
   Arrays results;
   if (Error error = call(executable, way, results))
     return error;
-  std::vector<double> errors = program.estimateRoundingErrors();
-  for (auto [index, result, right] : llvm::enumerate(results, expected))
-    if (auto difference = findDifference(
-            result, right,
-            Tolerance::forError(isExact ? 0 : errors[index], right)))
+  for (auto [index, result, right] : llvm::enumerate(results, expected)) {
+    std::optional<std::string> difference;
+    if (isExact)
+      difference = findDifference(result, right, {});
+    else if (Error error =
+                 checker->compare(index, result, right).moveInto(difference))
+      return error;
+    if (difference)
       return badInput("result " + Twine(index) + " is wrong: " + *difference);
+  }
   return Error::success();
 }
 

@@ -73,7 +73,7 @@ def format_inline(given):
 
 
 def end_inexactly(b, x):
-    """One of the two freedoms, on numbers that keep the error small. Nothing may follow it."""
+    """One of the two freedoms, on numbers that keep the error small."""
     element = b.tape.pick(["f32", "f64", "f16", "bf16", "complex<f32>", "complex<f64>"])
     scale = b.broadcast(b.number(1 / 64, element), x.shape)
     x = b.convert(b.convert(x, "i8"), element)
@@ -85,6 +85,25 @@ def end_inexactly(b, x):
     if b.tape.chance(0.4):
         x = b.tensor(x.shape, element, ["special"])
     return elementwise.function(b, x)
+
+
+def follow_inexactly(b, x):
+    """Ops that carry, cancel or magnify an error. None looks at the bits of a NaN."""
+    for _ in b.tape.repeat([4, 3, 2, 1]):
+        if x.element not in FLOATS:
+            return b.generic(b.tape.pick(["add", "multiply"]), b.like(x), [x, x])
+        step = b.tape.pick({"function": 3, "arithmetic": 4, "window": 2, "convert": 2})
+        if step == "function":
+            x = elementwise.function(b, x)
+        elif step == "arithmetic":
+            op = b.tape.pick(["subtract", "add", "multiply", "divide", "maximum", "remainder"])
+            x = b.generic(op, b.like(x), [x, b.tensor(x.shape, x.element, ["fractions"])])
+        elif step == "window":
+            x = windows.rounding_window(b, x)
+        else:
+            element = b.tape.pick(["f32", "f64", "bf16", "f16", "f8E4M3FN", "i8", "ui8", "i1"])
+            x = b.convert(x, element)
+    return x
 
 
 def choose_way(b, target):
@@ -104,8 +123,8 @@ def choose_way(b, target):
     return ",".join(settings)
 
 
-def generate(source):
-    """`source` is a seed or a recording."""
+def generate(source, inexact=False):
+    """`source` is a seed or a recording. `inexact` makes the program use a freedom."""
     tape = Tape(source)
     b = Builder(tape)
     with tape.group():
@@ -119,9 +138,9 @@ def generate(source):
         if b.visible:
             results.append(tape.pick(b.visible[::-1]))
     with tape.group():
-        is_exact = not tape.chance(0.06)
+        is_exact = not (tape.chance(0.06) or inexact)
         if not is_exact:
-            results = [end_inexactly(b, results[0])]
+            results = [follow_inexactly(b, end_inexactly(b, results[0]))]
     text, arguments = b.render(results)
     flags = ["--exact"] * is_exact + ["--verify-each"] * tape.chance(0.1)
     ways = {target: choose_way(b, target) for target in tape.each(["canonicalize", *CHIPS])}

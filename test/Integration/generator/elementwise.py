@@ -147,7 +147,7 @@ def on_floats(b, x):
 
 
 def function(b, x):
-    """A transcendental function, whose result may not feed another op."""
+    """A transcendental function, which makes the program inexact."""
     ops = FUNCTIONS.split() + REAL_FUNCTIONS.split() * (x.element in FLOATS)
     return b.generic(b.tape.pick(ops), b.like(x), [x])
 
