@@ -146,9 +146,9 @@ private:
     bool mayRise = sum.terms > 2 && sum.rise + slack > this->largest;
     bool mayFall = sum.terms > 2 && sum.fall + slack > this->largest;
     // An infinite term leaves no way to the other infinity but NaN.
-    if (mayRise && static_cast<double>(sum.high) > -HUGE_VAL)
+    if (mayRise && sum.high > -HUGE_VAL)
       hull.addNumbers(part, HUGE_VAL, HUGE_VAL);
-    if (mayFall && static_cast<double>(sum.low) < HUGE_VAL)
+    if (mayFall && sum.low < HUGE_VAL)
       hull.addNumbers(part, -HUGE_VAL, -HUGE_VAL);
     if (mayRise && mayFall)
       hull.addNumbers(part, NAN, NAN);

@@ -138,6 +138,18 @@ void Bounds::include(const char *trial, const Bounds &original) {
   }
 }
 
+/// Whether there is enough arithmetic to hold a loop that has been unrolled.
+static bool isLong(func::FuncOp function) {
+  constexpr int64_t mostOpsOfShortProgram = 48;
+  int64_t count = 0;
+  function.walk([&](Operation *op) {
+    count += op->getNumOperands() > 1 &&
+             llvm::any_of(op->getResultTypes(),
+                          llvm::IsaPred<FloatType, ComplexType>);
+  });
+  return count > mostOpsOfShortProgram;
+}
+
 /// The results of the trials that come to an end.
 static std::vector<SmallVector<Buffer>>
 runTrials(func::FuncOp function, ArrayRef<const void *> arguments,
@@ -164,12 +176,13 @@ pane::findBounds(func::FuncOp function, ArrayRef<const void *> arguments) {
   if (!buffers)
     return failure();
   const Doubts &doubts = machine.doubts;
+  bool mayFeedBack = doubts.hasCarriedInterval || isLong(function);
   std::optional<std::vector<SmallVector<Buffer>>> trials;
   std::vector<std::unique_ptr<ResultBounds>> all;
   for (auto [index, result, buffer] : llvm::enumerate(
            function.front().getTerminator()->getOperands(), *buffers)) {
     Bounds bounds(result, buffer);
-    bool needsCut = doubts.hasCarriedInterval && bounds.hasVagueElement();
+    bool needsCut = mayFeedBack && bounds.hasVagueElement();
     if (!trials && (needsCut || doubts.hasGuessed))
       trials = runTrials(function, arguments, machine.whileTrips);
     if (needsCut) {

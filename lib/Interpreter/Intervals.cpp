@@ -129,6 +129,16 @@ void IntervalStep::addComplexFunction(Hull &hull, const Result &result) const {
 
 void IntervalStep::addRebracketing(Hull &hull, const Result &result) const {
   std::complex<double> z = read(result.held->scalar, result.format);
+  auto isFinite = [](std::complex<double> x) {
+    return std::isfinite(x.real()) && std::isfinite(x.imag());
+  };
+  // A partial result that overflows here need not exist in another bracketing.
+  if (std::isinf(std::abs(z)) && !isa<arith::DivFOp, complex::DivOp>(op) &&
+      llvm::all_of(operands, [&](const SampledScalar &operand) {
+        return isFinite(read(operand));
+      }))
+    for (unsigned part = 0; part < result.format.numParts; ++part)
+      hull.addAll(part);
   double size = getFiniteModulus(z);
   // Another bracketing has other partial sums, which need not cancel.
   if (isa<arith::AddFOp, arith::SubFOp, complex::AddOp, complex::SubOp>(op))

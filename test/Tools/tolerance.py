@@ -74,12 +74,31 @@ def marked_sum(n):
     return function(f"{n}xf32", "1xf32", window(n, "f32", "0.0", MARKED_SUM, "associative"))
 
 
+STEPS = 500
+
+
 def descend():
     x = 50.0
-    for _ in range(400):
+    for _ in range(STEPS):
         x -= math.tanh(x - 20) / 10
     return x
 
+
+UNROLLED_DESCENT = "\n".join(
+    [
+        "%goal = arith.constant dense<20.0> : !x",
+        "%ten = arith.constant dense<10.0> : !x",
+        "%x0 = tensor.cast %x : !x to !x",
+        *(
+            f"""%gap{i} = arith.subf %x{i}, %goal : !x
+            %pull{i} = math.tanh %gap{i} : !x
+            %move{i} = arith.divf %pull{i}, %ten : !x
+            %x{i + 1} = arith.subf %x{i}, %move{i} : !x"""
+            for i in range(STEPS)
+        ),
+        f"%y = tensor.cast %x{STEPS} : !x to !y",
+    ]
+)
 
 # Each case has a program, an input, results that are right, and results that are wrong.
 CASES = {
@@ -119,6 +138,13 @@ CASES = {
         ["1xf32=3e38", "1xf32=inf"],
         ["1xf32=2e38", "1xf32=-inf", "1xf32=nan"],
     ),
+    "partial sum that overflows the other way": (
+        total(6, "f64"),
+        "6xf64=1e308,1e308,-1e308,-1e308,-1e308,-1e308",
+        ["1xf64=inf", "1xf64=-inf", "1xf64=nan"],
+        [],
+    ),
+    "marked sum that overflows": (marked_sum(3), "3xf32=3e38,3e38,-3e38", ["1xf32=3e38"], []),
     "long sum": (total(1000000), "1000000xf32=1", ["1xf32=1000002"], ["1xf32=1000010"]),
     "each window by itself": (
         function("6xf32", "2xf32", window(3, "f32", "0.0", "%c = arith.addf %a, %b : f32", "strides [3]", 2)),
@@ -231,9 +257,9 @@ CASES = {
     "loop that damps errors": (
         same(
             "1xf32",
+            f"%trips = arith.constant {STEPS} : index\n"
             """%c0 = arith.constant 0 : index
             %c1 = arith.constant 1 : index
-            %trips = arith.constant 400 : index
             %goal = arith.constant dense<20.0> : !x
             %ten = arith.constant dense<10.0> : !x
             %y = scf.for %i = %c0 to %trips step %c1 iter_args(%now = %x) -> !x {
@@ -244,6 +270,12 @@ CASES = {
               scf.yield %next : !x
             }""",
         ),
+        "1xf32=50",
+        [f"1xf32={descend()}"],
+        [f"1xf32={descend() + 0.001}"],
+    ),
+    "the same loop, unrolled": (
+        same("1xf32", UNROLLED_DESCENT),
         "1xf32=50",
         [f"1xf32={descend()}"],
         [f"1xf32={descend() + 0.001}"],
