@@ -147,7 +147,11 @@ CASES = {
     "marked sum that overflows": (marked_sum(3), "3xf32=3e38,3e38,-3e38", ["1xf32=3e38"], []),
     "long sum": (total(1000000), "1000000xf32=1", ["1xf32=1000002"], ["1xf32=1000010"]),
     "each window by itself": (
-        function("6xf32", "2xf32", window(3, "f32", "0.0", "%c = arith.addf %a, %b : f32", "strides [3]", 2)),
+        function(
+            "6xf32",
+            "2xf32",
+            window(3, "f32", "0.0", "%c = arith.addf %a, %b : f32", "strides [3]", 2),
+        ),
         "6xf32=1e9,1e9,1e9,1,2,3",
         ["2xf32=3.0000003e9,6"],
         ["2xf32=3e9,6.001"],
@@ -347,7 +351,12 @@ TENTH = float(np.float32(0.1))
         (total(10000), "10000xf32=0.1", 10000 * TENTH, EPSILON),
         (total(10000, "f64"), "10000xf64=0.1", math.fsum([0.1] * 10000), 0),
         (total(3), "3xf32=1e8,1,-1e8", 1, 0),
-        (total(8192, op="mulf", init="1.0"), "8192xf32=1.0009765625", (1 + 2**-10) ** 8192, EPSILON),
+        (
+            total(8192, op="mulf", init="1.0"),
+            "8192xf32=1.0009765625",
+            (1 + 2**-10) ** 8192,
+            EPSILON,
+        ),
         (marked_sum(10000), "10000xf32=0.1", 10000 * TENTH, 2 * EPSILON),
         (
             function("100000xf32", "1xf32", window(100000, "f32", "0xFF800000", LOG_ADD_EXP)),
