@@ -23,6 +23,9 @@ struct Target {
     return device == PaneDeviceCudaSim || device == PaneDeviceRocmSim;
   }
 
+  /// Whether it is a simulator, or a GPU's target on a simulated driver.
+  bool isSimulated() const;
+
   /// Fails with status 3 and the reason if the target cannot run here.
   llvm::Error probe() const;
   /// The device that this thread's calls would use.

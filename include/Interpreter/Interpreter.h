@@ -7,11 +7,12 @@
 
 namespace mlir::pane {
 
-/// The values are the tools' exit codes.
+/// The values are those of PaneStatus.
 enum class InterpreterStatus : uint8_t {
   Success = 0,
   CheckFailed = 1, ///< A `cf.assert` did not hold.
   BadProgram = 2,  ///< An unsupported op, an index out of range, or no memory.
+  Interrupted = 4, ///< By the interrupt check of the enclosing call.
 };
 
 /// Calls `function`. There is one row-major buffer for each argument and each

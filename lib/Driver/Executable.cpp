@@ -22,9 +22,12 @@ bindInterpreter(const std::shared_ptr<Compilation> &compilation) {
     std::scoped_lock lock(*turn);
     func::FuncOp entry = compilation->getEntry();
     unsigned count = entry.getNumArguments();
+    paneBeginCall();
     InterpreterStatus status =
         interpret(entry, ArrayRef<const void *>(buffers, count),
                   ArrayRef(buffers + count, entry.getNumResults()));
+    if (Error interruption = checkCall(paneEndCall()))
+      return interruption;
     if (status == InterpreterStatus::Success)
       return Error::success();
     return compilation->takeFailure(static_cast<PaneStatus>(status));

@@ -61,6 +61,13 @@ Expected<PaneDeviceInfo> Target::findDevice() const {
   return paneDeviceInfo();
 }
 
+bool Target::isSimulated() const {
+  if (isSimulator() || !device)
+    return isSimulator();
+  std::optional<PaneDeviceInfo> own = llvm::expectedToOptional(findDevice());
+  return own && own->isSimulated;
+}
+
 const Target &Target::orElseCpu() const {
   Error problem = device ? findChip("").takeError() : Error::success();
   if (!problem)

@@ -107,7 +107,10 @@ static Host logOnePlus(Host z) {
 /// -i log((x + iy) / sqrt(x^2 + y^2))
 static Host arcTangent(Host y, Host x) {
   Host point(x.real() - y.imag(), x.imag() + y.real());
-  Host turn = std::log(point / std::sqrt(x * x + y * y));
+  Host square = x * x + y * y;
+  if (std::abs(square) < std::abs(x * x) / 2)
+    square = point * Host(x.real() + y.imag(), x.imag() - y.real());
+  Host turn = std::log(point / std::sqrt(square));
   return {turn.imag(), -turn.real()};
 }
 

@@ -6,6 +6,7 @@
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Interpreter/Interpreter.h"
+#include "Runtime/Runtime.h"
 #include "Scalar.h"
 
 #include <deque>
@@ -84,6 +85,11 @@ public:
 
   /// Returns whether the machine may go on.
   bool run(const Routine *routine) {
+    constexpr int64_t runsBetweenPolls = 256;
+    if (++runs % runsBetweenPolls == 0 && panePoll() == PaneInterrupted) {
+      status = InterpreterStatus::Interrupted;
+      return false;
+    }
     for (const Step &step : routine->steps) {
       step();
       if (hasFailed())
@@ -125,6 +131,7 @@ private:
 
   DenseMap<Value, std::unique_ptr<Register>> registers;
   std::deque<Routine> routines;
+  int64_t runs = 0;
 };
 
 ArrayRef<int64_t> getShape(Value value);

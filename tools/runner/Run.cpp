@@ -114,7 +114,7 @@ Error Run::checkFlags() {
                     "' of --random-inputs is not a whole number");
   if (Error error = flags.getCompileOptions(flags.target).moveInto(options))
     return error;
-  if (flags.stats && !options.target->isSimulator())
+  if (flags.stats && !options.target->isSimulated())
     return badInput("--stats needs the target cuda-sim or rocm-sim, not " +
                     options.target->name);
   options.separateTemporaries = flags.guardPages != PaneGuardNone;

@@ -15,8 +15,7 @@ static void listTargets() {
       llvm::Expected<Chip> chip = target.findChip("");
       if (chip)
         detail = chip->name + ": " + detail;
-      if (chip && target.device && !target.isSimulator() &&
-          paneDeviceInfo().isSimulated)
+      if (target.isSimulated() && !target.isSimulator())
         detail += ", simulated";
       problem = chip.takeError();
     }

@@ -233,11 +233,27 @@ ComplexExpander::Complex ComplexExpander::sinOrCos(Complex z, bool isSine) {
   return result;
 }
 
-/// Upstream's, but a zero stays a zero beside an infinity or a NaN.
+/// Upstream's, except near the axis of the poles. A zero stays a zero beside an
+/// infinity or a NaN.
 ComplexExpander::Complex ComplexExpander::tanOrTanh(Operation *op) {
   Complex z = split(op->getOperand(0));
   Complex result = split(builder.clone(*op)->getResult(0));
-  Value Complex::*part = isa<complex::TanOp>(op) ? &Complex::im : &Complex::re;
+  bool isTan = isa<complex::TanOp>(op);
+  Value Complex::*part = isTan ? &Complex::im : &Complex::re;
+  Value Complex::*angle = isTan ? &Complex::re : &Complex::im;
+
+  // tanh(x + iy) = (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y).
+  // This denominator does not cancel beside a pole.
+  Value rise = make<math::SinhOp>(z.*part), turn = make<math::CosOp>(z.*angle);
+  Value scale = make<MulFOp>(rise, rise);
+  scale = make<AddFOp>(scale, make<MulFOp>(turn, turn));
+  Complex near;
+  near.*part =
+      make<DivFOp>(make<MulFOp>(rise, make<math::CoshOp>(z.*part)), scale);
+  near.*angle =
+      make<DivFOp>(make<MulFOp>(turn, make<math::SinOp>(z.*angle)), scale);
+  Value isNear = test(FloatTest::OLT, make<math::AbsFOp>(z.*part), 1.0);
+  result = choose(isNear, near, result);
   result.*part =
       select(test(FloatTest::OEQ, z.*part, 0.0), z.*part, result.*part);
   return result;
@@ -247,10 +263,14 @@ ComplexExpander::Complex ComplexExpander::tanOrTanh(Operation *op) {
 ComplexExpander::Complex ComplexExpander::atan2(Value y, Value x) {
   Complex a = split(y), b = split(x);
   Value point = join({make<SubFOp>(b.re, a.im), make<AddFOp>(b.im, a.re)});
-  Value square = make<complex::MulOp>(x, x);
-  square = make<complex::AddOp>(square, make<complex::MulOp>(y, y));
-  Complex turn =
-      log(split(make<complex::DivOp>(point, join(sqrt(split(square))))));
+  Value first = make<complex::MulOp>(x, x);
+  Complex square = split(make<complex::AddOp>(first, make<complex::MulOp>(y, y)));
+  // Where that sum cancels, (x + iy)(x - iy) keeps its digits.
+  Value mirror = join({make<AddFOp>(b.re, a.im), make<SubFOp>(b.im, a.re)});
+  Value cancels =
+      test(FloatTest::OLT, abs(square), with<MulFOp>(abs(split(first)), 0.5));
+  square = choose(cancels, split(make<complex::MulOp>(point, mirror)), square);
+  Complex turn = log(split(make<complex::DivOp>(point, join(sqrt(square)))));
   return {turn.im, make<arith::NegFOp>(turn.re)};
 }
 

@@ -37,6 +37,7 @@ struct Way {
 
   CompileOptions options;
   bool imports = false, canonicalizes = false, donates = false;
+  bool takesScalarsByValue = false;
   int threads = 1;
   uint64_t threadOrder = 1;
 };
@@ -80,6 +81,8 @@ Expected<Way> Way::parse(StringRef text) {
       way.options.separateTemporaries = true;
     else if (setting == "donate")
       way.donates = true;
+    else if (setting == "by-value")
+      way.takesScalarsByValue = true;
     else if (setting == "import")
       way.imports = true;
     else if (setting == "canonicalize")
@@ -225,6 +228,7 @@ Error Comparison::compare(StringRef text) {
     if (Error error = specialize(subject))
       return error;
   }
+  way->options.isOnHost.assign(inputs.size(), way->takesScalarsByValue);
   Expected<Executable> executable = Executable::compile(subject, way->options);
   if (!executable)
     return executable.takeError();

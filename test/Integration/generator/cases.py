@@ -120,6 +120,7 @@ def choose_way(b, target):
         settings += ["guard"] * tape.chance(0.85) + ["threads=3"] * tape.chance(0.3)
     else:
         settings.append(f"order={tape.between(0, 9)}")
+        settings += ["by-value"] * tape.chance(0.25)
     return ",".join(settings)
 
 
