@@ -17,6 +17,17 @@ NAMES = [name for name, _ in _core.ELEMENTS]
 DTYPES = [np.dtype(dtype) for _, dtype in _core.ELEMENTS]
 _ELEMENTS = {dtype: index for index, dtype in enumerate(DTYPES)}
 
+# What JAX makes of each 64-bit type outside its x64 mode.
+NARROWER: dict[Any, np.dtype[Any]] = {
+    np.dtype(f"{kind}{size}"): np.dtype(f"{kind}{size // 2}")
+    for kind, size in [("i", 8), ("u", 8), ("f", 8), ("c", 16)]
+}
+_BYTE = _ELEMENTS[np.dtype(np.uint8)]
+# Older versions of PyTorch have these types, but pass them through DLPack only as bytes.
+_FLOAT8 = {index for index, dtype in enumerate(DTYPES) if dtype.name.startswith("float8")}
+_SCALARS = (int, float, complex, str, bytes, np.generic)
+_MAX_RANK = 64
+
 _DEVICE_ALIGNMENT = 16
 _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
 _DLPACK_DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
@@ -34,7 +45,7 @@ def element_of(dtype: Any) -> int:
         raise BadInputError(f"the dtype {dtype} is not supported; these are: {names}") from None
 
 
-def _to_numpy(view: View) -> Any:
+def to_numpy(view: View) -> Any:
     return np.ndarray(view.shape, DTYPES[view.element], view)  # type: ignore[arg-type, unused-ignore]
 
 
@@ -48,20 +59,36 @@ def _to_jax(jax: Any, view: View) -> Any:
     return array
 
 
+def _to_torch(torch: Any, view: View) -> Any:
+    if view.element not in _FLOAT8:
+        return torch.from_dlpack(view.export())
+    dtype = getattr(torch, DTYPES[view.element].name)
+    return torch.from_dlpack(view.reinterpret(_BYTE).export()).view(dtype)
+
+
+def _view_dlpack(array: Any, library: str, **options: int) -> View:
+    source = array if library in ("torch", "cupy") else None
+    if library == "torch" and array.itemsize == 1 and array.is_floating_point():
+        capsule = array.view(sys.modules["torch"].uint8).__dlpack__(**options)
+        return _core.view_dlpack(capsule, source).reinterpret(element_of(array.dtype))
+    return _core.view_dlpack(array.__dlpack__(**options), source)
+
+
 class Place(NamedTuple):
     """Where a call's arrays are, and how results become arrays of that kind."""
 
-    wrap: Callable[[View], Any] = _to_numpy
+    wrap: Callable[[View], Any] = to_numpy
     target: str = "cpu"
     ordinal: int = 0
     # None makes the call use the default stream, and wait for it.
     stream: int | None = None
+    library: str = "numpy"
 
 
 HOST = Place()
 
 
-def _library_of(array: Any) -> Any:
+def library_of(array: Any) -> Any:
     for name, kind in (("torch", "Tensor"), ("jax", "Array"), ("cupy", "ndarray")):
         module = sys.modules.get(name)
         if module and isinstance(array, getattr(module, kind)):
@@ -77,26 +104,28 @@ def _check_untracked(torch: Any, tensor: Any) -> None:
 
 
 def _view_foreign(array: Any) -> tuple[View, Place]:
-    library = _library_of(array)
+    library = library_of(array)
     name = library.__name__ if library else ""
     if name == "jax" and isinstance(array, library.core.Tracer):
         raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
     if name == "torch":
+        check_unmasked(array)
         _check_untracked(library, array)
         array = array.resolve_conj().resolve_neg()
     kind, ordinal = array.__dlpack_device__()
     target = _DLPACK_TARGETS.get(kind, "cpu")
-    writable = name in ("torch", "cupy")
 
     def wrap(view: View) -> Any:
         if name == "jax":
             return _to_jax(library, view)
+        if name == "torch":
+            return _to_torch(library, view)
         return library.from_dlpack(view.export()) if library else view.export()
 
     if target == "cpu":
         if not library:
             return _core.view_dlpack(array, None), HOST
-        return _core.view_dlpack(array.__dlpack__(), array if writable else None), Place(wrap)
+        return _view_dlpack(array, name), Place(wrap, library=name)
     stream = None
     if name == "torch":
         array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
@@ -104,17 +133,35 @@ def _view_foreign(array: Any) -> tuple[View, Place]:
     elif name == "cupy":
         array, stream = library.asarray(array, order="C"), library.cuda.get_current_stream().ptr
         array = array.copy() if array.data.ptr % _DEVICE_ALIGNMENT else array
-    capsule = array.__dlpack__(stream=stream or _DLPACK_DEFAULT_STREAMS[target])
-    return _core.view_dlpack(capsule, array if writable else None), Place(
-        wrap, target, ordinal, stream
-    )
+    view = _view_dlpack(array, name, stream=stream or _DLPACK_DEFAULT_STREAMS[target])
+    return view, Place(wrap, target, ordinal, stream, name)
+
+
+def check_unmasked(value: Any, depth: int = 0) -> None:
+    """Refuses an array with a mask, also within the sequences that NumPy would look into."""
+    kind = type(value)
+    if kind is np.ndarray or issubclass(kind, _SCALARS) or depth > _MAX_RANK:
+        return
+    # pandas has a method of that name.
+    has_mask = hasattr(kind, "mask") and not callable(kind.mask) and value.mask is not None
+    if has_mask or hasattr(kind, "get_mask"):
+        raise BadInputError("an array has a mask, which Pane would lose; fill it")
+    if hasattr(kind, "__array__"):
+        # A variable of a netCDF file, for one, turns into a masked array.
+        if depth and not isinstance(value, np.ndarray) and not is_foreign(value):
+            check_unmasked(np.asanyarray(value))
+    elif hasattr(kind, "__len__") and hasattr(kind, "__getitem__") and kind is not memoryview:
+        if not all(issubclass(each, _SCALARS) for each in set(map(type, value))):
+            for item in value:
+                check_unmasked(item, depth + 1)
 
 
 def as_numpy(value: Any) -> np.ndarray[Any, Any]:
     """`value` as a plain array, whose dtype is one of DTYPES."""
-    if isinstance(value, np.ma.MaskedArray):
-        raise BadInputError("an array has a mask, which Pane would lose; fill it")
-    array = np.asarray(value)
+    check_unmasked(value)
+    array = np.asanyarray(value)
+    check_unmasked(array)
+    array = np.asarray(array)
     if array.dtype == object and array is not value:
         raise BadInputError(f"expected an array, but got {reprlib.repr(value)}")
     return array.astype(DTYPES[element_of(array.dtype)], copy=False)
@@ -159,8 +206,21 @@ def wrap_result(view: View, place: Place) -> Any:
     return donor.reshape(-1).view(result.dtype).reshape(result.shape)
 
 
+def narrow_exactly(array: np.ndarray[Any, Any], role: str, why: str) -> np.ndarray[Any, Any]:
+    """A 64-bit `array` in 32 bits. No element may change."""
+    with np.errstate(all="ignore"):
+        narrowed = array.astype(NARROWER[array.dtype])
+    changed = array[(narrowed != array) & (array == array)]
+    if changed.size:
+        raise BadInputError(
+            f"{role} holds {changed[0]}, which is not a value of {narrowed.dtype}, and {why}"
+        )
+    return narrowed
+
+
 def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, Any]:
     """`value` as a rank-0 array. It may be rounded to a float, but no integer may change."""
+    check_unmasked(value)
     try:
         kind = np.asarray(value).dtype.kind
         if kind not in "SU" and (kind != "c" or dtype.kind == "c"):

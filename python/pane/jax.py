@@ -7,8 +7,10 @@ from typing import Any, TypeVar, cast
 
 import jax
 import jax.numpy as jnp
+import numpy as np
+from jax.extend.mlir import ir
 
-from pane import _core
+from pane import _arrays, _core
 from pane._jit import lower
 
 __all__ = ["kernel"]
@@ -21,15 +23,25 @@ for _platform, _handler in _core.XLA_HANDLERS.items():
     jax.ffi.register_ffi_target(_FFI_TARGET, _handler, platform=_platform)
 
 
+def _donate_all(lowered: Any) -> str:
+    """The program's text, in which any argument may be updated in place."""
+    module = lowered.compiler_ir()
+    main = ir.SymbolTable(module.operation)["main"]
+    with module.context:
+        donor = ir.DictAttr.get({"jax.buffer_donor": ir.BoolAttr.get(True)})
+        main.attributes["arg_attrs"] = ir.ArrayAttr.get([donor] * len(main.arguments))
+    return str(lowered.as_text())
+
+
 def _call(function: Flat, *args: Any) -> Sequence[Any]:
     """One custom call, which carries the program."""
     traced = jax.jit(function, keep_unused=True).trace(*args)
-    text = lower(traced).as_text()
+    text = _donate_all(lower(traced))
     digest = hashlib.sha256(text.encode()).hexdigest()
-    if jax.default_backend() == "cpu":
-        # An error is clearer now than from within XLA.
-        _core.prepare_kernel(digest, text, "cpu")
-    call: Flat = jax.ffi.ffi_call(_FFI_TARGET, cast(Sequence[Any], traced.jaxpr.out_avals))
+    # XLA copies an aliased argument that is still needed, as the kernel itself would have.
+    aliases = _core.prepare_kernel(digest, text, "cpu") if jax.default_backend() == "cpu" else {}
+    results = cast(Sequence[Any], traced.jaxpr.out_avals)
+    call: Flat = jax.ffi.ffi_call(_FFI_TARGET, results, input_output_aliases=aliases)
     return call(*args, program=text, digest=digest)
 
 
@@ -75,6 +87,15 @@ def _with_rules(function: Flat) -> Flat:
     return cast(Flat, differentiable)
 
 
+def _check_not_narrowed(leaf: Any) -> None:
+    """Refuses a NumPy value that JAX would change on its way in. A single float may be rounded."""
+    if not isinstance(leaf, np.ndarray | np.integer):
+        return
+    if leaf.dtype in _arrays.NARROWER and jax.dtypes.canonicalize_dtype(leaf.dtype) != leaf.dtype:
+        why = "JAX would narrow it; turn on its x64 mode, convert the array, or use pane.jit"
+        _arrays.narrow_exactly(np.asarray(leaf), "an argument", why)
+
+
 def kernel(function: F) -> F:
     """Makes `function` a Pane kernel that can be called inside `jax.jit`.
 
@@ -101,4 +122,12 @@ def kernel(function: F) -> F:
         return jax.tree.unflatten(jax.tree.structure(shapes), results)
 
     # Without this, each call outside jax.jit would trace again.
-    return cast(F, jax.jit(call))
+    jitted = jax.jit(call)
+
+    @functools.wraps(function)
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        for leaf in jax.tree.leaves((args, kwargs)):
+            _check_not_narrowed(leaf)
+        return jitted(*args, **kwargs)
+
+    return cast(F, checked)

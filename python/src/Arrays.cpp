@@ -175,6 +175,15 @@ exportDLPack(nb::pointer_and_handle<View> self) {
           device,       view.device ? view.device->ordinal : 0};
 }
 
+/// The same bits as elements of another type of the same size.
+static View reinterpret(View view, size_t element) {
+  if (element >= Element::getAll().size() ||
+      Element::getAll()[element].bytes != view.type.element->bytes)
+    throw nb::value_error("the array does not hold elements of that size");
+  view.type.element = &Element::getAll()[element];
+  return view;
+}
+
 static int exportBuffer(PyObject *self, Py_buffer *buffer, int flags) {
   const View &view = *nb::inst_ptr<View>(self);
   if (!view.device)
@@ -205,6 +214,7 @@ void python::bindArrays(nb::module_ &module) {
                                         view.type.shape.end());
                    })
       .def_ro("source", &View::source)
+      .def("reinterpret", reinterpret)
       .def("export", exportDLPack);
   module.def("view_buffer", viewBuffer);
   module.def("view_dlpack", viewDLPack, nb::arg(), nb::arg().none());

@@ -1,11 +1,11 @@
 // Loading, compiling and calling, for Python.
 
 #include "Arrays.h"
+#include "Compile.h"
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -15,7 +15,6 @@
 using namespace mlir::pane;
 using namespace mlir::pane::python;
 using llvm::Error;
-using llvm::Expected;
 using llvm::Twine;
 
 static std::vector<std::string> format(llvm::ArrayRef<ArrayType> types) {
@@ -25,22 +24,10 @@ static std::vector<std::string> format(llvm::ArrayRef<ArrayType> types) {
   return texts;
 }
 
-static Program load(const nb::bytes &text, std::string_view file,
-                    const std::string &entry) {
-  auto buffer = llvm::MemoryBuffer::getMemBufferCopy(
-      {text.c_str(), text.size()}, llvm::StringRef(file));
-  return take(withoutGil(
-      [&] { return Program::load(std::move(buffer), {.entry = entry}); }));
-}
-
-static Expected<Executable> compile(Program &program,
-                                    const std::vector<std::string> &arguments,
-                                    const CompileOptions &options) {
-  Expected<std::vector<ArrayType>> types =
-      program.parseArgumentTypes(arguments);
-  if (Error error = types ? program.import(*types) : types.takeError())
-    return error;
-  return Executable::compile(program, options);
+static Program loadText(const nb::bytes &text, std::string_view file,
+                        const std::string &entry) {
+  llvm::StringRef contents(text.c_str(), text.size());
+  return take(withoutGil([&] { return load(contents, file, entry); }));
 }
 
 static void checkTarget(std::string_view name, const std::string &chip) {
@@ -121,20 +108,22 @@ static std::vector<View> call(const Executable &executable,
 void python::bindPrograms(nb::module_ &module) {
   nb::class_<Executable>(module, "Executable").def("call", call);
   nb::class_<Program>(module, "Program")
-      .def_static("load", load)
+      .def_static("load", loadText)
       .def_prop_ro("arguments",
                    [](const Program &program) {
                      return format(program.getSignature().arguments);
                    })
-      .def("compile", [](Program &program,
-                         const std::vector<std::string> &arguments,
-                         std::string_view target, int32_t ordinal,
-                         const std::string &chip) {
-        CompileOptions options{take(Target::find(target, chip)), chip};
-        paneDeviceSetOrdinal(ordinal);
-        return take(
-            withoutGil([&] { return compile(program, arguments, options); }));
-      });
+      .def("compile",
+           [](Program &program, const std::vector<std::string> &arguments,
+              std::string_view target, int32_t ordinal,
+              const std::string &chip) {
+             CompileOptions options{take(Target::find(target, chip)), chip};
+             paneDeviceSetOrdinal(ordinal);
+             std::vector<ArrayType> types =
+                 take(program.parseArgumentTypes(arguments));
+             return take(
+                 withoutGil([&] { return compile(program, types, options); }));
+           });
   module.def("check_target", checkTarget);
   module.def("available_targets", [] {
     std::vector<std::string> names;

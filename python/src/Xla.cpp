@@ -4,14 +4,16 @@
 // after the kernel has left the cache, or in another process.
 
 #include "Arrays.h"
+#include "Compile.h"
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "xla/ffi/api/c_api.h"
-#include "llvm/Support/MemoryBuffer.h"
 
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/string_view.h>
 
+#include <cstring>
 #include <list>
 #include <mutex>
 
@@ -65,13 +67,11 @@ private:
   };
 
   static Expected<Executable> compile(StringRef text, const Target &target) {
-    Expected<Program> program = Program::load(
-        llvm::MemoryBuffer::getMemBufferCopy(text, "<kernel>"), {});
+    Expected<Program> program = python::load(text, "<kernel>", "");
     if (!program)
       return program.takeError();
-    if (Error error = program->import(program->getSignature().arguments))
-      return error;
-    return Executable::compile(*program, {.target = &target});
+    std::vector<ArrayType> arguments = program->getSignature().arguments;
+    return python::compile(*program, arguments, {.target = &target});
   }
 
   std::mutex mutex;
@@ -108,6 +108,42 @@ static XLA_FFI_Error *adoptStream(const XLA_FFI_CallFrame &frame) {
   return nullptr;
 }
 
+/// Replaces by a copy each argument whose buffer XLA also gave for a result,
+/// unless the code updates just that argument in place. XLA may pass one array
+/// twice, and the code may be for another chip than the call was traced on.
+static Error separateBuffers(const Executable &kernel,
+                             llvm::MutableArrayRef<void *> buffers,
+                             std::vector<Array> &copies) {
+  const Signature &signature = kernel.getSignature();
+  llvm::ArrayRef<void *> results = buffers.take_back(signature.results.size());
+  for (auto [index, type] : llvm::enumerate(signature.arguments)) {
+    const auto *result = llvm::find(results, buffers[index]);
+    if (result == results.end() || type.getBytes() == 0 ||
+        kernel.getAlias(result - results.begin()) == index)
+      continue;
+    if (kernel.getTarget().device)
+      return badInput("the kernel was traced for the CPU; trace it again");
+    Expected<Array> copy = Array::allocate(type);
+    if (!copy)
+      return copy.takeError();
+    buffers[index] = std::memcpy(copy->data(), *result, type.getBytes());
+    copies.push_back(std::move(*copy));
+  }
+  return Error::success();
+}
+
+/// For each argument that `kernel` can update in place, the result.
+static std::map<unsigned, unsigned> getAliases(const Executable &kernel) {
+  const Signature &signature = kernel.getSignature();
+  std::map<unsigned, unsigned> aliases;
+  for (auto [index, type] : llvm::enumerate(signature.results))
+    // XLA shares a buffer only between arrays of one type.
+    if (std::optional<unsigned> argument = kernel.getAlias(index);
+        argument && signature.arguments[*argument] == type)
+      aliases[*argument] = index;
+  return aliases;
+}
+
 static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
   Expected<KernelCache::Kernel> kernel =
       KernelCache::get().find(getAttribute(frame.attrs, "digest"),
@@ -128,6 +164,9 @@ static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
            signature.arguments) ||
       !add(llvm::ArrayRef(frame.rets.rets, frame.rets.size), signature.results))
     return badInput("XLA passed other shapes than the kernel was made for");
+  std::vector<Array> copies;
+  if (Error error = separateBuffers(**kernel, buffers, copies))
+    return error;
   paneSetThreads(0);
   // XLA's own threads need the cores next.
   int32_t spinTime = paneExchangeSpinTime(0);
@@ -175,8 +214,8 @@ void python::bindXla(nb::module_ &module) {
              [](std::string_view digest, std::string_view text,
                 std::string_view targetName) {
                const Target &target = *take(Target::find(targetName));
-               take(withoutGil([&] {
+               return getAliases(*take(withoutGil([&] {
                  return KernelCache::get().find(digest, text, target);
-               }));
+               })));
              });
 }
