@@ -1,7 +1,6 @@
 """Fast windows, slices and conversions for NumPy, PyTorch, JAX and CuPy arrays."""
 
 import importlib
-import os
 from typing import TYPE_CHECKING
 
 # NumPy goes first: under conda it loads a C++ library that is newer than the system's.
@@ -12,10 +11,6 @@ from pane._errors import BadInputError, CheckError, Error, UnavailableError
 from pane._function import Function, compile
 from pane._jit import jit
 from pane._ops import convert, dynamic_slice, dynamic_update_slice, reduce_window
-
-# PyTorch and MKL may bring their own copy of OpenMP, and the second one to start would otherwise
-# end the process.
-os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
 
 __version__ = VERSION
 __all__ = [

@@ -66,6 +66,17 @@ def _identity(reducer: str, dtype: np.dtype[Any]) -> Any:
     return largest if reducer == "min" else -largest
 
 
+def _sum_element(x: Any, element: int) -> int:
+    """The type that the library of `x` gives a sum of its elements."""
+    dtype = _arrays.DTYPES[element]
+    if dtype.kind not in "biu" or dtype.itemsize == 8:
+        return element
+    library = _arrays.library_of(x)
+    name = library.__name__ if library else ""
+    wide = np.uint64 if dtype.kind == "u" and name != "torch" else np.int64
+    return _arrays.element_of(library.dtypes.canonicalize_dtype(wide) if name == "jax" else wide)
+
+
 def _constant(bits: bytes, scalar: str) -> str:
     def literal(part: bytes) -> str:
         return hex(int.from_bytes(part, "little"))
@@ -80,6 +91,8 @@ def _constant(bits: bytes, scalar: str) -> str:
 def _as_key(sizes: Sizes) -> int | tuple[int, ...]:
     if type(sizes) is int:
         return sizes
+    if type(sizes) is not tuple or not all(type(size) is int for size in sizes):
+        _arrays.check_unmasked(sizes)
     if isinstance(sizes, tuple | list) or np.ndim(cast(Any, sizes)):
         return tuple(map(operator.index, cast(Any, sizes)))
     return operator.index(cast(Any, sizes))
@@ -116,6 +129,7 @@ def _pairs(
 @functools.lru_cache(CACHE_SIZE)
 def _window_function(
     shape: tuple[int, ...],
+    given: int,
     element: int,
     reducer: str,
     init: bytes | None,
@@ -139,13 +153,15 @@ def _window_function(
         max((sum(pair) + (size and (size - 1) * step + 1) - span) // stride + 1, 0)
         for size, step, pair, span, stride in zip(shape, base, pairs, spans, strides, strict=True)
     ]
-    source, result = _tensor(shape, element), _tensor(counts, element)
+    source, result = _tensor(shape, given), _tensor(counts, element)
+    converted = _tensor(shape, element)
     scalar = _arrays.NAMES[element].removeprefix("u")
     bits = init or np.asarray(_identity(reducer, dtype), dtype).tobytes()
     body = f"""%init = {_constant(bits, scalar)}
-      %result = pane.reduce_window %0 init %init window {window} strides {strides}
+      %converted = "pane.convert"(%0) : ({source}) -> {converted}
+      %result = pane.reduce_window %converted init %init window {window} strides {strides}
           base_dilations {base} window_dilations {dilation} padding {pairs}
-          : {source} -> {result} {{
+          : {converted} -> {result} {{
       ^bb0(%so_far: {scalar}, %next: {scalar}):
         %combined = {combine} %so_far, %next : {scalar}
         pane.yield %combined : {scalar}
@@ -160,6 +176,7 @@ def reduce_window(
     strides: Sizes | None = None,
     padding: Padding = "valid",
     *,
+    dtype: Any = None,
     init: Any = None,
     base_dilation: Sizes = 1,
     window_dilation: Sizes = 1,
@@ -169,20 +186,28 @@ def reduce_window(
 
     Sizes have an entry for each dimension, or are one number for all. `init` defaults to the
     reducer's identity. It counts once in each window, and padding does not count.
+
+    Elements are converted to `dtype` first. By default "add" and "mul" widen small integers and
+    booleans, as `sum` does in the library of `x`.
     """
     views, place = _arrays.view_all((x,))
-    element = views[0].element
+    given = element = views[0].element
+    if dtype is not None:
+        element = _arrays.element_of(dtype)
+    elif reducer in ("add", "mul"):
+        element = _sum_element(x, given)
     if init is not None:
         init = _arrays.scalar_of(init, _arrays.DTYPES[element], "init").tobytes()
     if not isinstance(padding, str):
         if not np.iterable(padding):
             raise BadInputError(f"padding is {padding!r}, but must be a name or (low, high) pairs")
+        _arrays.check_unmasked(padding)
         padding = cast(Padding, tuple(tuple(np.ravel(pair).tolist()) for pair in padding))
     geometry = map(
         _as_key, (window, 1 if strides is None else strides, base_dilation, window_dilation)
     )
     shape = tuple(views[0].shape)
-    function = _window_function(shape, element, reducer, init, padding, target, *geometry)
+    function = _window_function(shape, given, element, reducer, init, padding, target, *geometry)
     return cast(Array, function.run(views, place)[0])
 
 

@@ -2,6 +2,8 @@
 # RUN: %pytest %s
 """The four ops against SciPy and NumPy, on every kind of NumPy array."""
 
+import collections
+import os
 import subprocess
 import sys
 
@@ -50,7 +52,63 @@ def test_each_reducer_starts_from_its_identity(dtype, reducers):
     x = RANDOM.integers(-3, 4, 40).astype(dtype)
     for reducer in reducers:
         expected = UFUNCS[reducer].reduce(sliding_window_view(x, 3)[::2], axis=1, dtype=dtype)
-        assert_array_equal(pane.reduce_window(x, reducer, 3, 2), expected, strict=True)
+        result = pane.reduce_window(x, reducer, 3, 2, dtype=dtype)
+        assert_array_equal(result, expected, strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "u8", "f2"])
+@pytest.mark.parametrize("reducer", ["add", "mul", "max"])
+def test_sums_have_the_type_that_numpy_gives(reducer, dtype):
+    x = RANDOM.integers(0, 4 if dtype == "f2" else 2**32, 40).astype(dtype)
+    expected = UFUNCS[reducer].reduce(sliding_window_view(x, 5), axis=1)
+    assert_array_equal(pane.reduce_window(x, reducer, 5), expected, strict=True)
+
+
+@pytest.mark.parametrize("target", ["cpu", "interpreter", "cuda-sim"])
+def test_dtype_is_that_of_the_fold(target):
+    x = np.full(15, 200, np.uint8)
+    for dtype, init, total in [(None, 1000, 4000), ("i4", -1, 2999), ("f4", 0.5, 3000.5)]:
+        result = pane.reduce_window(x, "add", 15, dtype=dtype, init=init, target=target)
+        assert (result.dtype, result.tolist()) == (dtype or "u8", [total])
+    assert pane.reduce_window(x, "add", 15, dtype=np.uint8, target=target).tolist() == [3000 % 256]
+
+
+MASKED = np.ma.masked_array([1, 2], [False, True])
+
+
+class Variable:
+    def __array__(self, dtype=None, copy=None):
+        return MASKED
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        [MASKED, MASKED],
+        ([[1, 2]], (MASKED,)),
+        [1.0, np.ma.masked],
+        list(MASKED),
+        collections.deque([MASKED]),
+        Variable(),
+        [Variable()],
+    ],
+    ids=lambda x: type(x).__name__,
+)
+def test_no_mask_is_lost(x):
+    pytest.raises(pane.BadInputError, pane.convert, x, np.float32).match("has a mask")
+
+
+def test_no_mask_is_lost_from_an_option():
+    x = np.zeros((4, 4), np.float32)
+    for call in [
+        lambda: pane.reduce_window(x, "add", 2, init=np.ma.masked),
+        lambda: pane.reduce_window(x, "add", MASKED),
+        lambda: pane.reduce_window(x, "add", 2, padding=[MASKED, MASKED]),
+        lambda: pane.dynamic_slice(x, MASKED, 1),
+        lambda: pane.dynamic_update_slice(x, [MASKED], (0, 0)),
+    ]:
+        pytest.raises(pane.BadInputError, call).match("has a mask")
+    assert pane.convert([np.arange(2), range(2), [2, 3]], np.int8).sum() == 7
 
 
 def test_window_options():
@@ -155,6 +213,12 @@ X = np.zeros((4, 4), np.float32)
 def test_bad_input(call, message):
     with pytest.raises(pane.BadInputError, match=message):
         call()
+
+
+def test_the_environment_is_left_alone():
+    code = "import numpy, os; old = dict(os.environ); import pane; assert os.environ == old"
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("KMP_")}
+    subprocess.run([sys.executable, "-c", code], check=True, env=environment)
 
 
 def test_needs_no_jax():

@@ -84,7 +84,39 @@ def test_a_trace_is_refused():
         torch.jit.trace(lambda x: pane.convert(x, torch.float16), torch.ones(2))
 
 
-def test_jit_narrows_64_bit_tensors():
+def test_jit_keeps_64_bit_tensors():
     pytest.importorskip("jax")
-    result = pane.jit(lambda x, i: x[i])(torch.tensor([1, 2], dtype=torch.float64), torch.tensor(1))
-    assert (result.item(), result.dtype) == (2, torch.float32)
+    pick = pane.jit(lambda x, i: x[i])
+    for x in [torch.tensor([1, 2**40 + 1]), torch.tensor([1, 0.1], dtype=torch.float64)]:
+        torch.testing.assert_close(pick(x, torch.tensor(1)), x[1], rtol=0, atol=0)
+    assert pick(torch.ones(2), torch.tensor(1)).dtype == torch.float32
+
+
+@pytest.mark.parametrize("dtype", [torch.bool, torch.uint8, torch.int8, torch.int32])
+def test_sums_have_the_type_that_torch_gives(dtype):
+    x = torch.full((3,), 100).to(dtype)
+    torch.testing.assert_close(pane.reduce_window(x, "add", 3)[0], x.sum())
+    torch.testing.assert_close(pane.reduce_window(x, "mul", 3)[0], x.prod())
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.float8_e5m2])
+def test_float8_passes_both_ways(dtype, device):
+    x = torch.tensor([[0.5, -2], [3, 12]], device=device)
+    small = pane.convert(x, dtype)
+    assert (small.dtype, small.float().tolist()) == (dtype, x.tolist())
+    for given in (small, small.T, small[1, 1]):
+        assert pane.convert(given, torch.float32).tolist() == given.float().tolist()
+    assert pane.dynamic_update_slice(small, small[1:].clone(), (0, 0), donate=True) is small
+    assert small.float().tolist() == [[3, 12], [3, 12]]
+
+
+def test_an_unknown_float8_is_named():
+    with pytest.raises(pane.BadInputError, match="float8_e4m3fnuz is not supported"):
+        pane.convert(torch.ones(2).to(torch.float8_e4m3fnuz), torch.float32)
+
+
+def test_a_masked_tensor_is_refused():
+    x = torch.masked.masked_tensor(torch.ones(2), torch.tensor([True, False]))
+    for given in (x, [x, x]):
+        pytest.raises(pane.BadInputError, pane.convert, given, torch.int8).match("has a mask")
