@@ -4,17 +4,28 @@ import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast, overload
+from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import numpy as np
 
 from pane import _arrays
+from pane._arrays import DTYPES, NARROWER, Place
+from pane._core import View
 from pane._errors import BadInputError
 from pane._ops import convert
 from pane._program import CACHE_SIZE, Program
 
 F = TypeVar("F", bound=Callable[..., Any])
 _WEAK = (int, float, complex)
+
+
+class _Compiled(NamedTuple):
+    program: Program
+    tree: Any
+    #: Whether the program takes 64-bit arguments in 32 bits.
+    narrows: bool = False
+    #: Why it must, if it must.
+    obstacle: str = ""
 
 
 def lower(traced: Any) -> Any:
@@ -36,41 +47,96 @@ def _keywords(function: Callable[..., Any], positions: tuple[int, ...]) -> list[
     return []
 
 
+def _adopt(leaf: Any) -> Any:
+    return _arrays.scalar_of(leaf, np.dtype(np.int64), "an argument") if type(leaf) is int else leaf
+
+
+def _is_weak(leaf: Any) -> bool:
+    """Whether `leaf` takes the type of what it meets. A large integer would wrap there."""
+    if type(leaf) is int:
+        return -(2**31) <= leaf < 2**31
+    return bool(getattr(leaf, "weak_type", type(leaf) in _WEAK))
+
+
+def _narrow_argument(leaf: Any, view: View, place: Place, obstacle: str) -> View | None:
+    """The argument in 32 bits. Without an `obstacle` to 64 bits, None says that it needs them."""
+    from pane import _precision
+
+    if DTYPES[view.element] not in NARROWER:
+        return view
+    is_elsewhere = place.target != "cpu" and _arrays.is_foreign(leaf)
+    array = (
+        np.array(leaf.tolist(), DTYPES[view.element]) if is_elsewhere else _arrays.to_numpy(view)
+    )
+    if not obstacle and not _precision.is_small(array):
+        return None
+    if obstacle and not (type(leaf) in (float, complex) and _precision.is_plain_float(array)):
+        _arrays.narrow_exactly(array, "an argument", obstacle)
+    dtype = NARROWER[array.dtype]
+    with np.errstate(over="ignore"):
+        narrowed = convert(leaf, dtype) if is_elsewhere else array.astype(dtype)
+    return _arrays.view_all([narrowed])[0][0]
+
+
+def _run_for_jax(program: Program, views: Sequence[View], place: Place) -> list[Any]:
+    """Gives JAX arrays outside the x64 mode, in which none has 64 bits."""
+    import jax
+
+    def wrap(view: View) -> Any:
+        if DTYPES[view.element] not in NARROWER:
+            return place.wrap(view)
+        with jax.enable_x64():
+            wide = place.wrap(view)
+        why = "JAX arrays have 32 bits; turn on its x64 mode, or pass NumPy arrays"
+        return jax.device_put(
+            _arrays.narrow_exactly(np.asarray(wide), "a result", why), wide.device
+        )
+
+    return program.run(views, place._replace(wrap=wrap))
+
+
 def _wrap(
     function: Callable[..., Any], static: tuple[int, ...], donated: tuple[int, ...], **options: Any
 ) -> Callable[..., Any]:
     import jax
 
+    from pane import _constants, _precision
+
     jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
     static_names = _keywords(function, static)
-
-    def adopt(leaf: Any) -> Any:
-        """Narrows 64-bit arrays and Python numbers, where JAX would."""
-        if _arrays.is_foreign(leaf):
-            if getattr(getattr(leaf, "dtype", None), "itemsize", 0) < 8:
-                return leaf
-            dtype = _arrays.DTYPES[_arrays.element_of(leaf.dtype)]
-            narrow = jax.dtypes.canonicalize_dtype(dtype)
-            return leaf if narrow == dtype else convert(leaf, narrow)
-        if type(leaf) is int:
-            return _arrays.scalar_of(leaf, jax.dtypes.canonicalize_dtype(int), "an argument")
-        array = _arrays.as_numpy(leaf)
-        return array.astype(jax.dtypes.canonicalize_dtype(array.dtype), copy=False)
+    name = f"<{getattr(function, '__name__', 'function').strip('<>')}>"
 
     @functools.lru_cache(CACHE_SIZE)
-    def specialize(tree: Any, constants: Any, x64: bool, *types: Any) -> tuple[Program, Any]:
-        args, kwargs = tree.unflatten(
-            jax.ShapeDtypeStruct(shape, _arrays.DTYPES[element], weak_type=weak)
-            for shape, element, weak in types
-        )
-        for key, _, value in constants:
-            (kwargs if isinstance(key, str) else args)[key] = value
-        lowered = lower(jitted.trace(*args, **kwargs))
-        name = f"<{getattr(function, '__name__', 'function').strip('<>')}>"
-        program = Program(lowered.as_text().encode(), name, **options)
-        if len(program.arguments) != len(types):
-            raise BadInputError(f"{name} closes over a value that JAX traces; use pane.jax.kernel")
-        return program, lowered.out_tree
+    def specialize(
+        tree: Any, constants: Any, types: Any, x64: bool, for_jax: bool, may_narrow: bool
+    ) -> _Compiled:
+        def trace(avals: Sequence[Any]) -> Any:
+            args, kwargs = tree.unflatten(avals)
+            for key, _, value in constants:
+                (kwargs if isinstance(key, str) else args)[key] = value
+            with _constants.isolated():
+                traced = jitted.trace(*args, **kwargs)
+            if len(traced.jaxpr.in_avals) != len(avals):
+                raise BadInputError(
+                    f"{name} closes over a value that JAX traces; use pane.jax.kernel"
+                )
+            return traced
+
+        with jax.enable_x64():
+            avals = [
+                jax.ShapeDtypeStruct(shape, DTYPES[element], weak_type=weak)
+                for shape, element, weak in types
+            ]
+        if x64:
+            traced = trace(avals)
+            chosen = _precision.Trace(traced, traced.out_tree, is_wide=True)
+        else:
+            tracer = _precision.Tracer(trace, avals, (function, constants))
+            chosen = tracer.choose(for_jax, may_narrow)
+        with jax.enable_x64(chosen.is_wide):
+            program = Program(lower(chosen.traced).as_text().encode(), name, **options)
+        narrows = not chosen.is_wide and any(aval.dtype in NARROWER for aval in avals)
+        return _Compiled(program, chosen.tree, narrows, chosen.obstacle)
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -82,14 +148,25 @@ def _wrap(
         # The type tells 1 from 1.0 and True.
         constants: Any = tuple((key, type(value), value) for key, value in fixed)
         leaves, tree = jax.tree.flatten((dynamic, kwargs))
-        views, place = _arrays.view_all(list(map(adopt, leaves)))
-        types = (
-            (tuple(view.shape), view.element, getattr(leaf, "weak_type", type(leaf) in _WEAK))
+        views, place = _arrays.view_all(list(map(_adopt, leaves)))
+        types = tuple(
+            (tuple(view.shape), view.element, _is_weak(leaf))
             for view, leaf in zip(views, leaves, strict=True)
         )
         x64 = jax.dtypes.canonicalize_dtype(float) == np.float64
-        compiled, results = specialize(tree, constants, x64, *types)
-        return results.unflatten(compiled.run(views, place))
+        for_jax = place.library == "jax" and not x64
+        compiled = specialize(tree, constants, types, x64, for_jax, True)
+        if compiled.narrows:
+            narrowed = [
+                _narrow_argument(leaf, view, place, compiled.obstacle)
+                for leaf, view in zip(leaves, views, strict=True)
+            ]
+            if None in narrowed:
+                compiled = specialize(tree, constants, types, x64, for_jax, False)
+            else:
+                views = cast(list[View], narrowed)
+        run = _run_for_jax if for_jax else Program.run
+        return compiled.tree.unflatten(run(compiled.program, views, place))
 
     return call
 
@@ -121,7 +198,8 @@ def jit(
 ) -> Any:
     """Like `jax.jit`, but Pane compiles the function, once for each signature.
 
-    Arguments and results are pytrees of NumPy, PyTorch, JAX or CuPy arrays.
+    Arguments and results are pytrees of NumPy, PyTorch, JAX or CuPy arrays. 64-bit arrays are
+    computed in 64 bits, whether or not JAX's x64 mode is on.
     """
 
     def decorate(function: F) -> F:

@@ -62,11 +62,19 @@ def test_jit_takes_pytrees_and_traces_once_for_each_signature():
     assert traces == [2, 3]
 
 
-def test_jit_follows_the_precision_of_jax():
-    double = pane.jit(lambda x: x + x)
-    assert double(np.ones(2)).dtype == np.float32
+def test_jit_follows_the_default_types_of_jax():
+    shift = pane.jit(lambda x: x + jnp.ones(2))
+    assert shift(normal(2)).dtype == np.float32
     with jax.enable_x64():
-        assert double(np.ones(2)).dtype == np.float64
+        assert shift(normal(2)).dtype == np.float64
+
+
+@pytest.mark.parametrize("x64", [False, True])
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int32"])
+def test_sums_have_the_type_that_jax_gives(dtype, x64):
+    with jax.enable_x64(x64):
+        x = jnp.full(3, 100).astype(dtype)
+        assert_array_equal(pane.reduce_window(x, "add", 3), x.sum(keepdims=True), strict=True)
 
 
 def test_donated_memory_takes_the_shape_and_type_of_the_result():
@@ -210,14 +218,6 @@ def test_results_are_never_narrowed_for_jax():
         pane.convert(x, np.int64)
     with jax.enable_x64():
         assert pane.convert(x, np.int64).tolist() == [10**10]
-
-
-def test_jit_refuses_an_integer_that_would_wrap():
-    successor = pane.jit(lambda n: n + 1)
-    with pytest.raises(pane.BadInputError, match="1099511627776, which is not a value of int32"):
-        successor(2**40)
-    with jax.enable_x64():
-        assert successor(2**40) == 2**40 + 1
 
 
 def test_jit_takes_a_static_argument_by_its_name():
