@@ -5,6 +5,7 @@
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
+#include "Interrupts.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <nanobind/stl/optional.h>
@@ -94,14 +95,20 @@ static std::vector<View> call(const Executable &executable,
     }
     buffers.push_back({results.back().data, device.has_value()});
   }
-  check(withoutGil([&]() -> Error {
+  Interruptible interruptible;
+  Error outcome = withoutGil([&]() -> Error {
     Invocation invocation(executable);
     if (Error error = invocation.bind(buffers))
       return error;
     if (Error error = invocation.run(/*wait=*/!stream))
       return error;
     return invocation.fetch();
-  }));
+  });
+  if (interruptible.hasRaised()) {
+    llvm::consumeError(std::move(outcome));
+    interruptible.rethrow();
+  }
+  check(std::move(outcome));
   return results;
 }
 
@@ -140,6 +147,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("VERSION") = PANE_VERSION;
   awaitWorkAtExit();
+  prepareInterrupts();
   bindArrays(module);
   bindPrograms(module);
   bindXla(module);

@@ -8,6 +8,7 @@
 #include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
+#include "Interrupts.h"
 #include "xla/ffi/api/c_api.h"
 
 #include <nanobind/stl/map.h>
@@ -108,6 +109,36 @@ static XLA_FFI_Error *adoptStream(const XLA_FFI_CallFrame &frame) {
   return nullptr;
 }
 
+/// Frees `error`, and tells whether there was one.
+static bool hasFailed(const XLA_FFI_CallFrame &frame, XLA_FFI_Error *error) {
+  if (!error)
+    return false;
+  XLA_FFI_Error_Destroy_Args destroy{XLA_FFI_Error_Destroy_Args_STRUCT_SIZE,
+                                     nullptr, error};
+  frame.api->XLA_FFI_Error_Destroy(&destroy);
+  return true;
+}
+
+/// XLA's pool, so that two pools do not compete for the cores. Where XLA runs
+/// without one, the kernel has only the calling thread.
+static PaneWorkers getWorkers(XLA_FFI_CallFrame &frame) {
+  int64_t count = 1;
+  XLA_FFI_ThreadPool_NumThreads_Args size{
+      XLA_FFI_ThreadPool_NumThreads_Args_STRUCT_SIZE, nullptr, frame.ctx,
+      &count};
+  if (hasFailed(frame, frame.api->XLA_FFI_ThreadPool_NumThreads(&size)))
+    count = 1;
+  auto schedule = [](void *context, void (*task)(void *), void *data) {
+    const auto &frame = *static_cast<const XLA_FFI_CallFrame *>(context);
+    XLA_FFI_ThreadPool_Schedule_Args request{
+        XLA_FFI_ThreadPool_Schedule_Args_STRUCT_SIZE, nullptr, frame.ctx, task,
+        data};
+    if (hasFailed(frame, frame.api->XLA_FFI_ThreadPool_Schedule(&request)))
+      task(data);
+  };
+  return {static_cast<int32_t>(count), schedule, &frame};
+}
+
 /// Replaces by a copy each argument whose buffer XLA also gave for a result,
 /// unless the code updates just that argument in place. XLA may pass one array
 /// twice, and the code may be for another chip than the call was traced on.
@@ -144,7 +175,7 @@ static std::map<unsigned, unsigned> getAliases(const Executable &kernel) {
   return aliases;
 }
 
-static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
+static Error callKernel(XLA_FFI_CallFrame &frame, const Target &target) {
   Expected<KernelCache::Kernel> kernel =
       KernelCache::get().find(getAttribute(frame.attrs, "digest"),
                               getAttribute(frame.attrs, "program"), target);
@@ -168,7 +199,14 @@ static Error callKernel(const XLA_FFI_CallFrame &frame, const Target &target) {
   if (Error error = separateBuffers(**kernel, buffers, copies))
     return error;
   paneSetThreads(0);
-  return (*kernel)->call(buffers.data());
+  if (!target.device) {
+    PaneWorkers workers = getWorkers(frame);
+    paneSetWorkers(&workers);
+  }
+  python::Interruptible interruptible;
+  Error error = (*kernel)->call(buffers.data());
+  paneSetWorkers(nullptr);
+  return error;
 }
 
 static XLA_FFI_Error *handle(XLA_FFI_CallFrame &frame, StringRef targetName) {

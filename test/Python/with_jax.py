@@ -2,6 +2,9 @@
 # RUN: env XLA_FLAGS=--xla_force_host_platform_device_count=4 %pytest %s
 """JAX arrays, pane.jit and pane.jax.kernel, against JAX itself."""
 
+import subprocess
+import sys
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -229,3 +232,16 @@ def test_jit_takes_a_static_argument_by_its_name():
 def test_jit_refuses_a_mask():
     with pytest.raises(pane.BadInputError, match="has a mask"):
         pane.jit(jnp.sum)(np.ma.masked_array([1, 2], [False, True]))
+
+
+def test_a_kernel_starts_no_threads_beside_those_of_xla():
+    script = """if True:
+        import os, jax, jax.numpy as jnp, pane
+        x = jnp.linspace(0, 1, 1 << 22)
+        expected = jax.jit(jnp.exp)(x).block_until_ready()
+        step = jax.jit(pane.jax.kernel(jnp.exp)).lower(x).compile()
+        before = set(os.listdir("/proc/self/task"))
+        result = step(x).block_until_ready()
+        assert set(os.listdir("/proc/self/task")) <= before
+        assert jnp.allclose(result, expected)"""
+    subprocess.run([sys.executable, "-c", script], check=True)

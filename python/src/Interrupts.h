@@ -1,0 +1,37 @@
+// Stops a long call for Ctrl-C, or for the exit of the process.
+
+#ifndef PANE_PYTHON_SRC_INTERRUPTS_H
+#define PANE_PYTHON_SRC_INTERRUPTS_H
+
+#include <nanobind/nanobind.h>
+
+#include <memory>
+
+namespace mlir::pane::python {
+
+/// While this lasts, the calls of its thread run Python's signal handlers, and
+/// stop if one raises. It needs no GIL.
+class Interruptible {
+public:
+  Interruptible();
+  Interruptible(const Interruptible &) = delete;
+  /// What a handler raised and nobody has rethrown is raised when Python next
+  /// runs, since XLA cannot pass it on.
+  ~Interruptible();
+
+  bool hasRaised() const { return raised != nullptr; }
+  [[noreturn]] void rethrow();
+
+private:
+  bool shouldStop();
+
+  std::unique_ptr<nanobind::python_error> raised;
+};
+
+/// Learns which thread handles signals, and when Python has ended. Functions
+/// that were given to Py_AtExit before this run after the calls are told.
+void prepareInterrupts();
+
+} // namespace mlir::pane::python
+
+#endif // PANE_PYTHON_SRC_INTERRUPTS_H
