@@ -101,6 +101,8 @@ def _check_untracked(torch: Any, tensor: Any) -> None:
         raise BadInputError("a tensor carries a gradient, which Pane would lose; detach it")
     if torch.jit.is_tracing():
         raise BadInputError("torch.jit.trace would record Pane's result as a constant")
+    if torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None:
+        raise BadInputError("make_fx would record Pane's result as a constant")
 
 
 def _view_foreign(array: Any) -> tuple[View, Place]:
@@ -156,6 +158,16 @@ def check_unmasked(value: Any, depth: int = 0) -> None:
                 check_unmasked(item, depth + 1)
 
 
+def _check_integers_kept(items: Any, array: np.ndarray[Any, Any]) -> None:
+    """NumPy makes floats of a list that mixes kinds of numbers, which rounds large integers."""
+    large = abs(array) >= 2**53
+    if not large.any():
+        return
+    for item, kept in zip(np.array(items, object)[large], array[large].tolist(), strict=True):
+        if isinstance(item, int | np.integer) and int(item) != kept:
+            raise BadInputError(f"a list holds {item}, which is not a value of {array.dtype}")
+
+
 def as_numpy(value: Any) -> np.ndarray[Any, Any]:
     """`value` as a plain array, whose dtype is one of DTYPES."""
     check_unmasked(value)
@@ -164,6 +176,8 @@ def as_numpy(value: Any) -> np.ndarray[Any, Any]:
     array = np.asarray(array)
     if array.dtype == object and array is not value:
         raise BadInputError(f"expected an array, but got {reprlib.repr(value)}")
+    if isinstance(value, Sequence) and array.dtype in (np.float64, np.complex128):
+        _check_integers_kept(value, array)
     return array.astype(DTYPES[element_of(array.dtype)], copy=False)
 
 

@@ -3,15 +3,22 @@
 #include "Interrupts.h"
 #include "Runtime/Runtime.h"
 
-#include <atomic>
-
 #include <pthread.h>
 
 using namespace mlir::pane::python;
 namespace nb = nanobind;
 
-static std::atomic<bool> hasPythonEnded = false;
 static unsigned long mainThread = 0;
+
+static int raiseInPython(void *pending) {
+  // An audit hook or a debugger's function would swallow the exception.
+  if (PyThreadState_Get()->tracing)
+    return Py_AddPendingCall(raiseInPython, pending);
+  std::unique_ptr<nb::python_error> error(
+      static_cast<nb::python_error *>(pending));
+  error->restore();
+  return -1;
+}
 
 Interruptible::Interruptible() {
   paneSetInterruptCheck(
@@ -23,15 +30,8 @@ Interruptible::Interruptible() {
 
 Interruptible::~Interruptible() {
   paneSetInterruptCheck(nullptr, nullptr);
-  if (!raised)
-    return;
-  auto raise = [](void *pending) {
-    std::unique_ptr<nb::python_error> error(
-        static_cast<nb::python_error *>(pending));
-    error->restore();
-    return -1;
-  };
-  Py_AddPendingCall(raise, raised.release());
+  if (raised)
+    Py_AddPendingCall(raiseInPython, raised.release());
 }
 
 void Interruptible::rethrow() {
@@ -40,20 +40,22 @@ void Interruptible::rethrow() {
 }
 
 bool Interruptible::shouldStop() {
-  if (hasPythonEnded || raised)
-    return true;
-  if (PyThread_get_thread_ident() != mainThread)
-    return false;
+  // Python counts as ended once its `atexit` functions have run. No other
+  // thread can use a result after that.
+  bool isMain = PyThread_get_thread_ident() == mainThread;
+  if (!Py_IsInitialized())
+    return !isMain;
+  if (!isMain || raised)
+    return raised != nullptr;
   nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0)
     raised = std::make_unique<nb::python_error>();
   return raised != nullptr;
 }
 
-void mlir::pane::python::prepareInterrupts() {
+void mlir::pane::python::findMainThread() {
   mainThread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   pthread_atfork(nullptr, nullptr,
                  [] { mainThread = PyThread_get_thread_ident(); });
-  Py_AtExit([] { hasPythonEnded = true; });
 }

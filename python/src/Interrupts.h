@@ -28,9 +28,8 @@ private:
   std::unique_ptr<nanobind::python_error> raised;
 };
 
-/// Learns which thread handles signals, and when Python has ended. Functions
-/// that were given to Py_AtExit before this run after the calls are told.
-void prepareInterrupts();
+/// Learns which thread handles signals.
+void findMainThread();
 
 } // namespace mlir::pane::python
 

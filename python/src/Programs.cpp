@@ -113,7 +113,8 @@ static std::vector<View> call(const Executable &executable,
 }
 
 void python::bindPrograms(nb::module_ &module) {
-  nb::class_<Executable>(module, "Executable").def("call", call);
+  nb::class_<Executable>(module, "Executable")
+      .def("call", call, nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<Program>(module, "Program")
       .def_static("load", loadText)
       .def_prop_ro("arguments",
@@ -147,7 +148,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("VERSION") = PANE_VERSION;
   awaitWorkAtExit();
-  prepareInterrupts();
+  findMainThread();
   bindArrays(module);
   bindPrograms(module);
   bindXla(module);

@@ -107,7 +107,7 @@ def test_exit_while_a_daemon_thread_works(shape):
                 pane.reduce_window(np.zeros({shape}, np.float32), "max", 3)
                 started.set()
         threading.Thread(target=work, daemon=True).start()
-        started.wait()"""
+        assert started.wait(300)"""
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -205,6 +205,7 @@ X = np.zeros((4, 4), np.float32)
         (lambda: pane.convert(np.ma.masked_less(X, 1), np.int8), "an array has a mask"),
         (lambda: pane.reduce_window(X, "add", 1, init=np.complex64(1j)), "not a value of float32"),
         (lambda: pane.reduce_window(X, "add", 1, init="3"), "not a value of float32"),
+        (lambda: pane.convert([2**63 + 1, -1], np.uint64), "holds 9223372036854775809, which is"),
         (lambda: pane.convert(X, str), "is not supported"),
         (lambda: pane.convert(np.array(["a"]), np.int8), "is not supported"),
         (lambda: pane.convert(X, np.int8, target="tpu"), "unknown target 'tpu'"),

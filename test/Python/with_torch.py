@@ -5,6 +5,7 @@
 import numpy as np
 import pytest
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 
 import pane
@@ -80,8 +81,9 @@ def test_autograd_learns_of_a_donation():
 
 
 def test_a_trace_is_refused():
-    with pytest.raises(pane.BadInputError, match="as a constant"):
-        torch.jit.trace(lambda x: pane.convert(x, torch.float16), torch.ones(2))
+    for trace in (torch.jit.trace, lambda function, x: make_fx(function)(x)):
+        with pytest.raises(pane.BadInputError, match="as a constant"):
+            trace(lambda x: pane.convert(x, torch.float16), torch.ones(2))
 
 
 def test_jit_keeps_64_bit_tensors():
