@@ -1,99 +1,39 @@
 """Takes arrays from any library, and gives results back in the same kind."""
 
+import functools
 import reprlib
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import ml_dtypes  # noqa: F401  (registers bfloat16 and the 8-bit floats with NumPy)
 import numpy as np
 
-from pane import _core
+from pane import _core, _dlpack
 from pane._core import View
+from pane._dlpack import library_of
+from pane._elements import DTYPES, ELEMENTS, NARROWER, element_of
 from pane._errors import BadInputError
+from pane._gpu import Gpu, find_gpu
 
-# An element type is its index in these lists.
-NAMES = [name for name, _ in _core.ELEMENTS]
-DTYPES = [np.dtype(dtype) for _, dtype in _core.ELEMENTS]
-_ELEMENTS = {dtype: index for index, dtype in enumerate(DTYPES)}
-
-# What JAX makes of each 64-bit type outside its x64 mode.
-NARROWER: dict[Any, np.dtype[Any]] = {
-    np.dtype(f"{kind}{size}"): np.dtype(f"{kind}{size // 2}")
-    for kind, size in [("i", 8), ("u", 8), ("f", 8), ("c", 16)]
-}
-_BYTE = _ELEMENTS[np.dtype(np.uint8)]
-# Older versions of PyTorch have these types, but pass them through DLPack only as bytes.
-_FLOAT8 = {index for index, dtype in enumerate(DTYPES) if dtype.name.startswith("float8")}
 _SCALARS = (int, float, complex, str, bytes, np.generic)
 _MAX_RANK = 64
 
-_DEVICE_ALIGNMENT = 16
 _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
-_DLPACK_DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
-
-
-def element_of(dtype: Any) -> int:
-    """The element type for a dtype of NumPy, JAX, CuPy or PyTorch, or for its name."""
-    if type(dtype).__module__ == "torch":
-        dtype = str(dtype).removeprefix("torch.")
-    try:
-        # NumPy would take None for float64.
-        return _ELEMENTS[np.dtype(object if dtype is None else dtype).newbyteorder("=")]
-    except (KeyError, TypeError):
-        names = ", ".join(map(str, DTYPES))
-        raise BadInputError(f"the dtype {dtype} is not supported; these are: {names}") from None
 
 
 def to_numpy(view: View) -> Any:
     return np.ndarray(view.shape, DTYPES[view.element], view)  # type: ignore[arg-type, unused-ignore]
 
 
-def _to_jax(jax: Any, view: View) -> Any:
-    array = jax.dlpack.from_dlpack(view.export())
-    if array.dtype != DTYPES[view.element]:
-        raise BadInputError(
-            f"JAX would narrow a result from {DTYPES[view.element]} to {array.dtype}; "
-            "turn on its x64 mode, or pass NumPy arrays"
-        )
-    return array
-
-
-def _to_torch(torch: Any, view: View) -> Any:
-    if view.element not in _FLOAT8:
-        return torch.from_dlpack(view.export())
-    dtype = getattr(torch, DTYPES[view.element].name)
-    return torch.from_dlpack(view.reinterpret(_BYTE).export()).view(dtype)
-
-
-def _view_dlpack(array: Any, library: str, **options: int) -> View:
-    source = array if library in ("torch", "cupy") else None
-    if library == "torch" and array.itemsize == 1 and array.is_floating_point():
-        capsule = array.view(sys.modules["torch"].uint8).__dlpack__(**options)
-        return _core.view_dlpack(capsule, source).reinterpret(element_of(array.dtype))
-    return _core.view_dlpack(array.__dlpack__(**options), source)
-
-
 class Place(NamedTuple):
     """Where a call's arrays are, and how results become arrays of that kind."""
 
     wrap: Callable[[View], Any] = to_numpy
-    target: str = "cpu"
-    ordinal: int = 0
-    # None makes the call use the default stream, and wait for it.
-    stream: int | None = None
     library: str = "numpy"
+    gpu: Gpu | None = None
 
 
 HOST = Place()
-
-
-def library_of(array: Any) -> Any:
-    for name, kind in (("torch", "Tensor"), ("jax", "Array"), ("cupy", "ndarray")):
-        module = sys.modules.get(name)
-        if module and isinstance(array, getattr(module, kind)):
-            return module
-    return None
 
 
 def _check_untracked(torch: Any, tensor: Any) -> None:
@@ -105,38 +45,42 @@ def _check_untracked(torch: Any, tensor: Any) -> None:
         raise BadInputError("make_fx would record Pane's result as a constant")
 
 
-def _view_foreign(array: Any) -> tuple[View, Place]:
+def _resolve(array: Any) -> Any:
+    """A foreign array whose memory holds all that it means."""
     library = library_of(array)
     name = library.__name__ if library else ""
     if name == "jax" and isinstance(array, library.core.Tracer):
         raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
-    if name == "torch":
-        check_unmasked(array)
-        _check_untracked(library, array)
-        array = array.resolve_conj().resolve_neg()
+    if name != "torch":
+        return array
+    check_unmasked(array)
+    _check_untracked(library, array)
+    return array.resolve_conj().resolve_neg()
+
+
+def _view_foreign(array: Any, place: Place) -> tuple[View, Place]:
+    """Also gives the call's place, given the one that earlier arguments have."""
+    array = _resolve(array)
+    library = library_of(array)
+    name = library.__name__ if library else ""
+    may_write = name in ("torch", "cupy")
     kind, ordinal = array.__dlpack_device__()
-    target = _DLPACK_TARGETS.get(kind, "cpu")
-
-    def wrap(view: View) -> Any:
-        if name == "jax":
-            return _to_jax(library, view)
-        if name == "torch":
-            return _to_torch(library, view)
-        return library.from_dlpack(view.export()) if library else view.export()
-
-    if target == "cpu":
+    if kind not in _DLPACK_TARGETS:
         if not library:
-            return _core.view_dlpack(array, None), HOST
-        return _view_dlpack(array, name), Place(wrap, library=name)
-    stream = None
-    if name == "torch":
-        array, stream = array.contiguous(), library.cuda.current_stream(ordinal).cuda_stream
-        array = array.clone() if array.data_ptr() % _DEVICE_ALIGNMENT else array
-    elif name == "cupy":
-        array, stream = library.asarray(array, order="C"), library.cuda.get_current_stream().ptr
-        array = array.copy() if array.data.ptr % _DEVICE_ALIGNMENT else array
-    view = _view_dlpack(array, name, stream=stream or _DLPACK_DEFAULT_STREAMS[target])
-    return view, Place(wrap, target, ordinal, stream, name)
+            return _core.view_dlpack(array, None), place
+        if place is HOST:
+            place = Place(functools.partial(_dlpack.export_to, library), name)
+        return _dlpack.view_array(array, may_write), place
+
+    own = find_gpu(library, _DLPACK_TARGETS[kind], ordinal, array)
+    gpu = place.gpu or own
+    if (own.target, own.ordinal) != (gpu.target, gpu.ordinal):
+        raise BadInputError("the arguments are on different GPUs")
+    is_guest = own.library is not gpu.library
+    # Another library would reuse the array's memory with no regard for the call's stream.
+    gpu.must_wait |= is_guest
+    view = own.view(array, gpu.stream, may_write and not is_guest)
+    return view, place if place.gpu else Place(gpu.wrap, name, gpu)
 
 
 def check_unmasked(value: Any, depth: int = 0) -> None:
@@ -191,16 +135,14 @@ def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
     views = []
     place = HOST
     for array in arrays:
-        if type(array) is np.ndarray and (element := _ELEMENTS.get(array.dtype)) is not None:
+        if type(array) is np.ndarray and (element := ELEMENTS.get(array.dtype)) is not None:
             views.append(_core.view_buffer(array, element))
         elif not is_foreign(array):
             plain = as_numpy(array)
             views.append(_core.view_buffer(plain, element_of(plain.dtype)))
         else:
-            view, own = _view_foreign(array)
+            view, place = _view_foreign(array, place)
             views.append(view)
-            if place is HOST or (place.target == "cpu" and own.target != "cpu"):
-                place = own
     return views, place
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from jax._src import dtypes
 
-from pane._arrays import NARROWER
+from pane._elements import NARROWER
 
 _turn = threading.RLock()
 

@@ -15,15 +15,16 @@ class View:
     def shape(self) -> list[int]: ...
     @property
     def source(self) -> Any: ...
+    @property
+    def is_on_host(self) -> bool: ...
+    made: Any
     def reinterpret(self, element: int, /) -> View: ...
     def export(self) -> Any: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 @final
 class Executable:
-    def call(
-        self, arguments: Sequence[View], threads: int, stream: int | None, /
-    ) -> list[View]: ...
+    def call(self, arguments: Sequence[View], threads: int, gpu: object, /) -> list[View]: ...
 
 @final
 class Program:
@@ -32,17 +33,25 @@ class Program:
     @property
     def arguments(self) -> list[str]: ...
     def compile(
-        self, arguments: Sequence[str], target: str, ordinal: int, chip: str, /
+        self,
+        arguments: Sequence[str],
+        on_host: Sequence[bool],
+        target: str,
+        is_automatic: bool,
+        ordinal: int,
+        chip: str,
+        /,
     ) -> Executable: ...
 
 def view_buffer(array: object, element: int, /) -> View: ...
 def view_dlpack(capsule: object, source: object, /) -> View: ...
-def prepare_kernel(digest: str, text: str, target: str, /) -> dict[int, int]:
-    """Compiles a kernel, and gives the result that each argument can become in place."""
+def prepare_kernel(digest: str, text: str, /) -> dict[int, int]:
+    """Compiles a kernel for the CPU, and gives the result that each argument can become in place."""
 
-def check_target(name: str, chip: str, /) -> None: ...
+def find_target(name: str, chip: str, /) -> str: ...
+def current_device(target: str, /) -> int: ...
 def available_targets() -> list[str]:
     """The targets that can run on this machine."""
 
 def release_memory() -> None:
-    """Gives the pooled host memory of freed results back to the system."""
+    """Gives the unused memory of Pane's pools back to the system and to the GPUs."""

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from jax.extend.core import Literal
 
-from pane._arrays import NARROWER
+from pane._elements import NARROWER
 
 
 class Origin(enum.Flag):

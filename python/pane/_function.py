@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
-from pane import _arrays
+from pane import _arrays, _elements
 from pane._errors import BadInputError
 from pane._program import Program
 
@@ -53,9 +53,9 @@ class Function:
 
     def _adopt(self, index: int, value: Any) -> Any:
         """Gives a Python number the type of its argument."""
-        if type(value) not in _NUMBERS or self.arguments[index] not in _arrays.NAMES:
+        if type(value) not in _NUMBERS or self.arguments[index] not in _elements.NAMES:
             return value
-        dtype = _arrays.DTYPES[_arrays.NAMES.index(self.arguments[index])]
+        dtype = _elements.DTYPES[_elements.NAMES.index(self.arguments[index])]
         return _arrays.scalar_of(value, dtype, f"argument {index}")
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:

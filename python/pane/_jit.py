@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 import numpy as np
 
 from pane import _arrays
-from pane._arrays import DTYPES, NARROWER, Place
+from pane._arrays import Place
 from pane._core import View
+from pane._elements import DTYPES, NARROWER
 from pane._errors import BadInputError
 from pane._ops import convert
 from pane._program import CACHE_SIZE, Program
@@ -58,13 +59,13 @@ def _is_weak(leaf: Any) -> bool:
     return bool(getattr(leaf, "weak_type", type(leaf) in _WEAK))
 
 
-def _narrow_argument(leaf: Any, view: View, place: Place, obstacle: str) -> View | None:
+def _narrow_argument(leaf: Any, view: View, obstacle: str) -> View | None:
     """The argument in 32 bits. Without an `obstacle` to 64 bits, None says that it needs them."""
     from pane import _precision
 
     if DTYPES[view.element] not in NARROWER:
         return view
-    is_elsewhere = place.target != "cpu" and _arrays.is_foreign(leaf)
+    is_elsewhere = not view.is_on_host
     array = (
         np.array(leaf.tolist(), DTYPES[view.element]) if is_elsewhere else _arrays.to_numpy(view)
     )
@@ -158,7 +159,7 @@ def _wrap(
         compiled = specialize(tree, constants, types, x64, for_jax, True)
         if compiled.narrows:
             narrowed = [
-                _narrow_argument(leaf, view, place, compiled.obstacle)
+                _narrow_argument(leaf, view, compiled.obstacle)
                 for leaf, view in zip(leaves, views, strict=True)
             ]
             if None in narrowed:

@@ -9,7 +9,7 @@ from typing import Any, Literal, SupportsIndex, TypeVar, cast
 import ml_dtypes
 import numpy as np
 
-from pane import _arrays
+from pane import _arrays, _dlpack, _elements
 from pane._errors import BadInputError
 from pane._program import CACHE_SIZE, Program
 
@@ -33,7 +33,7 @@ _INT64 = np.iinfo(np.int64)
 
 
 def _tensor(shape: Sequence[int], element: int) -> str:
-    return f"tensor<{''.join(f'{size}x' for size in shape)}{_arrays.NAMES[element]}>"
+    return f"tensor<{''.join(f'{size}x' for size in shape)}{_elements.NAMES[element]}>"
 
 
 def _function(
@@ -68,13 +68,13 @@ def _identity(reducer: str, dtype: np.dtype[Any]) -> Any:
 
 def _sum_element(x: Any, element: int) -> int:
     """The type that the library of `x` gives a sum of its elements."""
-    dtype = _arrays.DTYPES[element]
+    dtype = _elements.DTYPES[element]
     if dtype.kind not in "biu" or dtype.itemsize == 8:
         return element
-    library = _arrays.library_of(x)
+    library = _dlpack.library_of(x)
     name = library.__name__ if library else ""
     wide = np.uint64 if dtype.kind == "u" and name != "torch" else np.int64
-    return _arrays.element_of(library.dtypes.canonicalize_dtype(wide) if name == "jax" else wide)
+    return _elements.element_of(library.dtypes.canonicalize_dtype(wide) if name == "jax" else wide)
 
 
 def _constant(bits: bytes, scalar: str) -> str:
@@ -137,7 +137,7 @@ def _window_function(
     target: str,
     *geometry: int | tuple[int, ...],
 ) -> Program:
-    dtype = _arrays.DTYPES[element]
+    dtype = _elements.DTYPES[element]
     if reducer not in _REDUCERS:
         raise BadInputError(f"the reducer is {reducer!r}, not one of {', '.join(_REDUCERS)}")
     combine = _REDUCERS[reducer][_KINDS.index(_kind(dtype))]
@@ -155,7 +155,7 @@ def _window_function(
     ]
     source, result = _tensor(shape, given), _tensor(counts, element)
     converted = _tensor(shape, element)
-    scalar = _arrays.NAMES[element].removeprefix("u")
+    scalar = _elements.NAMES[element].removeprefix("u")
     bits = init or np.asarray(_identity(reducer, dtype), dtype).tobytes()
     body = f"""%init = {_constant(bits, scalar)}
       %converted = "pane.convert"(%0) : ({source}) -> {converted}
@@ -193,11 +193,11 @@ def reduce_window(
     views, place = _arrays.view_all((x,))
     given = element = views[0].element
     if dtype is not None:
-        element = _arrays.element_of(dtype)
+        element = _elements.element_of(dtype)
     elif reducer in ("add", "mul"):
         element = _sum_element(x, given)
     if init is not None:
-        init = _arrays.scalar_of(init, _arrays.DTYPES[element], "init").tobytes()
+        init = _arrays.scalar_of(init, _elements.DTYPES[element], "init").tobytes()
     if not isinstance(padding, str):
         if not np.iterable(padding):
             raise BadInputError(f"padding is {padding!r}, but must be a name or (low, high) pairs")
@@ -289,7 +289,7 @@ def convert(
     range instead of wrapping or overflowing.
     """
     views, place = _arrays.view_all((x,))
-    shape, after = tuple(views[0].shape), _arrays.element_of(dtype)
+    shape, after = tuple(views[0].shape), _elements.element_of(dtype)
     function = _convert_function(
         shape, views[0].element, after, bool(truncate), bool(saturate), target
     )

@@ -14,8 +14,9 @@ import numpy as np
 from jax._src.config import explicit_x64_dtypes
 
 from pane import _closure
-from pane._arrays import NARROWER, narrow_exactly
+from pane._arrays import narrow_exactly
 from pane._dataflow import Dataflow, Origin, find_constants, is_inexact
+from pane._elements import NARROWER
 
 Array = np.ndarray[Any, Any]
 # An index below this can take an offset and still fit 32 bits.

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.mlir import ir
 
-from pane import _arrays, _core
+from pane import _arrays, _core, _elements
 from pane._jit import lower
 
 __all__ = ["kernel"]
@@ -39,7 +39,7 @@ def _call(function: Flat, *args: Any) -> Sequence[Any]:
     text = _donate_all(lower(traced))
     digest = hashlib.sha256(text.encode()).hexdigest()
     # XLA copies an aliased argument that is still needed, as the kernel itself would have.
-    aliases = _core.prepare_kernel(digest, text, "cpu") if jax.default_backend() == "cpu" else {}
+    aliases = _core.prepare_kernel(digest, text)
     results = cast(Sequence[Any], traced.jaxpr.out_avals)
     call: Flat = jax.ffi.ffi_call(_FFI_TARGET, results, input_output_aliases=aliases)
     return call(*args, program=text, digest=digest)
@@ -91,7 +91,7 @@ def _check_not_narrowed(leaf: Any) -> None:
     """Refuses a NumPy value that JAX would change on its way in. A single float may be rounded."""
     if not isinstance(leaf, np.ndarray | np.integer):
         return
-    if leaf.dtype in _arrays.NARROWER and jax.dtypes.canonicalize_dtype(leaf.dtype) != leaf.dtype:
+    if leaf.dtype in _elements.NARROWER and jax.dtypes.canonicalize_dtype(leaf.dtype) != leaf.dtype:
         why = "JAX would narrow it; turn on its x64 mode, convert the array, or use pane.jit"
         _arrays.narrow_exactly(np.asarray(leaf), "an argument", why)
 

@@ -35,8 +35,7 @@ static nb::dlpack::dtype getDLPackType(const Element &element) {
           1};
 }
 
-View View::allocate(const ArrayType &type, std::optional<Device> device,
-                    void *stream) {
+View View::allocate(const ArrayType &type, std::optional<Device> device) {
   if (!device) {
     llvm::Expected<Array> array = Array::allocate(type);
     if (!array)
@@ -45,18 +44,14 @@ View View::allocate(const ArrayType &type, std::optional<Device> device,
     return {.type = type, .data = owner->data(), .owner = owner};
   }
   paneBeginCall();
-  void *memory = paneDeviceSelect(device->kind)
+  void *memory = paneDeviceEnter(device->kind)
                      ? paneDeviceAllocate(type.getBytes())
                      : nullptr;
   check(checkCall(paneEndCall()));
-  auto release = [device, stream](void *block) {
+  // Whoever has taken the array may still read it, on any stream.
+  auto release = [](void *block) {
     paneBeginCall();
-    paneDeviceSetOrdinal(device->ordinal);
-    void *current = paneDeviceStream();
-    paneDeviceSetStream(stream);
-    if (paneDeviceSelect(device->kind))
-      paneDeviceFree(block);
-    paneDeviceSetStream(current);
+    paneDeviceFreeWhenIdle(block);
     paneEndCall();
   };
   return {.type = type,
@@ -91,7 +86,7 @@ static View makeDense(View view, llvm::ArrayRef<int64_t> byteStrides) {
     return view;
   if (view.device)
     check(badInput("an array on a GPU must be contiguous"));
-  View copy = View::allocate(view.type, std::nullopt, nullptr);
+  View copy = View::allocate(view.type, std::nullopt);
   withoutGil(
       [&] { gatherElements(view.type, view.data, byteStrides, copy.data); });
   return copy;
@@ -213,7 +208,9 @@ void python::bindArrays(nb::module_ &module) {
                      return std::vector(view.type.shape.begin(),
                                         view.type.shape.end());
                    })
+      .def_prop_ro("is_on_host", [](const View &view) { return !view.device; })
       .def_ro("source", &View::source)
+      .def_rw("made", &View::made)
       .def("reinterpret", reinterpret)
       .def("export", exportDLPack);
   module.def("view_buffer", viewBuffer);

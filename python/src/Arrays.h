@@ -37,11 +37,12 @@ struct View {
   bool writable = true;
   /// The array whose own memory this is, if Pane may write to it.
   nb::object source = nb::none();
+  /// The array that a library has made to hold a result.
+  nb::object made = nb::none();
   /// Keeps the memory alive. It must be released with the GIL held.
   std::shared_ptr<void> owner;
 
-  static View allocate(const ArrayType &type, std::optional<Device> device,
-                       void *stream);
+  static View allocate(const ArrayType &type, std::optional<Device> device);
   bool overlaps(const View &other) const;
 };
 

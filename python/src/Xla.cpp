@@ -10,6 +10,7 @@
 #include "Gil.h"
 #include "Interrupts.h"
 #include "xla/ffi/api/c_api.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string_view.h>
@@ -38,9 +39,17 @@ public:
   /// `digest` stands for `text`.
   Expected<Kernel> find(StringRef digest, StringRef text,
                         const Target &target) {
+    // The GPUs of one machine may differ.
+    std::string chip;
+    if (target.device) {
+      Expected<Chip> found = target.findChip("");
+      if (!found)
+        return found.takeError();
+      chip = found->name;
+    }
     std::unique_lock lock(mutex);
     auto found = std::ranges::find_if(entries, [&](const Entry &entry) {
-      return entry.digest == digest && &entry.kernel->getTarget() == &target;
+      return entry.digest == digest && entry.chip == chip;
     });
     if (found != entries.end()) {
       entries.splice(entries.begin(), entries, found);
@@ -52,18 +61,22 @@ public:
     if (!compiled)
       return compiled.takeError();
     lock.lock();
-    if (entries.size() == capacity)
-      entries.pop_back();
-    entries.push_front(
-        {digest.str(), std::make_shared<Executable>(std::move(*compiled))});
+    // A GPU's kernel stays, since unloading it would wait for the device, and
+    // XLA may have initialized it for a run that is under way.
+    auto isForCpu = [](const Entry &entry) { return entry.chip.empty(); };
+    if (llvm::count_if(entries, isForCpu) >= capacity)
+      entries.erase(
+          std::prev(llvm::find_if(llvm::reverse(entries), isForCpu).base()));
+    entries.push_front({digest.str(), chip,
+                        std::make_shared<Executable>(std::move(*compiled))});
     return entries.front().kernel;
   }
 
 private:
-  static constexpr size_t capacity = 512;
+  static constexpr ptrdiff_t capacity = 512;
 
   struct Entry {
-    std::string digest;
+    std::string digest, chip;
     Kernel kernel;
   };
 
@@ -94,21 +107,6 @@ static StringRef getAttribute(const XLA_FFI_Attrs &attributes, StringRef name) {
   return "";
 }
 
-/// Makes XLA's device and stream this thread's own.
-static XLA_FFI_Error *adoptStream(const XLA_FFI_CallFrame &frame) {
-  XLA_FFI_Stream_Get_Args stream{XLA_FFI_Stream_Get_Args_STRUCT_SIZE, nullptr,
-                                 frame.ctx, nullptr};
-  XLA_FFI_DeviceOrdinal_Get_Args device{
-      XLA_FFI_DeviceOrdinal_Get_Args_STRUCT_SIZE, nullptr, frame.ctx, 0};
-  if (XLA_FFI_Error *error = frame.api->XLA_FFI_Stream_Get(&stream))
-    return error;
-  if (XLA_FFI_Error *error = frame.api->XLA_FFI_DeviceOrdinal_Get(&device))
-    return error;
-  paneDeviceSetStream(stream.stream);
-  paneDeviceSetOrdinal(device.device_ordinal);
-  return nullptr;
-}
-
 /// Frees `error`, and tells whether there was one.
 static bool hasFailed(const XLA_FFI_CallFrame &frame, XLA_FFI_Error *error) {
   if (!error)
@@ -118,6 +116,61 @@ static bool hasFailed(const XLA_FFI_CallFrame &frame, XLA_FFI_Error *error) {
   frame.api->XLA_FFI_Error_Destroy(&destroy);
   return true;
 }
+
+namespace {
+/// XLA's device, stream and scratch memory, for one call on a GPU.
+class DeviceContext {
+public:
+  explicit DeviceContext(const XLA_FFI_CallFrame &frame) : frame(frame) {}
+  DeviceContext(const DeviceContext &) = delete;
+
+  /// XLA frees in the order of its stream, so kernels may still be queued.
+  ~DeviceContext() {
+    for (auto [data, bytes] : blocks) {
+      XLA_FFI_DeviceMemory_Free_Args request{
+          XLA_FFI_DeviceMemory_Free_Args_STRUCT_SIZE, nullptr, frame.ctx, bytes,
+          data};
+      hasFailed(frame, frame.api->XLA_FFI_DeviceMemory_Free(&request));
+    }
+  }
+
+  /// Makes them this thread's own.
+  XLA_FFI_Error *adopt() {
+    XLA_FFI_Stream_Get_Args stream{XLA_FFI_Stream_Get_Args_STRUCT_SIZE, nullptr,
+                                   frame.ctx, nullptr};
+    XLA_FFI_DeviceOrdinal_Get_Args device{
+        XLA_FFI_DeviceOrdinal_Get_Args_STRUCT_SIZE, nullptr, frame.ctx, 0};
+    if (XLA_FFI_Error *error = frame.api->XLA_FFI_Stream_Get(&stream))
+      return error;
+    if (XLA_FFI_Error *error = frame.api->XLA_FFI_DeviceOrdinal_Get(&device))
+      return error;
+    scope.emplace(PaneDeviceSettings{device.device_ordinal, stream.stream,
+                                     allocate, this});
+    return nullptr;
+  }
+
+private:
+  static void *allocate(void *context, int64_t bytes) {
+    constexpr size_t alignment = 16;
+    auto &self = *static_cast<DeviceContext *>(context);
+    XLA_FFI_DeviceMemory_Allocate_Args request{
+        XLA_FFI_DeviceMemory_Allocate_Args_STRUCT_SIZE,
+        nullptr,
+        self.frame.ctx,
+        static_cast<size_t>(bytes),
+        alignment,
+        nullptr};
+    if (hasFailed(self.frame,
+                  self.frame.api->XLA_FFI_DeviceMemory_Allocate(&request)))
+      return nullptr;
+    return self.blocks.emplace_back(request.data, bytes).first;
+  }
+
+  const XLA_FFI_CallFrame &frame;
+  std::optional<DeviceScope> scope;
+  llvm::SmallVector<std::pair<void *, size_t>, 2> blocks;
+};
+} // namespace
 
 /// XLA's pool, so that two pools do not compete for the cores. Where XLA runs
 /// without one, the kernel has only the calling thread.
@@ -152,8 +205,16 @@ static Error separateBuffers(const Executable &kernel,
     if (result == results.end() || type.getBytes() == 0 ||
         kernel.getAlias(result - results.begin()) == index)
       continue;
-    if (kernel.getTarget().device)
-      return badInput("the kernel was traced for the CPU; trace it again");
+    if (std::optional<PaneDeviceKind> device = kernel.getTarget().device) {
+      paneBeginCall();
+      paneDeviceEnter(*device);
+      buffers[index] = paneDeviceAllocateTemporary(type.getBytes());
+      paneDeviceCopy(buffers[index], *result, type.getBytes(),
+                     PaneCopyOnDevice);
+      if (Error error = checkCall(paneEndCall()))
+        return error;
+      continue;
+    }
     Expected<Array> copy = Array::allocate(type);
     if (!copy)
       return copy.takeError();
@@ -175,12 +236,30 @@ static std::map<unsigned, unsigned> getAliases(const Executable &kernel) {
   return aliases;
 }
 
-static Error callKernel(XLA_FFI_CallFrame &frame, const Target &target) {
+/// For a GPU that Pane has no code for.
+static Error callOnCopies(const Executable &kernel, PaneDeviceKind home,
+                          llvm::ArrayRef<void *> buffers) {
+  Invocation invocation(kernel, home);
+  if (Error error =
+          invocation.bind(llvm::map_to_vector(buffers, [](void *data) {
+            return Buffer{.data = data, .onDevice = true};
+          })))
+    return error;
+  if (Error error = invocation.run())
+    return error;
+  return invocation.fetch();
+}
+
+static Error callKernel(XLA_FFI_CallFrame &frame, const Target &platform) {
+  const Target &target = platform.orElseCpu();
   Expected<KernelCache::Kernel> kernel =
       KernelCache::get().find(getAttribute(frame.attrs, "digest"),
                               getAttribute(frame.attrs, "program"), target);
   if (!kernel)
     return kernel.takeError();
+  // Loading waits for the device, which can deadlock once collectives run.
+  if (frame.stage == XLA_FFI_ExecutionStage_INITIALIZE)
+    return (*kernel)->prepare();
   llvm::SmallVector<void *, 8> buffers;
   auto add = [&](llvm::ArrayRef<void *> given,
                  llvm::ArrayRef<ArrayType> types) {
@@ -195,6 +274,8 @@ static Error callKernel(XLA_FFI_CallFrame &frame, const Target &target) {
            signature.arguments) ||
       !add(llvm::ArrayRef(frame.rets.rets, frame.rets.size), signature.results))
     return badInput("XLA passed other shapes than the kernel was made for");
+  if (platform.device && !target.device)
+    return callOnCopies(**kernel, *platform.device, buffers);
   std::vector<Array> copies;
   if (Error error = separateBuffers(**kernel, buffers, copies))
     return error;
@@ -222,7 +303,8 @@ static XLA_FFI_Error *handle(XLA_FFI_CallFrame &frame, StringRef targetName) {
     return nullptr;
   }
   const Target &target = *llvm::cantFail(Target::find(targetName));
-  if (XLA_FFI_Error *error = target.device ? adoptStream(frame) : nullptr)
+  DeviceContext context(frame);
+  if (XLA_FFI_Error *error = target.device ? context.adopt() : nullptr)
     return error;
   Error error = callKernel(frame, target);
   if (!error)
@@ -238,18 +320,25 @@ void python::bindXla(nb::module_ &module) {
   auto wrap = [](XLA_FFI_Handler *handler) {
     return nb::capsule(reinterpret_cast<void *>(handler));
   };
+  auto inStages = [&](XLA_FFI_Handler *handler) {
+    nb::dict stages;
+    stages["initialize"] = wrap(handler);
+    stages["execute"] = wrap(handler);
+    return stages;
+  };
   nb::dict handlers;
   handlers["cpu"] = wrap([](auto *frame) { return handle(*frame, "cpu"); });
-  handlers["CUDA"] = wrap([](auto *frame) { return handle(*frame, "cuda"); });
-  handlers["ROCM"] = wrap([](auto *frame) { return handle(*frame, "rocm"); });
+  handlers["CUDA"] =
+      inStages([](auto *frame) { return handle(*frame, "cuda"); });
+  handlers["ROCM"] =
+      inStages([](auto *frame) { return handle(*frame, "rocm"); });
   module.attr("XLA_HANDLERS") = handlers;
 
   module.def("prepare_kernel",
-             [](std::string_view digest, std::string_view text,
-                std::string_view targetName) {
-               const Target &target = *take(Target::find(targetName));
+             [](std::string_view digest, std::string_view text) {
+               const Target &cpu = *take(Target::find("cpu"));
                return getAliases(*take(withoutGil([&] {
-                 return KernelCache::get().find(digest, text, target);
+                 return KernelCache::get().find(digest, text, cpu);
                })));
              });
 }

@@ -62,7 +62,7 @@ def run(script):
     return done.stdout.decode()
 
 
-@pytest.fixture(params=["cpu", "cuda-sim", "kernel"])
+@pytest.fixture(params=["cpu", "cuda-sim", "interpreter", "kernel"])
 def definition(request):
     if request.param != "kernel":
         return f"count = pane.compile(TEXT, {request.param!r})"

@@ -117,6 +117,16 @@ LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// AMD's library gives +0 for expm1(-0) and log1p(-0).
+void restoreSign(Operation *op) {
+  if (!isa<math::ExpM1Op, math::Log1pOp>(op))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op->getNextNode());
+  Value result = op->getResult(0);
+  auto restored = math::CopySignOp::create(b, result, op->getOperand(0));
+  result.replaceAllUsesExcept(restored, restored);
+}
+
 /// Upstream's lowering rejects these intrinsics as ops, but passes them as
 /// calls.
 void callIntrinsicByName(Operation *op) {
@@ -147,6 +157,8 @@ struct LowerExactGpuOpsPass
 
   void runOnOperation() override {
     MLIRContext *context = &getContext();
+    if (amd)
+      getOperation().walk(restoreSign);
     RewritePatternSet rewrites(context);
     rewrites.add(truncateToF8);
     rewrites.add(extendFromF8);

@@ -31,6 +31,8 @@ Value join(ImplicitLocOpBuilder &b, ValueRange elements) {
 /// Whether another thread may write `buffer` while `op` reads it, so that
 /// reading more than it asks for would be a race.
 bool isWrittenNearby(Operation *op, Value buffer) {
+  if (!isShared(buffer))
+    return isWrittenByBlocks(buffer);
   while (!isa<gpu::GPUFuncOp>(op->getParentOp()) &&
          !holds<gpu::BarrierOp>(op->getParentOp()))
     op = op->getParentOp();

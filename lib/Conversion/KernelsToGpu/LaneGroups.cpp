@@ -144,6 +144,7 @@ static bool canOverhang(scf::ParallelOp loop, ArrayRef<Access> accesses,
     return access.stride == 1 && distance.getRemainder(lanes) == 0 &&
            cast<MemRefType>(access.buffer.getType()).getNumElements() % lanes ==
                0 &&
+           !isWrittenByBlocks(access.buffer) &&
            llvm::none_of(accesses, [&](const Access &other) {
              return other.isStore && other.buffer == access.buffer;
            });

@@ -3,7 +3,9 @@
 #include "LinearForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -115,4 +117,10 @@ std::optional<int64_t> LinearForm::getRemainder(int64_t modulus) const {
 bool pane::isShared(Value buffer) {
   return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(
       cast<MemRefType>(buffer.getType()));
+}
+
+bool pane::isWrittenByBlocks(Value buffer) {
+  return !isShared(buffer) &&
+         llvm::any_of(buffer.getUsers(),
+                      llvm::IsaPred<memref::StoreOp, vector::StoreOp>);
 }

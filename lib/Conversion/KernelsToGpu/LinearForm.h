@@ -31,6 +31,10 @@ struct LinearForm {
 
 bool isShared(Value buffer);
 
+/// Whether `buffer` is global memory that the kernel stores to. No barrier
+/// holds back another block, so it may do that at any time.
+bool isWrittenByBlocks(Value buffer);
+
 template <typename Op> bool holds(Operation *root) {
   return root->walk([](Op) { return WalkResult::interrupt(); })
       .wasInterrupted();

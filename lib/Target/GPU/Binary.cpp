@@ -1,6 +1,7 @@
 // Compiles NVVM and ROCDL modules with LLVM.
 
 #include "Binary.h"
+#include "Safeguards.h"
 #include "Toolkit.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -9,9 +10,6 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -118,58 +116,6 @@ Error linkMathLibrary(llvm::Module &module, const Chip &chip, GpuStage stage) {
   return Error::success();
 }
 
-/// AMD's back end would merge a product and its conversion to f16 into a fused
-/// multiply-add of +0, which loses the sign of a zero. An empty piece of
-/// assembly between the two hides one from the other.
-void separateHalfConversions(llvm::Function &function) {
-  for (llvm::Instruction &conversion : llvm::instructions(function)) {
-    if (!isa<llvm::FPTruncInst>(conversion) ||
-        !conversion.getType()->getScalarType()->isHalfTy())
-      continue;
-    llvm::IRBuilder<> builder(&conversion);
-    auto hide = [&](llvm::Value *scalar) {
-      llvm::Type *type = scalar->getType();
-      llvm::CallInst *call = builder.CreateCall(
-          llvm::InlineAsm::get(llvm::FunctionType::get(type, type, false), "",
-                               "=v,0", /*hasSideEffects=*/false),
-          scalar);
-      call->setDoesNotAccessMemory();
-      return call;
-    };
-    llvm::Value *source = conversion.getOperand(0);
-    if (auto *vector = dyn_cast<llvm::FixedVectorType>(source->getType()))
-      for (unsigned lane : llvm::seq(vector->getNumElements()))
-        source = builder.CreateInsertElement(
-            source, hide(builder.CreateExtractElement(source, lane)), lane);
-    else
-      source = hide(source);
-    conversion.setOperand(0, source);
-  }
-}
-
-/// From sm_100 on, f32 arithmetic has instructions for pairs. ptxas fuses their
-/// products and sums, even with .rn and --fmad=false.
-void separateFloatPairs(llvm::Function &function) {
-  for (llvm::Instruction &op :
-       llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto *type = dyn_cast<llvm::FixedVectorType>(op.getType());
-    auto *arithmetic = dyn_cast<llvm::BinaryOperator>(&op);
-    if (!arithmetic || !type || !type->getElementType()->isFloatTy())
-      continue;
-    llvm::IRBuilder<> builder(&op);
-    llvm::Value *result = llvm::PoisonValue::get(type);
-    for (unsigned lane : llvm::seq(type->getNumElements())) {
-      llvm::Value *left = builder.CreateExtractElement(op.getOperand(0), lane);
-      llvm::Value *right = builder.CreateExtractElement(op.getOperand(1), lane);
-      result = builder.CreateInsertElement(
-          result, builder.CreateBinOp(arithmetic->getOpcode(), left, right),
-          lane);
-    }
-    op.replaceAllUsesWith(result);
-    op.eraseFromParent();
-  }
-}
-
 /// A call would need a stack, which is slow memory on a GPU.
 void inlineEverything(llvm::Module &module) {
   for (llvm::Function &function : module) {
@@ -194,8 +140,13 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
+  llvm::ModulePassManager passes =
+      builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  // This is the back end's step, done early for `unmaskAccesses`.
+  if (machine.getTargetTriple().isNVPTX())
+    llvm::cantFail(
+        builder.parsePassPipeline(passes, "function(load-store-vectorizer)"));
+  passes.run(module, modules);
 }
 
 /// LLVM's own handler would end the process.
@@ -246,10 +197,12 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   }
   inlineEverything(*module);
   optimize(*module, **machine);
-  if (chip.vendor == Vendor::NVIDIA)
+  if (chip.vendor == Vendor::NVIDIA) {
     llvm::for_each(*module, separateFloatPairs);
-  else if (stage == GpuStage::Simulator)
+    llvm::for_each(*module, unmaskAccesses);
+  } else if (stage == GpuStage::Simulator) {
     return printForSimulator(*module, chip);
+  }
 
   SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

@@ -2,7 +2,7 @@
 
 // RUN: pane-runner %s --target=cpu --compare --input='complex<f64>=(-0.7,1.300000001)' \
 // RUN:   --input='complex<f64>=(1.3,0.7)' | FileCheck %s
-// CHECK: EXPECT
+// CHECK: (-1.817767011174{{[0-9]*}},10.90303779775{{[0-9]*}})
 
 !z = tensor<complex<f64>>
 

@@ -1,0 +1,136 @@
+"""How each library's arrays are used on a GPU: in its stream, and with its memory."""
+
+import contextlib
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+from pane._core import View
+from pane._dlpack import view_array
+from pane._elements import DTYPES, check_fits_jax
+
+_ALIGNMENT = 16
+# What DLPack calls the default stream.
+_DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
+
+
+class Gpu:
+    """The GPU of one call, which the library of its first array there owns.
+
+    This class serves a library that Pane does not know. Results then have Pane's own memory.
+    """
+
+    #: The stream that the call works in.
+    stream = 0
+    #: Whether the library would not wait for that stream before it uses or frees an array.
+    must_wait = True
+    #: Whether results and temporaries come from `allocate`.
+    allocates = False
+
+    def __init__(self, library: Any, target: str, ordinal: int, array: Any) -> None:
+        self.library, self.target, self.ordinal = library, target, ordinal
+
+    def _current(self) -> AbstractContextManager[Any]:
+        """Makes the GPU the library's current one."""
+        return contextlib.nullcontext()
+
+    def _make_dense(self, array: Any) -> Any:
+        return array
+
+    def _make_empty(self, shape: Sequence[int], element: int) -> Any:
+        raise NotImplementedError
+
+    def view(self, array: Any, stream: int, may_write: bool) -> View:
+        """One of the library's arrays, once `stream` waits for the work that makes it."""
+        with self._current():
+            dense = self._make_dense(array)
+            return view_array(dense, may_write, stream=stream or _DEFAULT_STREAMS[self.target])
+
+    def allocate(self, shape: Sequence[int], element: int) -> View:
+        with self._current():
+            array = self._make_empty(shape, element)
+        view = self.view(array, self.stream, may_write=False)
+        view.made = array
+        return view
+
+    def wrap(self, view: View) -> Any:
+        return view.export()
+
+
+class _StreamedGpu(Gpu):
+    """For a library that has a current stream, and arrays that can be written."""
+
+    must_wait = False
+    allocates = True
+
+    def _dtype(self, element: int) -> Any:
+        return DTYPES[element]
+
+    def wrap(self, view: View) -> Any:
+        if view.made is not None:
+            return view.made
+        donor, dtype, shape = view.source, self._dtype(view.element), tuple(view.shape)
+        if donor.shape == shape and donor.dtype == dtype:
+            return donor
+        return donor.reshape(-1).view(dtype).reshape(shape)
+
+
+class _TorchGpu(_StreamedGpu):
+    def __init__(self, library: Any, target: str, ordinal: int, array: Any) -> None:
+        super().__init__(library, target, ordinal, array)
+        self.stream = library.cuda.current_stream(ordinal).cuda_stream
+        self._device = array.device
+
+    def _current(self) -> Any:
+        return self.library.cuda.device(self.ordinal)
+
+    def _dtype(self, element: int) -> Any:
+        return getattr(self.library, DTYPES[element].name)
+
+    def _make_dense(self, array: Any) -> Any:
+        array = array.contiguous()
+        return array.clone() if array.data_ptr() % _ALIGNMENT else array
+
+    def _make_empty(self, shape: Sequence[int], element: int) -> Any:
+        return self.library.empty(shape, dtype=self._dtype(element), device=self._device)
+
+
+class _CupyGpu(_StreamedGpu):
+    def __init__(self, library: Any, target: str, ordinal: int, array: Any) -> None:
+        super().__init__(library, target, ordinal, array)
+        with self._current():
+            self.stream = library.cuda.get_current_stream().ptr
+
+    def _current(self) -> Any:
+        return self.library.cuda.Device(self.ordinal)
+
+    def _make_dense(self, array: Any) -> Any:
+        array = self.library.asarray(array, order="C")
+        return array.copy() if array.data.ptr % _ALIGNMENT else array
+
+    def _make_empty(self, shape: Sequence[int], element: int) -> Any:
+        return self.library.empty(shape, self._dtype(element))
+
+
+class _JaxGpu(Gpu):
+    """XLA's stream is its own, so the call fills a new array and waits before JAX sees that."""
+
+    allocates = True
+
+    def __init__(self, library: Any, target: str, ordinal: int, array: Any) -> None:
+        super().__init__(library, target, ordinal, array)
+        self._device = array.device
+
+    def _make_empty(self, shape: Sequence[int], element: int) -> Any:
+        jax = self.library
+        with jax.enable_x64(), jax.ensure_compile_time_eval():
+            return jax.numpy.empty(shape, DTYPES[element], device=self._device)
+
+    def wrap(self, view: View) -> Any:
+        check_fits_jax(self.library, view.element)
+        return view.made
+
+
+def find_gpu(library: Any, target: str, ordinal: int, array: Any) -> Gpu:
+    kinds = {"torch": _TorchGpu, "cupy": _CupyGpu, "jax": _JaxGpu}
+    return kinds.get(library.__name__ if library else "", Gpu)(library, target, ordinal, array)
