@@ -26,7 +26,7 @@ for _platform, _handler in _core.XLA_HANDLERS.items():
 def _donate_all(lowered: Any) -> str:
     """The program's text, in which any argument may be updated in place."""
     module = lowered.compiler_ir()
-    main = ir.SymbolTable(module.operation)["main"]
+    main: Any = ir.SymbolTable(module.operation)["main"]
     with module.context:
         donor = ir.DictAttr.get({"jax.buffer_donor": ir.BoolAttr.get(True)})
         main.attributes["arg_attrs"] = ir.ArrayAttr.get([donor] * len(main.arguments))

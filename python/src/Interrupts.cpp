@@ -20,7 +20,15 @@ static int raiseInPython(void *pending) {
   return -1;
 }
 
-Interruptible::Interruptible() {
+Interruptible::Interruptible(Caller caller) {
+  if (caller == Caller::Xla) {
+    // JAX reports a stopped kernel with an error of its own, and loses the
+    // step's donated arrays. So one that is merely slow gets time to end.
+    grace = std::chrono::seconds(2);
+    // The exit waits for XLA's own threads. A daemon thread is left behind, and
+    // would abort if it returned into JAX.
+    stopsAtExit = !PyGILState_GetThisThreadState();
+  }
   paneSetInterruptCheck(
       [](void *self) {
         return static_cast<Interruptible *>(self)->shouldStop();
@@ -44,13 +52,15 @@ bool Interruptible::shouldStop() {
   // thread can use a result after that.
   bool isMain = PyThread_get_thread_ident() == mainThread;
   if (!Py_IsInitialized())
-    return !isMain;
-  if (!isMain || raised)
-    return raised != nullptr;
-  nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0)
-    raised = std::make_unique<nb::python_error>();
-  return raised != nullptr;
+    return stopsAtExit && !isMain;
+  if (isMain && !raised) {
+    nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) {
+      raised = std::make_unique<nb::python_error>();
+      deadline = std::chrono::steady_clock::now() + grace;
+    }
+  }
+  return raised && std::chrono::steady_clock::now() >= deadline;
 }
 
 void mlir::pane::python::findMainThread() {

@@ -5,6 +5,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <chrono>
 #include <memory>
 
 namespace mlir::pane::python {
@@ -13,7 +14,9 @@ namespace mlir::pane::python {
 /// stop if one raises. It needs no GIL.
 class Interruptible {
 public:
-  Interruptible();
+  enum class Caller { Python, Xla };
+
+  explicit Interruptible(Caller caller);
   Interruptible(const Interruptible &) = delete;
   /// What a handler raised and nobody has rethrown is raised when Python next
   /// runs, since XLA cannot pass it on.
@@ -25,6 +28,9 @@ public:
 private:
   bool shouldStop();
 
+  std::chrono::seconds grace{0};
+  bool stopsAtExit = true;
+  std::chrono::steady_clock::time_point deadline;
   std::unique_ptr<nanobind::python_error> raised;
 };
 

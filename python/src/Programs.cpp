@@ -95,7 +95,7 @@ static std::vector<View> call(const Executable &executable,
     }
     buffers.push_back({results.back().data, device.has_value()});
   }
-  Interruptible interruptible;
+  Interruptible interruptible(Interruptible::Caller::Python);
   Error outcome = withoutGil([&]() -> Error {
     Invocation invocation(executable);
     if (Error error = invocation.bind(buffers))

@@ -5,9 +5,9 @@
 #include "llvm/ADT/STLExtras.h"
 
 #include <csignal>
-#include <cstring>
 #include <mutex>
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -54,7 +54,7 @@ static void prepareToDie() {
   std::set_new_handler(std::abort);
   prctl(PR_SET_DUMPABLE, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  close(STDERR_FILENO);
+  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
 }
 
 [[noreturn]] static void actAsCopy(llvm::function_ref<Error()> rehearsal,
@@ -66,8 +66,12 @@ static void prepareToDie() {
     rlimit limit{lower, lower};
     setrlimit(resource, &limit);
   }
+  errno = 0;
   if (Error error = rehearsal()) {
     Failure failure = Failure::from(std::move(error));
+    // The JIT's error for a refused mapping does not name the cause.
+    if (errno == ENOMEM && !failure.isDiagnostic)
+      _exit(1);
     outcome.status = failure.status;
     outcome.isDiagnostic = failure.isDiagnostic;
     failure.message.copy(outcome.message, sizeof(outcome.message) - 1);

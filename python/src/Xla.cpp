@@ -203,7 +203,7 @@ static Error callKernel(XLA_FFI_CallFrame &frame, const Target &target) {
     PaneWorkers workers = getWorkers(frame);
     paneSetWorkers(&workers);
   }
-  python::Interruptible interruptible;
+  python::Interruptible interruptible(python::Interruptible::Caller::Xla);
   Error error = (*kernel)->call(buffers.data());
   paneSetWorkers(nullptr);
   return error;

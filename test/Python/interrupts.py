@@ -35,8 +35,21 @@ def send_during_work(number):
 
 def as_kernel():
     import jax
-    loop = pane.jax.kernel(lambda limit: jax.lax.while_loop(lambda v: v < limit, lambda v: v + 1, 1.0))
-    return lambda limit: float(jax.jit(loop)(limit))
+    @jax.jit
+    @pane.jax.kernel
+    def loop(limit):
+        return jax.lax.while_loop(lambda v: v < limit, lambda v: v + 1, 1.0)
+
+    def count(limit):
+        try:
+            return float(loop(limit))
+        except (ValueError, jax.errors.JaxRuntimeError) as error:
+            # JAX's own error comes first.
+            assert "interrupted" in str(error)
+            while True:
+                time.sleep(0.01)
+
+    return count
 '''
 INTERRUPT = """
 assert count(5.0) == 5
@@ -76,6 +89,18 @@ def test_ctrl_c_stops_a_call(definition):
 
 def test_exit_does_not_wait_for_a_daemon_thread(definition):
     assert run(definition + LEAVE) == ""
+
+
+def test_exit_does_not_wait_for_a_kernel_in_the_background():
+    pytest.importorskip("jax")
+    script = """
+import jax
+loop = pane.jax.kernel(lambda end: jax.lax.while_loop(lambda v: v < end, lambda v: v + 1, 1.0))
+step = jax.jit(lambda matrix: loop((matrix @ matrix).sum()))
+result = step(jax.numpy.full((300, 300), 100.0))
+await_work()
+"""
+    assert run(script) == ""
 
 
 def test_a_handler_may_call_pane_and_raise_anything():
