@@ -70,7 +70,7 @@ def _narrow_argument(leaf: Any, view: View, place: Place, obstacle: str) -> View
     )
     if not obstacle and not _precision.is_small(array):
         return None
-    if obstacle and not (type(leaf) in (float, complex) and _precision.is_plain_float(array)):
+    if obstacle and (type(leaf) not in (float, complex) or _precision.is_damaged(array)):
         _arrays.narrow_exactly(array, "an argument", obstacle)
     dtype = NARROWER[array.dtype]
     with np.errstate(over="ignore"):
@@ -104,6 +104,8 @@ def _wrap(
 
     jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
     static_names = _keywords(function, static)
+    # Constants that narrow traces have spoilt. JAX does not meet them again in a cached trace.
+    damaged: list[Any] = []
     name = f"<{getattr(function, '__name__', 'function').strip('<>')}>"
 
     @functools.lru_cache(CACHE_SIZE)
@@ -114,8 +116,10 @@ def _wrap(
             args, kwargs = tree.unflatten(avals)
             for key, _, value in constants:
                 (kwargs if isinstance(key, str) else args)[key] = value
-            with _constants.isolated():
+            with _constants.isolated() as met:
                 traced = jitted.trace(*args, **kwargs)
+            if jax.dtypes.canonicalize_dtype(float) == np.float32:
+                damaged.extend(filter(_precision.is_damaged, met))
             if len(traced.jaxpr.in_avals) != len(avals):
                 raise BadInputError(
                     f"{name} closes over a value that JAX traces; use pane.jax.kernel"
@@ -131,7 +135,7 @@ def _wrap(
             traced = trace(avals)
             chosen = _precision.Trace(traced, traced.out_tree, is_wide=True)
         else:
-            tracer = _precision.Tracer(trace, avals, (function, constants))
+            tracer = _precision.Tracer(trace, avals, (function, constants, damaged))
             chosen = tracer.choose(for_jax, may_narrow)
         with jax.enable_x64(chosen.is_wide):
             program = Program(lower(chosen.traced).as_text().encode(), name, **options)

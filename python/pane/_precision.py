@@ -48,9 +48,9 @@ def _loses_digits(array: Array) -> bool:
     return any(array.dtype.type(str(after)) != before for after, before in pairs)
 
 
-def is_plain_float(number: Array) -> bool:
-    """Whether rounding a Python float to 32 bits costs no more than a part of its fraction."""
-    return bool(np.all(abs(number) < _FLOAT32_INTEGERS)) or not _loses_digits(number)
+def is_damaged(array: Array) -> bool:
+    """Whether narrowing costs an element more than a part of its fraction."""
+    return _loses_digits(array[abs(array) >= _FLOAT32_INTEGERS])
 
 
 def _origin_of(aval: Any) -> Origin:
@@ -112,7 +112,7 @@ class Tracer:
         is_common = constant.ndim == 0 and constant.item() in (0, 1)
         if not is_common and any(_are_same(constant, array) for array in self._closed_over):
             return _origin_of(aval)
-        if aval.weak_type and is_inexact(aval.dtype) and is_plain_float(constant):
+        if aval.weak_type and is_inexact(aval.dtype) and not is_damaged(constant):
             return Origin.NONE
         return Origin.NUMBER if _loses_digits(constant) else Origin.NONE
 

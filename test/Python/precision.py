@@ -197,9 +197,12 @@ def test_what_must_be_narrowed_may_not_change():
         (lambda x, i: crop(jnp.asarray(x), i), PRICES.tolist()),
         (lambda x, i: crop(x, i) + PRICES, X),
         (lambda x, i: crop(x, i) + START, X),
+        (lambda x, i: crop(x, i) + (PRICES + 1), X),
     ]:
-        with pytest.raises(pane.BadInputError, match="holds 1767.*64 bits .*of the same type"):
-            pane.jit(function)(x, index)
+        compiled = pane.jit(function)
+        for _ in range(2):
+            with pytest.raises(pane.BadInputError, match="holds 1767.*64 bits .*of the same type"):
+                compiled(x, index)
 
 
 def test_a_jax_result_has_32_bits_or_is_refused():
