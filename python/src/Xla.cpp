@@ -284,7 +284,7 @@ static Error callKernel(XLA_FFI_CallFrame &frame, const Target &platform) {
     PaneWorkers workers = getWorkers(frame);
     paneSetWorkers(&workers);
   }
-  python::Interruptible interruptible;
+  python::Interruptible interruptible(python::Interruptible::Caller::Xla);
   Error error = (*kernel)->call(buffers.data());
   paneSetWorkers(nullptr);
   return error;
