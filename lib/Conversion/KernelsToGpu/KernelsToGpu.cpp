@@ -123,14 +123,24 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
     return isa<MemRefType>(operands[number].getType());
   };
   auto buffers = llvm::make_filter_range(llvm::seq(operands.size()), isBuffer);
-  for (size_t own : buffers)
-    if (!(hasBarriers && isWritten(own)) &&
-        llvm::all_of(buffers, [&](size_t other) {
+  Builder b(function.getContext());
+  for (size_t own : buffers) {
+    if ((hasBarriers && isWritten(own)) ||
+        !llvm::all_of(buffers, [&](size_t other) {
           return own == other || (!isWritten(own) && !isWritten(other)) ||
                  areApart(operands[own], operands[other]);
         }))
-      function.setArgAttr(own, LLVM::LLVMDialect::getNoAliasAttrName(),
-                          UnitAttr::get(function.getContext()));
+      continue;
+    function.setArgAttr(own, LLVM::LLVMDialect::getNoAliasAttrName(),
+                        b.getUnitAttr());
+    // No thread writes this one, so a load may cover more of it than it needs.
+    auto type = cast<MemRefType>(operands[own].getType());
+    if (!isWritten(own) && type.getNumElements() > 0)
+      function.setArgAttr(
+          own, LLVM::LLVMDialect::getDereferenceableAttrName(),
+          b.getI64IntegerAttr(type.getNumElements() *
+                              getElementBytes(type.getElementType())));
+  }
 }
 
 struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {

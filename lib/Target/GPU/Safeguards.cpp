@@ -2,6 +2,7 @@
 
 #include "Safeguards.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -55,6 +56,16 @@ void mlir::pane::separateFloatPairs(Function &function) {
   }
 }
 
+/// Only a buffer that no thread writes has its size noted. An aligned load
+/// stays within it, if that size is a whole number of such loads.
+static bool canLoadAllLanes(const IntrinsicInst &load) {
+  const auto *buffer =
+      dyn_cast<Argument>(getUnderlyingObject(load.getArgOperand(0)));
+  uint64_t size = buffer ? buffer->getDereferenceableBytes() : 0;
+  return size > 0 &&
+         size % load.getDataLayout().getTypeStoreSize(load.getType()) == 0;
+}
+
 void mlir::pane::unmaskAccesses(Function &function) {
   function.addFnAttr(llvm::Attribute::NoImplicitFloat);
   for (Instruction &op : make_early_inc_range(instructions(function))) {
@@ -62,6 +73,8 @@ void mlir::pane::unmaskAccesses(Function &function) {
     Intrinsic::ID kind = access ? access->getIntrinsicID() : 0;
     bool isStore = kind == Intrinsic::masked_store;
     if (!isStore && kind != Intrinsic::masked_load)
+      continue;
+    if (!isStore && canLoadAllLanes(*access))
       continue;
     IRBuilder<> builder(access);
     llvm::Value *values = access->getArgOperand(isStore ? 0 : 2);

@@ -20,8 +20,8 @@ void separateFloatPairs(llvm::Function &function);
 
 /// In joining accesses, LLVM also spans elements that are not asked for, under
 /// a mask. NVIDIA's back end would load those too, though another thread may
-/// write them or the buffer may have ended. So this takes such accesses apart
-/// again, and keeps the back end from joining any more.
+/// write them or the buffer may have ended. So this takes such accesses apart,
+/// unless they are safe, and keeps the back end from joining any more.
 void unmaskAccesses(llvm::Function &function);
 
 } // namespace mlir::pane

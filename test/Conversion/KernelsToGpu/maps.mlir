@@ -3,7 +3,7 @@
 // A thread takes as many elements as fill the wider side. Indices take 32 bits.
 // CHECK-LABEL: func @widen
 // CHECK: gpu.launch_func @kernels::@map_0
-// CHECK: gpu.func @map_0(%{{[a-z0-9]+}}: memref<4096xi16> {llvm.noalias}, %{{[a-z0-9]+}}: memref<4096xi32> {llvm.noalias})
+// CHECK: gpu.func @map_0(%{{[a-z0-9]+}}: memref<4096xi16> {llvm.dereferenceable = 8192 : i64, llvm.noalias}, %{{[a-z0-9]+}}: memref<4096xi32> {llvm.noalias})
 // CHECK-SAME: known_block_size = array<i32: 256, 1, 1>, known_grid_size = array<i32: 4, 1, 1>
 // CHECK-NOT: {{scf.if|arith.(addi|muli) .* : index}}
 // CHECK: vector.load {{.*}} {alignment = 8 : i64} : memref<4096xi16>, vector<4xi16>

@@ -1,7 +1,7 @@
 // RUN: pane-opt %s --pane-kernels-to-gpu-pipeline | FileCheck %s
 
 // With `noalias`, LLVM could move accesses of the written buffer across a barrier.
-// CHECK: gpu.func @tiles_0(%{{[a-z0-9]+}}: memref<16388xf32> {llvm.noalias}, %{{[a-z0-9]+}}: memref<16384xf32>)
+// CHECK: gpu.func @tiles_0(%{{[a-z0-9]+}}: memref<16388xf32> {llvm.dereferenceable = 65552 : i64, llvm.noalias}, %{{[a-z0-9]+}}: memref<16384xf32>)
 // CHECK-SAME: workgroup(%[[SHARED:.*]] : memref<2052xf32, #gpu.address_space<workgroup>> {llvm.align = 16 : i64})
 // CHECK-SAME: known_block_size = array<i32: 256, 1, 1>, known_grid_size = array<i32: 8, 1, 1>
 // CHECK: scf.for
