@@ -26,7 +26,7 @@ FLAGS = {
         --convert-stablehlo-to-pane --convert-upstream-to-core --convert-windows-to-kernels
         --pane-align-gpu-accesses --pane-bufferize --pane-check-support --pane-clamp-indices
         --pane-cpu-pipeline --pane-flatten-tuples --pane-fuse-maps --pane-gpu-pipeline
-        --pane-gpu-to-runtime --pane-gpu-to-simulator --pane-gpu-to-simulator-pipeline
+        --pane-gpu-to-runtime --pane-gpu-to-simulator-pipeline
         --pane-import-pipeline --pane-inline-calls --pane-kernels-to-gpu
         --pane-kernels-to-gpu-pipeline --pane-legalize-scalars --pane-linalg-pipeline
         --pane-lower-exact-gpu-ops --pane-narrow-gpu-indices --pane-normalize-reducers
@@ -45,9 +45,9 @@ RUNTIME = """
     paneDeviceSetStream paneDeviceStartTimer paneDeviceStopTimer paneDeviceStream
     paneDeviceSynchronize paneEndCall paneFail paneFree paneLastError
     paneMemoryLimit panePoll paneReleaseMemory paneRunTasks paneSetGuardPages
-    paneSetInterruptCheck paneSetThreads paneSetWorkers paneSimBarrier
-    paneSimFromF8 paneSimGlobal paneSimLaunch paneSimRead paneSimShared paneSimShuffle
-    paneSimToBF16 paneSimToF8 paneSimView paneSimulatorConfigure paneSimulatorTakeStatistics
+    paneSetInterruptCheck paneSetThreads paneSetWorkers paneSimulatorConfigure
+    paneSimulatorTakeStatistics paneDeviceAllocateTemporary paneDeviceExchangeSettings
+    paneDeviceFreeTemporary paneDeviceFreeWhenIdle paneDeviceInfo
     paneThreadScratch paneTryAllocate
 """
 
@@ -59,7 +59,9 @@ FUNCTIONS = {
     "dynamic_update_slice": "x update starts * donate target",
     "jax.kernel": "function *",
     "jit": "function * static_argnums donate_argnums target threads",
-    "reduce_window": "x reducer window strides padding * init base_dilation window_dilation target",
+    "reduce_window": (
+        "x reducer window strides padding * init dtype base_dilation window_dilation target"
+    ),
 }
 OTHER_NAMES = """
     BadInputError CheckError Error Function UnavailableError available_targets release_memory

@@ -16,8 +16,6 @@ PROGRAM = f"""func.func @main() -> (tensor<i8>, tensor<999xi16>) {{
   %3 = stablehlo.add %1, %2 : tensor<999xi16>
   return %0, %3 : tensor<i8>, tensor<999xi16>
 }}"""
-# LLVM's OpenMP registers each process in a file of this size. With less room it leaves that file
-# empty, and the next process with the same number dies when it reads it.
 ROOM = 1024
 RUNNER = "pane-runner - --target=interpreter"
 
