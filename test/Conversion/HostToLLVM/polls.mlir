@@ -53,17 +53,17 @@ func.func @calls_long_loop(%out: memref<1xindex>, %n: index) {
   return
 }
 
-llvm.func @paneDeviceAllocate(i64) -> !llvm.ptr
-llvm.func @paneDeviceFree(!llvm.ptr)
+llvm.func @paneDeviceAllocateTemporary(i64) -> !llvm.ptr
+llvm.func @paneDeviceFreeTemporary(!llvm.ptr)
 
 // CHECK-LABEL: llvm.func @device_memory
 //       CHECK: llvm.call @panePoll
 //       CHECK: llvm.cond_br {{.*}}, ^[[EXIT:bb[0-9]+]], ^
 //       CHECK: ^[[EXIT]]:
 //  CHECK-NEXT: llvm.inttoptr
-//  CHECK-NEXT: llvm.call @paneDeviceFree
+//  CHECK-NEXT: llvm.call @paneDeviceFreeTemporary
 func.func @device_memory(%bytes: i64, %more: i1) {
-  %memory = llvm.call @paneDeviceAllocate(%bytes) : (i64) -> !llvm.ptr
+  %memory = llvm.call @paneDeviceAllocateTemporary(%bytes) : (i64) -> !llvm.ptr
   %address = llvm.ptrtoint %memory : !llvm.ptr to i64
   scf.while : () -> () {
     scf.condition(%more)
@@ -71,6 +71,6 @@ func.func @device_memory(%bytes: i64, %more: i1) {
     scf.yield
   }
   %pointer = llvm.inttoptr %address : i64 to !llvm.ptr
-  llvm.call @paneDeviceFree(%pointer) : (!llvm.ptr) -> ()
+  llvm.call @paneDeviceFreeTemporary(%pointer) : (!llvm.ptr) -> ()
   return
 }
