@@ -30,23 +30,19 @@ if(PANE_SANITIZE)
 endif()
 
 add_custom_target(PaneGenerated)
-pane_add_subdirectories(include/*/*)
+pane_add_subdirectories(include/*/* include/*/*/*)
 pane_declare_passes()
 
 # The compiler is one library. The runtime is another, which needs no LLVM.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} lib/*.cpp)
-list(FILTER sources EXCLUDE REGEX "^lib/(Runtime|Simulator)/")
-add_library(Pane SHARED ${sources})
-add_dependencies(Pane PaneGenerated)
+add_library(Pane SHARED)
 target_include_directories(Pane PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_include_directories(Pane SYSTEM PUBLIC
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
-target_link_libraries(Pane PUBLIC MLIR LLVM)
-target_compile_options(Pane PRIVATE -fno-exceptions -fvisibility-inlines-hidden)
-target_precompile_headers(Pane PRIVATE cmake/Precompiled.h)
+target_link_libraries(Pane PUBLIC MLIR LLVM pane_runtime PRIVATE ${CMAKE_DL_LIBS})
+include(cmake/Libraries.cmake)
+add_subdirectory(lib)
 
-# Folders whose sources need a library of their own link it in their CMakeLists.txt.
-pane_add_subdirectories(lib/* lib/*/* tools/* python)
+pane_add_subdirectories(tools/* python)
 if(PANE_BUILD_TESTS)
   pane_add_subdirectories(test)
 endif()

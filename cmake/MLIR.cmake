@@ -31,11 +31,13 @@ function(pane_tablegen source output)
   add_dependencies(PaneGenerated ${target})
 endfunction()
 
-# Generates Passes.h.inc for each Passes.td, as a group named after its folder.
+# Generates Passes.h.inc for each Passes.td, as a group named after its folder, or after its
+# dialect if that folder is Transforms.
 function(pane_declare_passes)
   file(GLOB_RECURSE tables CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/Passes.td)
   foreach(table ${tables})
     cmake_path(GET table PARENT_PATH folder)
+    string(REGEX REPLACE "/Transforms$" "" folder ${folder})
     cmake_path(GET folder FILENAME group)
     pane_tablegen(${table} Passes.h.inc -gen-pass-decls -name ${group})
   endforeach()

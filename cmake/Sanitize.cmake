@@ -22,9 +22,13 @@ add_link_options(-fsanitize=address,undefined -shared-libsan LINKER:-rpath,${run
 # The fuzzers are guided by the parsers, and by the rules that verify what those read.
 file(GLOB fuzzed
   lib/Import/Hlo/*.cpp lib/Import/FlattenTuples.cpp lib/Import/Text.cpp
-  lib/Dialect/Pane/TypeLimits.cpp lib/Dialect/Pane/WindowAttributes.cpp
+  lib/Utils/TypeLimits.cpp lib/Utils/WindowAttributes.cpp
   lib/Dialect/StableHLO/*Rules.cpp lib/Dialect/StableHLO/Elementwise.cpp
   lib/Driver/Array.cpp lib/Driver/ArrayText.cpp lib/Driver/Npy.cpp)
-# Unlike -fsanitize=fuzzer-no-link, this can use the precompiled header.
-set_source_files_properties(${fuzzed} PROPERTIES
-  COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+
+# A file's properties hold only in the folder that sets them, so each library calls this.
+function(pane_guide_fuzzers)
+  # Unlike -fsanitize=fuzzer-no-link, this can use the precompiled header.
+  set_source_files_properties(${fuzzed} PROPERTIES
+    COMPILE_OPTIONS -fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp)
+endfunction()

@@ -4,7 +4,7 @@
 #define PANE_DRIVER_TARGET_H
 
 #include "Runtime/Device.h"
-#include "Target/Chip.h"
+#include "Target/Common/Chip.h"
 
 #include <optional>
 

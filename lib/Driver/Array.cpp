@@ -1,7 +1,7 @@
 // Row-major arrays in host memory, and their types.
 
 #include "Driver/Array.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"

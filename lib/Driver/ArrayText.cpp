@@ -1,8 +1,8 @@
 // Arrays as they are typed and printed on a command line.
 
 #include "Driver/ArrayText.h"
-#include "Driver/Error.h"
 #include "Driver/Npy.h"
+#include "Support/Error.h"
 #include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/APFloat.h"

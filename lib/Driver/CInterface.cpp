@@ -2,7 +2,7 @@
 
 #include "CInterface.h"
 #include "Driver/Emit.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "Target/CPU/Jit.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,1 +1,18 @@
-target_link_libraries(Pane PUBLIC pane_runtime PRIVATE ${CMAKE_DL_LIBS})
+# Load, compile, call: the API behind the tools and Python.
+
+pane_add_library(PaneDriver
+  Array.cpp
+  ArrayText.cpp
+  CInterface.cpp
+  Compare.cpp
+  Compilation.cpp
+  Emit.cpp
+  Executable.cpp
+  Invocation.cpp
+  Npy.cpp
+  OutputFiles.cpp
+  Program.cpp
+  RandomArray.cpp
+  ResultChecker.cpp
+  Target.cpp
+  LINKS PaneInterpreter PaneRegistration)

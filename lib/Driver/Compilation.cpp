@@ -1,14 +1,14 @@
 // A module with its context, and the diagnostics of work on it.
 
 #include "Compilation.h"
-#include "Conversion/HostToLLVM/Marks.h"
-#include "Driver/Error.h"
 #include "Import/Entry.h"
 #include "Import/Hlo.h"
+#include "Support/Error.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/Pipeline.h"
 #include "Target/GPU/Pipelines.h"
 #include "Target/Registration.h"
+#include "Utils/Marks.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/Passes.h"
@@ -82,10 +82,12 @@ void Compilation::handle(Diagnostic &diagnostic) {
       text += origin + "note: it comes from here\n";
   for (Diagnostic &note : diagnostic.getNotes())
     text += formatLocation(note.getLocation()) + "note: " + note.str() + "\n";
-  if (isError)
-    errors += text;
-  else
+  if (!isError) {
     llvm::errs() << text;
+    return;
+  }
+  errors += text;
+  errorStatus = getStatus(diagnostic);
 }
 
 Error Compilation::takeFailure(PaneStatus status) {
@@ -103,9 +105,7 @@ Error Compilation::run(ModuleOp subject,
   build(passes);
   if (succeeded(passes.run(subject)))
     return Error::success();
-  // The GPU pipelines say this of a vendor's tool or library.
-  bool lacksToolkit = StringRef(errors).contains("error: cannot find ");
-  return takeFailure(lacksToolkit ? PaneUnavailable : PaneBadInput);
+  return takeFailure();
 }
 
 func::FuncOp Compilation::getEntry() {

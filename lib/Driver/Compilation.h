@@ -48,7 +48,8 @@ public:
   lowerToNative(const CompileOptions &how, const Chip &chip, const Chip &host);
 
   /// The error diagnostics since the last call, for work that has failed.
-  llvm::Error takeFailure(PaneStatus status = PaneBadInput);
+  llvm::Error takeFailure() { return takeFailure(errorStatus); }
+  llvm::Error takeFailure(PaneStatus status);
 
 private:
   void handle(Diagnostic &diagnostic);
@@ -60,6 +61,8 @@ private:
   OwningOpRef<ModuleOp> module;
   std::string entryName;
   std::string errors;
+  /// That of the last of `errors`.
+  PaneStatus errorStatus = PaneBadInput;
 };
 
 } // namespace mlir::pane

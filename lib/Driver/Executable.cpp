@@ -2,8 +2,8 @@
 
 #include "Driver/Executable.h"
 #include "Compilation.h"
-#include "Driver/Error.h"
 #include "Interpreter/Interpreter.h"
+#include "Support/Error.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/Jit.h"
 

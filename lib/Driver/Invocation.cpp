@@ -1,7 +1,7 @@
 // Calls of an executable on arrays that may have to be copied to a device.
 
 #include "Driver/Invocation.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLExtras.h"
 

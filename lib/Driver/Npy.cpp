@@ -1,7 +1,7 @@
 // NumPy's .npy files.
 
 #include "Driver/Npy.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/STLExtras.h"

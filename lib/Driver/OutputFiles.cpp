@@ -1,7 +1,7 @@
 // Files that appear whole and together, or not at all.
 
 #include "Driver/OutputFiles.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "Support/Files.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,8 +2,8 @@
 
 #include "Driver/ResultChecker.h"
 #include "Compilation.h"
-#include "Driver/Error.h"
 #include "Interpreter/Bounds.h"
+#include "Support/Error.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 // The places where a program can run.
 
 #include "Driver/Target.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,8 +1,8 @@
 // Which ops Pane runs, and the one message about those that it does not.
 
-#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "Utils/TypeLimits.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

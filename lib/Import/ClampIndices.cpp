@@ -1,7 +1,7 @@
 // Keeps the reads and writes that a program spells out within their tensors.
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
-#include "Conversion/CoreBuilder/Division.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Division.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -104,8 +104,7 @@ static void clamp(Operation *op, Value tensor, MutableOperandRange indices) {
   for (auto [index, size] :
        llvm::zip(indices, getTensorType(tensor).getShape()))
     if (!isWithin(findRange(index.get(), guards), size))
-      index.set(b.offset<arith::MinSIOp>(
-          b.offset<arith::MaxSIOp>(index.get(), 0), size - 1));
+      index.set(Index(b, index.get()).max(0).min(size - 1));
 }
 
 static void clampRead(tensor::ExtractOp op) {

@@ -1,11 +1,12 @@
 // Prepares the function that is about to run, before the import pipeline.
 
 #include "Import/Entry.h"
-#include "Dialect/Pane/Builders.h"
-#include "Dialect/Pane/Types.h"
 #include "Dialect/StableHLO/Annotations.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "Utils/Builders.h"
+#include "Utils/Simplify.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

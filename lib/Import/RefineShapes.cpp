@@ -1,8 +1,8 @@
 // Infers each '?' dimension, forwards from the function's arguments.
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
-#include "Conversion/CoreBuilder/Division.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

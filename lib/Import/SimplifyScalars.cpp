@@ -1,8 +1,11 @@
-// Cleans up after the conversions, with the few folds that keep every bit.
+// Cleans up after the conversions, for the interpreter too.
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
-#include "Dialect/Pane/MergeEqualOps.h"
+#include "Analysis/Aliasing.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Import/Passes.h"
+#include "Utils/MathLibrary.h"
+#include "Utils/MergeEqualOps.h"
+#include "Utils/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Iterators.h"
@@ -10,15 +13,13 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static bool foldsExactly(Operation *op) {
-  auto areIntegers = [](TypeRange types) {
-    return llvm::all_of(types, [](Type type) { return type.isIntOrIndex(); });
-  };
-  return isa<arith::SelectOp, complex::ReOp, complex::ImOp, tensor::ExtractOp>(
-             op) ||
-         (op->hasTrait<OpTrait::Elementwise>() &&
-          areIntegers(op->getOperandTypes()) &&
-          areIntegers(op->getResultTypes()));
+/// A fold would take a function's value from the host's library, where the
+/// interpreter has its own. Ops on tensors are left to the compiler.
+static bool mayFold(Operation *op) {
+  return foldsExactly(op) && !comesFromMathLibrary(op) &&
+         !op->getNumRegions() &&
+         (isa<arith::SelectOp>(op) ||
+          llvm::none_of(op->getResults(), isTensor));
 }
 
 /// The value that `op` only unwraps or wraps again, or null.
@@ -38,12 +39,12 @@ static Value findWrapped(OpBuilder &builder, Operation *op) {
                                                                   : nullptr;
 }
 
-static void simplify(Operation *op) {
+static void unwrapOrFold(Operation *op) {
   OpBuilder builder(op);
   Values replacements;
   if (Value wrapped = findWrapped(builder, op))
     replacements.push_back(wrapped);
-  else if (foldsExactly(op))
+  else if (mayFold(op))
     (void)builder.tryFold(op, replacements);
   if (!replacements.empty())
     op->replaceAllUsesWith(replacements);
@@ -59,7 +60,7 @@ struct SimplifyScalars : impl::SimplifyScalarsBase<SimplifyScalars> {
     ModuleOp module = getOperation();
     // Merging equal values lets more fold, as in `select(c, x, x)`.
     for (bool merged = true; merged;) {
-      module.walk(simplify);
+      module.walk(unwrapOrFold);
       module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
         if (op->getBlock() && isOpTriviallyDead(op))
           op->erase();

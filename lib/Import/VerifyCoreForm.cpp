@@ -1,7 +1,7 @@
 // Rejects what the conversions could not bring into the core form.
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -4,7 +4,7 @@
 #ifndef PANE_LIB_INTERPRETER_ACCUMULATOR_H
 #define PANE_LIB_INTERPRETER_ACCUMULATOR_H
 
-#include "Dialect/Pane/Reducer.h"
+#include "Analysis/Reducer.h"
 #include "Scalar.h"
 
 #include <memory>

@@ -1,9 +1,9 @@
 // Finds the results that depend on an op whose rounding is left to the target.
 
 #include "Accumulator.h"
-#include "Dialect/Pane/MathLibrary.h"
 #include "Interpreter/Bounds.h"
 #include "Machine.h"
+#include "Utils/MathLibrary.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -1,7 +1,7 @@
 // Translates blocks into steps, tracks when tensors die, and calls a function.
 
 #include "Machine.h"
-#include "Dialect/Pane/Aliasing.h"
+#include "Analysis/Aliasing.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"

@@ -1,7 +1,7 @@
 // An element together with the values that another target may compute for it.
 
 #include "Scalar.h"
-#include "Dialect/Pane/Types.h"
+#include "Utils/Types.h"
 
 #include <bit>
 #include <cmath>

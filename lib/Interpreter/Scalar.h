@@ -3,7 +3,7 @@
 #ifndef PANE_LIB_INTERPRETER_SCALAR_H
 #define PANE_LIB_INTERPRETER_SCALAR_H
 
-#include "Dialect/Pane/Element.h"
+#include "Utils/Element.h"
 
 #include <array>
 

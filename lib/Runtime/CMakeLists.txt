@@ -2,8 +2,24 @@
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(pane_runtime SHARED ${sources})
+add_library(pane_runtime SHARED
+  Call.cpp
+  ControlGroups.cpp
+  GuardedBlocks.cpp
+  Memory.cpp
+  ThreadState.cpp
+  GPU/Device.cpp
+  GPU/Driver.cpp
+  GPU/Gpu.cpp
+  GPU/Programs.cpp
+  Threads/BorrowedPool.cpp
+  Threads/Cores.cpp
+  Threads/Futex.cpp
+  Threads/Job.cpp
+  Threads/Pool.cpp
+  Threads/StartThread.cpp
+  Threads/Tasks.cpp)
+pane_check_includes(pane_runtime)
 target_include_directories(pane_runtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_options(pane_runtime PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden)
 # The stock mlir-runner is given this library alone, and finds libm through it.

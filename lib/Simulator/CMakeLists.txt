@@ -1,4 +1,4 @@
-# The simulated drivers. They need LLVM, but nothing else of Pane.
+# The simulated drivers. They need LLVM, and of Pane only the runtime's headers.
 
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED CONFIG COMPONENTS context)
@@ -15,6 +15,7 @@ add_library(PaneSimulator OBJECT
   Device/Races.cpp
   Device/Streams.cpp
   Device/Traffic.cpp)
+pane_check_includes(PaneSimulator LINKS pane_runtime)
 target_include_directories(PaneSimulator PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
 target_include_directories(PaneSimulator SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})

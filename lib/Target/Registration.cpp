@@ -1,19 +1,19 @@
 // Makes Pane's dialects and passes known to MLIR.
 
 #include "Target/Registration.h"
-#include "Conversion/Bufferize/Passes.h"
 #include "Conversion/HostToLLVM/Passes.h"
-#include "Conversion/KernelsToThreads/Passes.h"
-#include "Conversion/LegalizeScalars/Passes.h"
+#include "Conversion/KernelToThreads/Passes.h"
+#include "Conversion/LinalgToKernel/Passes.h"
 #include "Conversion/PaneToLinalg/Passes.h"
-#include "Conversion/Vectorize/Passes.h"
-#include "Conversion/WindowsToKernels/Passes.h"
+#include "Conversion/ScheduleToKernel/Passes.h"
+#include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
+#include "Dialect/Schedule/Transforms/Passes.h"
 #include "Import/Pipeline.h"
 #include "Target/CPU/Pipeline.h"
+#include "Target/Common/Pipelines.h"
 #include "Target/GPU/Pipelines.h"
-#include "Target/Pipelines.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -55,13 +55,13 @@ static void buildWholeCpuPipeline(OpPassManager &pm,
 
 void pane::registerPasses() {
   registerImportPasses();
-  pane::registerTransformsPasses();
+  registerPanePasses();
+  registerSchedulePasses();
+  registerKernelPasses();
   registerPaneToLinalgPasses();
-  registerWindowsToKernelsPasses();
-  registerBufferizePasses();
-  registerLegalizeScalarsPasses();
-  registerVectorizePasses();
-  registerKernelsToThreadsPasses();
+  registerScheduleToKernelPasses();
+  registerLinalgToKernelPasses();
+  registerKernelToThreadsPasses();
   registerHostToLLVMPasses();
   registerGpuPasses();
   PassPipelineRegistration<>("pane-linalg-pipeline",

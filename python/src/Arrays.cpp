@@ -1,8 +1,8 @@
 // Python's arrays as arguments, and Pane's memory as results.
 
 #include "Arrays.h"
-#include "Driver/Error.h"
 #include "Gil.h"
+#include "Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <nanobind/ndarray.h>

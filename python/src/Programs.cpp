@@ -2,10 +2,10 @@
 
 #include "Arrays.h"
 #include "Compile.h"
-#include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "Interrupts.h"
+#include "Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <nanobind/stl/optional.h>

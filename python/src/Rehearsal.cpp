@@ -1,7 +1,7 @@
 // Finds out whether the compiler has memory enough, at no risk to the process.
 
 #include "Rehearsal.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <csignal>

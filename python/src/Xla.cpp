@@ -5,10 +5,10 @@
 
 #include "Arrays.h"
 #include "Compile.h"
-#include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "Interrupts.h"
+#include "Support/Error.h"
 #include "xla/ffi/api/c_api.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 

@@ -1,7 +1,7 @@
 // The flags that pane-runner and pane-compile share.
 
 #include "Flags.h"
-#include "Driver/Error.h"
+#include "Support/Error.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Config/llvm-config.h"
 

@@ -1,8 +1,8 @@
 // The set-up of the process that the tools share.
 
 #include "Tool.h"
-#include "Driver/Error.h"
 #include "Driver/OutputFiles.h"
+#include "Support/Error.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/Signals.h"
 

@@ -1,9 +1,9 @@
 // Writes a program at any stage of compilation.
 
 #include "Driver/Emit.h"
-#include "Driver/Error.h"
 #include "Driver/OutputFiles.h"
 #include "Flags.h"
+#include "Support/Error.h"
 #include "Tool.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"

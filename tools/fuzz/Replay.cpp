@@ -1,7 +1,7 @@
 // Runs a fuzz target once on each file, in a build without libFuzzer.
 
-#include "Driver/Error.h"
 #include "Fuzz.h"
+#include "Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 

@@ -1,10 +1,10 @@
 // mlir-opt with Pane's dialects, passes and pipelines, and with its limits and
 // exit codes.
 
-#include "Driver/Error.h"
 #include "Driver/OutputFiles.h"
 #include "Import/Hlo.h"
 #include "Import/Text.h"
+#include "Support/Error.h"
 #include "Support/Files.h"
 #include "Target/Registration.h"
 #include "Tool.h"

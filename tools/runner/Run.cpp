@@ -2,12 +2,12 @@
 
 #include "Run.h"
 #include "Driver/ArrayText.h"
-#include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Driver/Npy.h"
 #include "Driver/OutputFiles.h"
 #include "Driver/RandomArray.h"
 #include "Driver/ResultChecker.h"
+#include "Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

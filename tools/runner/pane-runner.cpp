@@ -1,7 +1,7 @@
 // Compiles and runs a program.
 
-#include "Driver/Error.h"
 #include "Run.h"
+#include "Support/Error.h"
 #include "Tool.h"
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,6 +1,6 @@
 // The conversion of StableHLO to the core form.
 
-include "Conversion/CoreBuilder/CoreDialects.td"
+include "Dialect/Pane/Utils/CoreDialects.td"
 
 def ConvertStableHLOToPane : CoreFormPass<"convert-stablehlo-to-pane"> {
   let summary = "Converts StableHLO and CHLO to pane and upstream ops";

@@ -1,6 +1,6 @@
 // The conversion of upstream ops on tensors to the core form.
 
-include "Conversion/CoreBuilder/CoreDialects.td"
+include "Dialect/Pane/Utils/CoreDialects.td"
 
 def ConvertUpstreamToCore : CoreFormPass<"convert-upstream-to-core"> {
   let summary = "Converts tensor, linalg, scf and elementwise ops to the core form";

@@ -3,8 +3,8 @@
 #ifndef PANE_DIALECT_PANE_PANEOPS_H
 #define PANE_DIALECT_PANE_PANEOPS_H
 
-#include "Dialect/Pane/Types.h"
-#include "Dialect/Pane/Window.h"
+#include "Utils/Types.h"
+#include "Utils/Window.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Dialect.h"
 #include "mlir/IR/OpDefinition.h"
@@ -12,9 +12,9 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
-#include "Dialect/Pane/PaneDialect.h.inc"
+#include "Dialect/Pane/IR/PaneDialect.h.inc"
 
 #define GET_OP_CLASSES
-#include "Dialect/Pane/PaneOps.h.inc"
+#include "Dialect/Pane/IR/PaneOps.h.inc"
 
 #endif // PANE_DIALECT_PANE_PANEOPS_H

@@ -3,8 +3,8 @@
 #ifndef PANE_DIALECT_STABLEHLO_OPS_H
 #define PANE_DIALECT_STABLEHLO_OPS_H
 
-#include "Dialect/Pane/Window.h"
 #include "Dialect/StableHLO/Dialects.h"
+#include "Utils/Window.h"
 #include "mlir/IR/SymbolTable.h"
 
 namespace mlir::pane::stablehlo {

@@ -3,7 +3,7 @@
 #ifndef PANE_TARGET_CPU_CODEGEN_H
 #define PANE_TARGET_CPU_CODEGEN_H
 
-#include "Target/Chip.h"
+#include "Target/Common/Chip.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CodeGen.h"

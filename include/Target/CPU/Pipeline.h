@@ -3,7 +3,7 @@
 #ifndef PANE_TARGET_CPU_PIPELINE_H
 #define PANE_TARGET_CPU_PIPELINE_H
 
-#include "Target/Chip.h"
+#include "Target/Common/Chip.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::pane {

@@ -3,7 +3,7 @@
 #ifndef PANE_TARGET_GPU_PIPELINES_H
 #define PANE_TARGET_GPU_PIPELINES_H
 
-#include "Target/Chip.h"
+#include "Target/Common/Chip.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"

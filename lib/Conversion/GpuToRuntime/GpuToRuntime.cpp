@@ -1,9 +1,9 @@
 // Puts the host code's buffers on the device, through calls to the runtime.
 
 #include "Conversion/GpuToRuntime/Passes.h"
-#include "Conversion/GpuToRuntime/RuntimeCall.h"
-#include "Dialect/Pane/Types.h"
 #include "Runtime/Device.h"
+#include "Utils/RuntimeCall.h"
+#include "Utils/Types.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -104,7 +104,7 @@ private:
   };
 
   Value call(StringRef name, Type result, ValueRange arguments) {
-    return callRuntime(b, module, name, result, arguments);
+    return callRuntime(b, module, name, result, arguments).getResult();
   }
 
   Value toI64(Value index) {

@@ -1,13 +1,14 @@
 // Lowers host code to the LLVM dialect and calls to the runtime.
 
-#include "Conversion/HostToLLVM/Marks.h"
 #include "Conversion/HostToLLVM/Passes.h"
-#include "Dialect/Pane/Builders.h"
-#include "Dialect/Pane/FreshNames.h"
-#include "Dialect/Pane/Types.h"
 #include "Polls.h"
 #include "Runtime/Runtime.h"
 #include "TaskCalls.h"
+#include "Utils/Builders.h"
+#include "Utils/FreshNames.h"
+#include "Utils/Marks.h"
+#include "Utils/RuntimeCall.h"
+#include "Utils/Types.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -22,7 +23,6 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -97,16 +97,6 @@ static void isolateFailure(cf::AssertOp assertion) {
   assertion.erase();
 }
 
-static LLVM::CallOp callRuntime(OpBuilder &b, Operation *op, StringRef name,
-                                ValueRange arguments, Type result) {
-  FailureOr<LLVM::LLVMFuncOp> callee =
-      LLVM::lookupOrCreateFn(b, op->getParentOfType<ModuleOp>(), name,
-                             llvm::to_vector(arguments.getTypes()), result);
-  return failed(callee)
-             ? nullptr
-             : LLVM::CallOp::create(b, op->getLoc(), *callee, arguments);
-}
-
 namespace {
 
 struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
@@ -115,16 +105,14 @@ struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
   matchAndRewrite(memref::AllocOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
     MemRefType type = op.getType();
-    Value bytes = createIndexAttrConstant(
-        rewriter, op.getLoc(), getIndexType(),
-        type.getNumElements() * getElementBytes(type.getElementType()));
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
     LLVM::CallOp call =
-        callRuntime(rewriter, op,
+        callRuntime(b, op->getParentOfType<ModuleOp>(),
                     op->hasAttr(marks::threadScratch) ? "paneThreadScratch"
                                                       : "paneAllocate",
-                    bytes, getPtrType());
-    if (!call)
-      return failure();
+                    getPtrType(),
+                    createI64(b, type.getNumElements() *
+                                     getElementBytes(type.getElementType())));
     rewriter.replaceOp(op, Value(MemRefDescriptor::fromStaticShape(
                                rewriter, op.getLoc(), *getTypeConverter(), type,
                                call.getResult())));
@@ -137,10 +125,10 @@ struct FreeInRuntime : ConvertOpToLLVMPattern<memref::DeallocOp> {
   LogicalResult
   matchAndRewrite(memref::DeallocOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    Value pointer =
-        MemRefDescriptor(adaptor.getMemref()).alignedPtr(rewriter, op.getLoc());
-    if (!callRuntime(rewriter, op, "paneFree", pointer, getVoidType()))
-      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    callRuntime(
+        b, op->getParentOfType<ModuleOp>(), "paneFree", {},
+        MemRefDescriptor(adaptor.getMemref()).alignedPtr(b, op.getLoc()));
     rewriter.eraseOp(op);
     return success();
   }
@@ -154,14 +142,12 @@ struct FailInRuntime : ConvertOpToLLVMPattern<cf::AssertOp> {
   LogicalResult
   matchAndRewrite(cf::AssertOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    Value status = LLVM::ConstantOp::create(
-        rewriter, op.getLoc(), rewriter.getI32Type(), PaneCheckFailed);
     Value message = LLVM::createGlobalString(
         op.getLoc(), rewriter, names.getNext(), op.getMsg().str() + '\0',
         LLVM::Linkage::Private);
-    if (!callRuntime(rewriter, op, "paneFail", {status, message},
-                     getVoidType()))
-      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    callRuntime(b, op->getParentOfType<ModuleOp>(), "paneFail", {},
+                {createI32(b, PaneCheckFailed), message});
     rewriter.eraseOp(op);
     return success();
   }
@@ -175,10 +161,10 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
       llvm::for_each(findAllocs(getOperation()), separateViews);
     llvm::for_each(findAllocs(getOperation()), skipRestOnFailure);
     getOperation().walk(isolateFailure);
-    FailureOr<SmallVector<Poll>> polls = placePolls(getOperation());
-    if (failed(polls) || failed(lowerWithinMLIR()))
+    SmallVector<Poll> polls = placePolls(getOperation());
+    if (failed(lowerWithinMLIR()))
       return signalPassFailure();
-    expandPolls(*polls);
+    expandPolls(polls);
     if (failed(lowerToLLVM()) || failed(lowerTaskCalls(getOperation())))
       signalPassFailure();
   }

@@ -12,14 +12,14 @@
 // values that the loop left unfinished.
 
 #include "Polls.h"
-#include "Conversion/HostToLLVM/Marks.h"
 #include "Runtime/Runtime.h"
 #include "TripCounts.h"
+#include "Utils/Marks.h"
+#include "Utils/RuntimeCall.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
@@ -235,22 +235,15 @@ private:
 
 } // namespace
 
-FailureOr<SmallVector<Poll>> pane::placePolls(ModuleOp module) {
+SmallVector<Poll> pane::placePolls(ModuleOp module) {
   Planner planner(module);
   for (auto function : module.getOps<func::FuncOp>())
     planner.plan(function);
   SmallVector<Poll> polls;
-  if (planner.places.empty())
-    return polls;
-  OpBuilder b(module.getContext());
-  FailureOr<LLVM::LLVMFuncOp> poll =
-      LLVM::lookupOrCreateFn(b, module, "panePoll", {}, b.getI32Type());
-  if (failed(poll))
-    return failure();
   for (auto [op, work] : planner.places) {
-    b.setInsertionPoint(op);
+    ImplicitLocOpBuilder b(op->getLoc(), op);
     polls.push_back(
-        {LLVM::CallOp::create(b, op->getLoc(), *poll, ValueRange()), work});
+        {callRuntime(b, module, "panePoll", b.getI32Type(), {}), work});
   }
   return polls;
 }

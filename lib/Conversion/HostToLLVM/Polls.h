@@ -18,7 +18,7 @@ struct Poll {
 
 /// Puts polls into the loops that may run for long, and after the calls that
 /// may end early. This needs structured control flow.
-FailureOr<SmallVector<Poll>> placePolls(ModuleOp module);
+SmallVector<Poll> placePolls(ModuleOp module);
 
 /// Makes each poll leave its function if the call has failed. This needs plain
 /// branches.

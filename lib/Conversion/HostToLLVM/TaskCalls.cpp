@@ -1,8 +1,8 @@
 // Hands the calls that are marked `pane.tasks` to the runtime's threads.
 
 #include "TaskCalls.h"
-#include "Conversion/HostToLLVM/Marks.h"
-#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "Utils/Marks.h"
+#include "Utils/RuntimeCall.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Matchers.h"
 
@@ -36,24 +36,22 @@ static LLVM::LLVMFuncOp buildRangeFunction(LLVM::CallOp call,
   return function;
 }
 
-static void lower(LLVM::CallOp call, LLVM::LLVMFuncOp runTasks,
-                  SymbolTable &symbols) {
+static void lower(LLVM::CallOp call, SymbolTable &symbols) {
   ValueRange shared = call.getArgOperands().drop_front(2);
   auto layout = LLVM::LLVMStructType::getLiteral(
       call.getContext(), llvm::to_vector(shared.getTypes()));
   // Anywhere but in the entry block, a loop would grow the stack.
   auto b = ImplicitLocOpBuilder::atBlockBegin(
       call.getLoc(), &call->getParentRegion()->front());
-  Value context =
-      LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(), layout,
-                             LLVM::ConstantOp::create(b, b.getI32Type(), 1));
+  Value context = LLVM::AllocaOp::create(b, b.getType<LLVM::LLVMPointerType>(),
+                                         layout, createI32(b, 1));
   b.setInsertionPoint(call);
   for (auto [field, value] : llvm::enumerate(shared))
     LLVM::StoreOp::create(b, value, getField(b, context, layout, field));
   Value run =
       LLVM::AddressOfOp::create(b, buildRangeFunction(call, layout, symbols));
-  LLVM::CallOp::create(b, runTasks,
-                       ValueRange{run, context, call.getArgOperands()[1]});
+  callRuntime(b, call->getParentOfType<ModuleOp>(), "paneRunTasks", {},
+              {run, context, call.getArgOperands()[1]});
   call.erase();
 }
 
@@ -73,13 +71,6 @@ LogicalResult pane::lowerTaskCalls(ModuleOp module) {
   });
   if (calls.empty())
     return success();
-  OpBuilder b(module.getContext());
-  Type pointer = b.getType<LLVM::LLVMPointerType>();
-  FailureOr<LLVM::LLVMFuncOp> runTasks = LLVM::lookupOrCreateFn(
-      b, module, "paneRunTasks", {pointer, pointer, b.getI64Type()},
-      b.getType<LLVM::LLVMVoidType>());
-  if (failed(runTasks))
-    return failure();
   SymbolTable symbols(module);
   for (LLVM::CallOp call : calls) {
     if (!isWellFormed(call))
@@ -87,7 +78,7 @@ LogicalResult pane::lowerTaskCalls(ModuleOp module) {
              << marks::tasks
              << "' must start with the indices 0 and a count, and have no "
                 "result";
-    lower(call, *runTasks, symbols);
+    lower(call, symbols);
   }
   return success();
 }

@@ -1,7 +1,7 @@
 // Upper bounds for how often loops run.
 
 #include "TripCounts.h"
-#include "Dialect/Pane/KernelForm.h"
+#include "Utils/KernelForm.h"
 
 #include <cmath>
 

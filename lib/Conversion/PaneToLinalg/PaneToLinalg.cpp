@@ -1,10 +1,11 @@
 // Lowers the pane ops to linalg by the general path.
 
+#include "Analysis/Aliasing.h"
 #include "Conversion/PaneToLinalg/Passes.h"
-#include "Conversion/ScalarConvert/ScalarConvert.h"
-#include "Dialect/Pane/Aliasing.h"
-#include "Dialect/Pane/Transforms/Methods.h"
-#include "Dialect/Pane/Transforms/Monoid.h"
+#include "Dialect/Schedule/Transforms/Methods.h"
+#include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Utils/ScalarConvert.h"
+#include "Utils/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -33,7 +33,7 @@ static Value matches(CoreBuilder &b, const Expectation &check, Value x,
     return b.both(real, matches(b, check, z.im, w.im));
   }
   auto widen = [&](Value real) {
-    Type f64 = b.builder.getF64Type();
+    Type f64 = b.getF64Type();
     return Real{b, real.getType() == f64 ? real
                                          : b.make<arith::ExtFOp>(f64, real)};
   };
@@ -49,19 +49,19 @@ static Value matches(CoreBuilder &b, const Expectation &check, Value x,
 
 /// Whether every element of a boolean tensor is true.
 static Value allOf(CoreBuilder &b, Value tensor) {
-  Type boolean = b.builder.getI1Type();
+  Type boolean = b.getI1Type();
   auto axes = llvm::map_to_vector(getTensorType(tensor).getShape(),
                                   [](int64_t n) { return WindowAxis{n}; });
-  auto window = pane::ReduceWindowOp::create(b.builder, b.loc, boolean, tensor,
+  auto window = pane::ReduceWindowOp::create(b, boolean, tensor,
                                              b.constant(boolean, 1), axes);
   {
-    OpBuilder::InsertionGuard guard(b.builder);
-    Block *reducer = b.builder.createBlock(&window.getReducer(), {},
-                                           {boolean, boolean}, {b.loc, b.loc});
-    YieldOp::create(b.builder, b.loc,
+    OpBuilder::InsertionGuard guard(b);
+    Block *reducer = b.createBlock(&window.getReducer(), {}, {boolean, boolean},
+                                   {b.getLoc(), b.getLoc()});
+    YieldOp::create(b, b.getLoc(),
                     b.both(reducer->getArgument(0), reducer->getArgument(1)));
   }
-  return b.read(window.getResult(0), Values(axes.size(), b.index(0)));
+  return b.read(window.getResult(0), Values(axes.size(), Index(b, 0)));
 }
 
 static void buildAssertion(CoreBuilder &b, Operation *op) {
@@ -72,20 +72,20 @@ static void buildAssertion(CoreBuilder &b, Operation *op) {
   Value expected = check.constant ? b.constantTensor(type, check.constant)
                                   : op->getOperand(1);
   Value matching = b.map(
-      type.clone(b.builder.getI1Type()), {op->getOperand(0), expected},
+      type.clone(b.getI1Type()), {op->getOperand(0), expected},
       [&](ValueRange pair) { return matches(b, check, pair[0], pair[1]); });
   std::string message = (check.name + " failed").str();
-  if (auto place = b.loc->findInstanceOf<FileLineColLoc>())
+  if (auto place = b.getLoc()->findInstanceOf<FileLineColLoc>())
     message += " on line " + std::to_string(place.getLine());
-  cf::AssertOp::create(b.builder, b.loc, allOf(b, matching), message);
+  cf::AssertOp::create(b, allOf(b, matching), message);
 }
 
 static Values lowerCheck(CoreBuilder &b, Operation *op) {
   buildAssertion(b, op);
   if (!op->getNumResults())
     return {};
-  return {b.fill(getTensorType(op->getResult(0)),
-                 b.constant(b.builder.getI1Type(), 1))};
+  return {
+      b.fill(getTensorType(op->getResult(0)), b.constant(b.getI1Type(), 1))};
 }
 
 namespace {

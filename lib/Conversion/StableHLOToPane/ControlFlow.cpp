@@ -9,11 +9,6 @@
 
 namespace mlir::pane::stablehlo {
 
-static Type getCarriedType(Type type) {
-  auto tensor = cast<RankedTensorType>(type);
-  return tensor.getRank() ? type : getStorageType(tensor.getElementType());
-}
-
 static Values toCarried(CoreBuilder &b, ValueRange tensors) {
   return llvm::map_to_vector(tensors, [&](Value tensor) {
     return getTensorType(tensor).getRank() ? tensor : b.read(tensor);
@@ -31,9 +26,9 @@ static Values takeBody(CoreBuilder &b, Region &region, ValueRange arguments) {
   Block &body = region.front();
   for (auto [argument, value] : llvm::zip(body.getArguments(), arguments))
     argument.replaceAllUsesWith(value);
-  b.builder.getBlock()->getOperations().splice(
-      b.builder.getInsertionPoint(), body.getOperations(), body.begin(),
-      body.getTerminator()->getIterator());
+  b.getBlock()->getOperations().splice(b.getInsertionPoint(),
+                                       body.getOperations(), body.begin(),
+                                       body.getTerminator()->getIterator());
   return body.getTerminator()->getOperands();
 }
 
@@ -56,13 +51,13 @@ static Values lowerWhile(CoreBuilder &b, WhileOp op) {
   };
   Values inits = pack(op.getInputs());
   auto loop = scf::WhileOp::create(
-      b.builder, b.loc, ValueRange(inits).getTypes(), inits,
+      b, b.getLoc(), ValueRange(inits).getTypes(), inits,
       [&](OpBuilder &, Location loc, ValueRange carried) {
         Value goesOn = b.read(takeBody(b, op.getCond(), unpack(carried))[0]);
-        scf::ConditionOp::create(b.builder, loc, goesOn, carried);
+        scf::ConditionOp::create(b, loc, goesOn, carried);
       },
       [&](OpBuilder &, Location loc, ValueRange carried) {
-        scf::YieldOp::create(b.builder, loc,
+        scf::YieldOp::create(b, loc,
                              pack(takeBody(b, op.getBody(), unpack(carried))));
       });
   return unpack(loop.getResults());
@@ -71,10 +66,9 @@ static Values lowerWhile(CoreBuilder &b, WhileOp op) {
 static Values lowerBranches(CoreBuilder &b, Operation *op,
                             function_ref<Value(unsigned)> isBefore) {
   Values results =
-      b.choose(llvm::map_to_vector(op->getResultTypes(), getCarriedType),
-               op->getNumRegions(), isBefore, [&](unsigned i) {
-                 return toCarried(b, takeBody(b, op->getRegion(i), {}));
-               });
+      buildSwitch(b, op->getNumRegions(), isBefore, [&](unsigned i) {
+        return toCarried(b, takeBody(b, op->getRegion(i), {}));
+      });
   for (auto [result, type] : llvm::zip(results, op->getResultTypes()))
     result = fromCarried(b, result, type);
   return results;

@@ -142,10 +142,10 @@ static Value lowerBitcast(CoreBuilder &b, BitcastConvertOp op) {
       bits = b.make<arith::ShRUIOp>(bits, b.with<arith::MulIOp>(part, toBits));
       return b.bitcast(to, b.resize(bits, toBits));
     }
-    Value bits = b.zero(b.builder.getIntegerType(toBits));
+    Value bits = b.zero(b.getIntegerType(toBits));
     for (unsigned part : llvm::seq(toBits / fromBits)) {
       Values at = position;
-      at.push_back(b.index(part));
+      at.push_back(Index(b, part));
       Value piece = b.resize(b.toBits(b.read(input, at)), toBits);
       bits = b.make<arith::OrIOp>(
           bits, b.with<arith::ShLIOp>(piece, part * fromBits));

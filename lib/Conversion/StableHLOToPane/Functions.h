@@ -3,7 +3,7 @@
 #ifndef PANE_LIB_CONVERSION_STABLEHLOTOPANE_FUNCTIONS_H
 #define PANE_LIB_CONVERSION_STABLEHLOTOPANE_FUNCTIONS_H
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 
 namespace mlir::pane::stablehlo {
 

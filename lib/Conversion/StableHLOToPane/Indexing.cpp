@@ -20,15 +20,15 @@ static Values locate(CoreBuilder &b, const IndexMapping &mapping,
                  mapping.getListDims(indicesRank)))
     inIndices[indicesDim] = position[d];
 
-  Values at(operandRank, b.index(0));
+  Values at(operandRank, Index(b, 0));
   for (auto [d, indicesDim] :
        llvm::zip(mapping.operandBatchDims, mapping.indicesBatchDims))
     at[d] = inIndices[indicesDim];
   for (auto [component, d] : llvm::enumerate(mapping.indexedDims)) {
     if (mapping.indexVectorDim < indicesRank)
-      inIndices[mapping.indexVectorDim] = b.index(component);
+      inIndices[mapping.indexVectorDim] = Index(b, component);
     Value start = b.read(indices, inIndices);
-    Type index = b.builder.getIndexType();
+    Type index = b.getIndexType();
     at[d] = fit(isUnsigned(indices.getType())
                     ? b.make<arith::IndexCastUIOp>(index, start)
                     : b.make<arith::IndexCastOp>(index, start),
@@ -46,9 +46,10 @@ static Value lowerGather(CoreBuilder &b, GatherOp op) {
     return b.fill(type, b.zero(getStorageType(type.getElementType())));
   auto clamp = [&](Value start, int64_t d) {
     if (!isUnsigned(op.getIndices().getType()))
-      start = b.offset<arith::MaxSIOp>(start, 0);
+      start = Index(b, start).max(0);
     int64_t size = std::max<int64_t>(op.getSliceSizes()[d], 1);
-    return b.offset<arith::MinUIOp>(start, input.getDimSize(d) - size);
+    return b.createOrFold<arith::MinUIOp>(start,
+                                          Index(b, input.getDimSize(d) - size));
   };
   return b.generate(type, [&](ValueRange position) {
     return b.read(op.getInput(), locate(b, op.getMapping(), input.getRank(),
@@ -115,12 +116,12 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
        llvm::zip(mapping.windowDims, mapping.getSpannedDims(room.size())))
     room[operandDim] -= windows.getDimSize(d) - 1;
 
-  Values position(windows.getRank(), b.index(0));
+  Values position(windows.getRank(), Index(b, 0));
   auto scatterOne = [&](ValueRange soFar) {
-    Value fits;
+    Values fits;
     Values at = locate(b, mapping, room.size(), op.getIndices(), position,
                        [&](Value start, int64_t d) {
-                         fits = b.both(fits, b.isBelow(start, room[d] + 1));
+                         fits.push_back(Index(b, start).isWithin(room[d] + 1));
                          return start;
                        });
     auto store = [&] {
@@ -134,25 +135,27 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
         value = b.make<tensor::InsertOp>(value, tensor, at);
       return next;
     };
-    return b.when(fits, store, soFar);
+    return buildWhen(b, fits, store, soFar);
   };
 
   // A single update still gets a loop, for only a loop may insert.
   LoopOrder order = orderLoops(op, room);
-  Values counts = b.indices(llvm::map_to_vector(
-      order.dims, [&](int64_t d) { return windows.getDimSize(d); }));
+  Values counts =
+      buildIndices(b, llvm::map_to_vector(order.dims, [&](int64_t d) {
+                     return windows.getDimSize(d);
+                   }));
   if (counts.empty())
-    counts.push_back(b.index(1));
+    counts.push_back(Index(b, 1));
   scf::LoopNest nest = scf::buildLoopNest(
-      b.builder, b.loc, Values(counts.size(), b.index(0)), counts,
-      Values(counts.size(), b.index(1)), tensors,
+      b, b.getLoc(), Values(counts.size(), Index(b, 0)), counts,
+      Values(counts.size(), Index(b, 1)), tensors,
       [&](OpBuilder &, Location, ValueRange counters, ValueRange soFar) {
         for (auto [d, counter] : llvm::zip(order.dims, counters))
           position[d] = counter;
         return scatterOne(soFar);
       });
   for (scf::ForOp loop : ArrayRef(nest.loops).take_front(order.parallelCount))
-    loop->setAttr("pane.parallel", b.builder.getUnitAttr());
+    loop->setAttr("pane.parallel", b.getUnitAttr());
   Values results;
   for (auto [stored, type] : llvm::zip(nest.results, op.getResultTypes()))
     results.push_back(b.typed(stored, type));

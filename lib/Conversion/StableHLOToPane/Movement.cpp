@@ -1,9 +1,9 @@
 // Converts the ops that make elements or move them by a static rule.
 
-#include "Conversion/ScalarConvert/ScalarConvert.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
+#include "Utils/ScalarConvert.h"
 
 namespace mlir::pane::stablehlo {
 
@@ -15,20 +15,20 @@ static Value lowerIota(CoreBuilder &b, IotaOp op) {
   RankedTensorType type = op.getType();
   Type element = type.getElementType();
   bool isShort = llvm::isInt<32>(type.getDimSize(op.getIotaDimension()));
-  Type counter = b.builder.getIntegerType(isShort ? 32 : 64);
+  Type counter = b.getIntegerType(isShort ? 32 : 64);
   if (element.isInteger() && !element.isInteger(1))
     counter = getStorageType(element);
   return b.generate(type, [&](ValueRange position) {
     Value count =
         b.make<arith::IndexCastOp>(counter, position[op.getIotaDimension()]);
-    return buildScalarConvert(b.builder, b.loc, count, counter, element,
+    return buildScalarConvert(b, b.getLoc(), count, counter, element,
                               {.indices = Values(position)});
   });
 }
 
 static Value lowerDimensionSize(CoreBuilder &b, GetDimensionSizeOp op) {
   int64_t size = op.getInput().getType().getDimSize(op.getDimension());
-  return b.fill(op.getType(), b.constant(b.builder.getI32Type(), size));
+  return b.fill(op.getType(), b.constant(b.getI32Type(), size));
 }
 
 /// Dimension i of `input` becomes dimension `dims[i]` of the result.
@@ -40,9 +40,8 @@ static Value broadcast(CoreBuilder &b, Value input, ArrayRef<int64_t> dims,
   for (auto [d, size] : llvm::zip(dims, from.getShape())) {
     if (size != 1)
       longDims.push_back(d);
-    position.push_back(size == type.getDimSize(d)
-                           ? b.builder.getAffineDimExpr(d)
-                           : b.builder.getAffineConstantExpr(0));
+    position.push_back(size == type.getDimSize(d) ? b.getAffineDimExpr(d)
+                                                  : b.getAffineConstantExpr(0));
   }
   if (from.getNumElements() == type.getNumElements() &&
       llvm::is_sorted(longDims))
@@ -74,7 +73,7 @@ static Value lowerReshape(CoreBuilder &b, ReshapeOp op) {
 static Value lowerReverse(CoreBuilder &b, ReverseOp op) {
   SmallVector<AffineExpr> position;
   for (auto [d, size] : llvm::enumerate(op.getType().getShape())) {
-    AffineExpr at = b.builder.getAffineDimExpr(d);
+    AffineExpr at = b.getAffineDimExpr(d);
     bool flips = llvm::is_contained(op.getDimensions(), d);
     position.push_back(flips ? size - 1 - at : at);
   }
@@ -82,15 +81,15 @@ static Value lowerReverse(CoreBuilder &b, ReverseOp op) {
 }
 
 static Value lowerSlice(CoreBuilder &b, SliceOp op) {
-  return b.slice(op.getType(), op.getInput(), b.indices(op.getStartIndices()),
-                 op.getStrides());
+  return b.slice(op.getType(), op.getInput(),
+                 buildIndices(b, op.getStartIndices()), op.getStrides());
 }
 
 static Value lowerPad(CoreBuilder &b, PadOp op) {
   auto strides = llvm::map_to_vector(op.getInteriorPadding(),
                                      [](int64_t gap) { return gap + 1; });
   Value input = op.getInput();
-  Values starts = b.indices(op.getEdgePaddingLow());
+  Values starts = buildIndices(b, op.getEdgePaddingLow());
   if (input.getType() == op.getType() &&
       llvm::all_of(op.getEdgePaddingLow(), std::logical_not()) &&
       llvm::all_of(op.getInteriorPadding(), std::logical_not()))

@@ -3,7 +3,7 @@
 #ifndef PANE_LIB_CONVERSION_STABLEHLOTOPANE_PATTERNS_H
 #define PANE_LIB_CONVERSION_STABLEHLOTOPANE_PATTERNS_H
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/StableHLO/Dialects.h"
 
 namespace mlir::pane::stablehlo {

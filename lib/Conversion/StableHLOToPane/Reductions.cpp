@@ -11,7 +11,7 @@ Values applyRegion(CoreBuilder &b, Region &region, ValueRange scalars) {
   Values tensors;
   for (auto [argument, scalar] : llvm::zip(region.getArguments(), scalars))
     tensors.push_back(b.fill(getTensorType(argument), scalar));
-  return llvm::map_to_vector(b.cloneBlock(region.front(), tensors),
+  return llvm::map_to_vector(inlineCopy(b, region.front(), tensors),
                              [&](Value tensor) { return b.read(tensor); });
 }
 
@@ -33,15 +33,14 @@ static Values buildWindow(CoreBuilder &b, Op op, ArrayRef<WindowAxis> axes) {
       results.push_back(b.fill(getTensorType(result), init));
     return results;
   }
-  auto window = pane::ReduceWindowOp::create(b.builder, b.loc, elements, inputs,
-                                             inits, axes);
+  auto window = pane::ReduceWindowOp::create(b, elements, inputs, inits, axes);
   {
-    OpBuilder::InsertionGuard guard(b.builder);
-    Block *reducer = b.builder.createBlock(&window.getReducer());
+    OpBuilder::InsertionGuard guard(b);
+    Block *reducer = b.createBlock(&window.getReducer());
     for (BlockArgument argument : op.getBody().getArguments())
       reducer->addArgument(getStorageType(getElementTypeOrSelf(argument)),
                            argument.getLoc());
-    YieldOp::create(b.builder, b.loc,
+    YieldOp::create(b, b.getLoc(),
                     applyRegion(b, op.getBody(), reducer->getArguments()));
   }
   for (auto [folded, result] : llvm::zip(window.getResults(), op.getResults()))
@@ -64,10 +63,9 @@ static Values lowerReduce(CoreBuilder &b, ReduceOp op) {
 /// The row-major number of `offsets` within a window.
 static Value numberOffsets(CoreBuilder &b, Type type, ArrayRef<WindowAxis> axes,
                            ValueRange offsets) {
-  Value number = b.index(0);
+  Index number(b, 0);
   for (auto [axis, offset] : llvm::zip(axes, offsets))
-    number = b.make<arith::AddIOp>(b.offset<arith::MulIOp>(number, axis.size),
-                                   offset);
+    number = number * axis.size + offset;
   return b.make<arith::IndexCastOp>(type, number);
 }
 
@@ -81,17 +79,16 @@ static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
   for (const WindowAxis &axis : axes)
     count = llvm::SaturatingMultiply<uint64_t>(count,
                                                sizes.emplace_back(axis.size));
-  Type choice = b.builder.getIntegerType(count <= INT32_MAX ? 32 : 64);
+  Type choice = b.getIntegerType(count <= INT32_MAX ? 32 : 64);
 
   auto consider = [&](ValueRange window, ValueRange offsets, ValueRange best) {
-    Value inside;
-    Values at;
+    Values inside, at;
     for (auto [d, axis] : llvm::enumerate(axes)) {
-      Value start = b.offset<arith::SubIOp>(
-          b.offset<arith::MulIOp>(window[d], axis.stride), axis.low);
-      at.push_back(b.make<arith::AddIOp>(start, offsets[d]));
+      Index position =
+          Index(b, window[d]) * axis.stride - axis.low + offsets[d];
+      at.push_back(position);
       if (axis.low > 0 || axis.high > 0)
-        inside = b.both(inside, b.isBelow(at.back(), input.getDimSize(d)));
+        inside.push_back(position.isWithin(input.getDimSize(d)));
     }
     auto compete = [&] {
       Value next = b.read(op.getInput(), at);
@@ -101,15 +98,16 @@ static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
           b.select(keeps, best[0], numberOffsets(b, choice, axes, offsets)),
           b.select(keeps, best[1], next)};
     };
-    return b.when(inside, compete, best);
+    return buildWhen(b, inside, compete, best);
   };
   return b.generate(
       op.getSource().getType().clone(choice), [&](ValueRange window) {
         Values none{b.constant(choice, -1),
                     b.zero(getStorageType(input.getElementType()))};
-        return b.loop(sizes, none, [&](ValueRange offsets, ValueRange best) {
-          return consider(window, offsets, best);
-        })[0];
+        return buildLoopNest(b, sizes, none,
+                             [&](ValueRange offsets, ValueRange best) {
+                               return consider(window, offsets, best);
+                             })[0];
       });
 }
 
@@ -128,24 +126,24 @@ static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
   });
 
   auto visit = [&](ValueRange position, ValueRange steps, ValueRange sum) {
-    Value holds;
-    Values window, offsets;
+    Values inside, window, offsets;
     for (auto [d, axis] : llvm::enumerate(axes)) {
       if (axis == WindowAxis()) {
         window.push_back(position[d]);
-        offsets.push_back(b.index(0));
+        offsets.push_back(Index(b, 0));
         continue;
       }
       // A cropped position is negative, and so gets a negative offset.
-      Value padded = b.offset<arith::AddIOp>(position[d], axis.low);
-      Value last = axis.low < 0 ? b.offset<arith::DivSIOp>(padded, axis.stride)
-                                : b.offset<arith::DivUIOp>(padded, axis.stride);
-      window.push_back(b.make<arith::AddIOp>(
-          b.offset<arith::SubIOp>(last, overlaps[d] - 1), steps[d]));
-      offsets.push_back(b.make<arith::SubIOp>(
-          padded, b.offset<arith::MulIOp>(window[d], axis.stride)));
-      holds = b.both(holds, b.isBelow(window[d], windows.getDimSize(d)));
-      holds = b.both(holds, b.isBelow(offsets[d], axis.size));
+      Index padded = Index(b, position[d]) + axis.low;
+      Index last = axis.low < 0 ? Index(b, b.createOrFold<arith::DivSIOp>(
+                                               padded, Index(b, axis.stride)))
+                                : padded / axis.stride;
+      Index number = last - (overlaps[d] - 1) + steps[d];
+      Index offset = padded - number * axis.stride;
+      window.push_back(number);
+      offsets.push_back(offset);
+      inside.append(
+          {number.isWithin(windows.getDimSize(d)), offset.isWithin(axis.size)});
     }
     auto receive = [&] {
       Value choice = b.read(choices, window);
@@ -155,12 +153,13 @@ static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
           applyRegion(b, op.getScatter(), {sum[0], b.read(source, window)})[0];
       return Values{b.select(chosen, next, sum[0])};
     };
-    return b.when(holds, receive, sum);
+    return buildWhen(b, inside, receive, sum);
   };
   return b.generate(type, [&](ValueRange position) {
-    return b.loop(overlaps, init, [&](ValueRange steps, ValueRange sum) {
-      return visit(position, steps, sum);
-    })[0];
+    return buildLoopNest(b, overlaps, init,
+                         [&](ValueRange steps, ValueRange sum) {
+                           return visit(position, steps, sum);
+                         })[0];
   });
 }
 

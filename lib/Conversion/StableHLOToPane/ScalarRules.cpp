@@ -1,7 +1,7 @@
 // The table of what each elementwise op does to one element of each kind.
 // No rule gives poison or traps, whatever its operands.
 
-#include "Conversion/CoreBuilder/Division.h"
+#include "Dialect/Pane/Utils/Division.h"
 #include "Functions.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -69,13 +69,15 @@ template <typename Op> static Value shift(CoreBuilder &b, ValueRange x) {
 
 static Value unsignedPower(CoreBuilder &b, ValueRange x) {
   Value one = b.constant(x[0].getType(), 1);
-  return b.loop(b.getWidth(x[0]), {one, x[0], x[1]}, [&](auto, ValueRange now) {
-    Value product = now[0], base = now[1], bits = now[2];
-    Value isOdd = b.test(IntTest::ne, b.make<arith::AndIOp>(bits, one), 0);
-    return Values{b.make<arith::MulIOp>(product, b.select(isOdd, base, one)),
-                  b.make<arith::MulIOp>(base, base),
-                  b.make<arith::ShRUIOp>(bits, one)};
-  })[0];
+  return buildLoopNest(
+      b, b.getWidth(x[0]), {one, x[0], x[1]}, [&](auto, ValueRange now) {
+        Value product = now[0], base = now[1], bits = now[2];
+        Value isOdd = b.test(IntTest::ne, b.make<arith::AndIOp>(bits, one), 0);
+        return Values{
+            b.make<arith::MulIOp>(product, b.select(isOdd, base, one)),
+            b.make<arith::MulIOp>(base, base),
+            b.make<arith::ShRUIOp>(bits, one)};
+      })[0];
 }
 
 /// A negative power is a fraction, so 0, unless the base is 1 or -1.
@@ -86,7 +88,7 @@ static Value signedPower(CoreBuilder &b, ValueRange x) {
 }
 
 template <typename Op> static Value highHalf(CoreBuilder &b, ValueRange x) {
-  return Op::create(b.builder, b.loc, x[0], x[1]).getHigh();
+  return Op::create(b, x[0], x[1]).getHigh();
 }
 
 //===----------------------------------------------------------------------===//
@@ -114,7 +116,7 @@ static Value widened(CoreBuilder &b, ValueRange x) {
     part = complex.getElementType();
   if (part.getIntOrFloatBitWidth() >= Bits)
     return Rule(b, x);
-  Type wide = Bits == 32 ? b.builder.getF32Type() : b.builder.getF64Type();
+  Type wide = Bits == 32 ? b.getF32Type() : b.getF64Type();
   Values operands =
       llvm::map_to_vector(x, [&](Value v) { return resizeFloat(b, v, wide); });
   return resizeFloat(b, Rule(b, operands), part);

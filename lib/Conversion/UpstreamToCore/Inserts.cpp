@@ -1,6 +1,6 @@
 // Tells scatter loops from other uses of tensor.insert, which become updates.
 
-#include "Dialect/Pane/Aliasing.h"
+#include "Analysis/Aliasing.h"
 #include "Patterns.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

@@ -16,14 +16,14 @@ static Values runBody(CoreBuilder &b, linalg::LinalgOp op, ValueRange at,
     arguments.push_back(
         op.isScalar(input)
             ? input->get()
-            : b.read(input->get(), *affine::expandAffineMap(
-                                       b.builder, b.loc,
-                                       op.getMatchingIndexingMap(input), at)));
+            : b.read(input->get(),
+                     *affine::expandAffineMap(
+                         b, b.getLoc(), op.getMatchingIndexingMap(input), at)));
   llvm::append_range(arguments, soFar);
   op.getBlock()->walk([&](linalg::IndexOp index) {
     index.replaceAllUsesWith(at[index.getDim()]);
   });
-  return b.cloneBlock(*op.getBlock(), arguments);
+  return inlineCopy(b, *op.getBlock(), arguments);
 }
 
 /// The loops that no output's position names fold in row-major order.
@@ -37,14 +37,15 @@ static Values lowerStructured(CoreBuilder &b, linalg::LinalgOp op,
     Values inits;
     for (Value output : op.getDpsInits())
       inits.push_back(b.read(output, position));
-    return b.loop(folded, inits, [&](ValueRange counters, ValueRange soFar) {
-      Values at = counters;
-      for (auto [result, coordinate] :
-           llvm::zip(written.getResults(), position))
-        if (auto loop = dyn_cast<AffineDimExpr>(result))
-          at[loop.getPosition()] = coordinate;
-      return runBody(b, op, at, soFar);
-    });
+    return buildLoopNest(b, folded, inits,
+                         [&](ValueRange counters, ValueRange soFar) {
+                           Values at = counters;
+                           for (auto [result, coordinate] :
+                                llvm::zip(written.getResults(), position))
+                             if (auto loop = dyn_cast<AffineDimExpr>(result))
+                               at[loop.getPosition()] = coordinate;
+                           return runBody(b, op, at, soFar);
+                         });
   });
 }
 

@@ -1,11 +1,11 @@
 // The pass that converts upstream ops, and its patterns for scf and for
 // arithmetic on whole tensors.
 
-#include "Conversion/CoreBuilder/Division.h"
 #include "Conversion/UpstreamToCore/Passes.h"
-#include "Dialect/Pane/KernelForm.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Utils/Division.h"
 #include "Patterns.h"
+#include "Utils/KernelForm.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -20,29 +20,29 @@ namespace mlir::pane {
 #include "Conversion/UpstreamToCore/Passes.h.inc"
 
 static Values lowerSwitch(CoreBuilder &b, scf::IndexSwitchOp op) {
-  Value chosen = b.index(op.getNumCases());
+  Value chosen = Index(b, op.getNumCases());
   for (auto [i, value] : llvm::enumerate(op.getCases()))
     chosen =
-        b.select(b.test(CoreBuilder::IntTest::eq, op.getArg(), b.index(value)),
-                 b.index(i), chosen);
-  return b.choose(
-      op.getResultTypes(), op.getNumRegions(),
-      [&](unsigned i) { return b.isBelow(chosen, i); },
+        b.select(b.test(CoreBuilder::IntTest::eq, op.getArg(), Index(b, value)),
+                 Index(b, i), chosen);
+  return buildSwitch(
+      b, op.getNumRegions(),
+      [&](unsigned i) { return Index(b, chosen).isWithin(i); },
       [&](unsigned i) {
-        return b.cloneBlock(i < op.getNumCases() ? op.getCaseBlock(i)
-                                                 : op.getDefaultBlock(),
-                            {});
+        return inlineCopy(
+            b, i < op.getNumCases() ? op.getCaseBlock(i) : op.getDefaultBlock(),
+            {});
       });
 }
 
 static Values lowerExecute(CoreBuilder &b, scf::ExecuteRegionOp op) {
-  return b.cloneBlock(op.getRegion().front(), {});
+  return inlineCopy(b, op.getRegion().front(), {});
 }
 
 /// The `result`th result of `op`, from the same op on each element.
 static Value mapResult(CoreBuilder &b, Operation *op, OpResult result) {
   return b.map(getTensorType(result), op->getOperands(), [&](ValueRange x) {
-    Operation *scalar = b.builder.clone(*op);
+    Operation *scalar = b.clone(*op);
     scalar->setOperands(x);
     for (Value value : scalar->getResults())
       value.setType(getStorageType(getElementTypeOrSelf(value)));

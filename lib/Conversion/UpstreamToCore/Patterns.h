@@ -3,7 +3,7 @@
 #ifndef PANE_LIB_CONVERSION_UPSTREAMTOCORE_PATTERNS_H
 #define PANE_LIB_CONVERSION_UPSTREAMTOCORE_PATTERNS_H
 
-#include "Conversion/CoreBuilder/CoreBuilder.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::pane {

@@ -10,7 +10,7 @@ using namespace mlir;
 using namespace mlir::pane;
 
 static Values materialize(CoreBuilder &b, ArrayRef<OpFoldResult> numbers) {
-  return getValueOrCreateConstantIndexOp(b.builder, b.loc, numbers);
+  return getValueOrCreateConstantIndexOp(b, b.getLoc(), numbers);
 }
 
 static Value lowerCast(CoreBuilder &, tensor::CastOp op) {
@@ -18,14 +18,15 @@ static Value lowerCast(CoreBuilder &, tensor::CastOp op) {
 }
 
 static Value lowerRank(CoreBuilder &b, tensor::RankOp op) {
-  return b.index(getTensorType(op.getTensor()).getRank());
+  return Index(b, getTensorType(op.getTensor()).getRank());
 }
 
 static Value lowerDim(CoreBuilder &b, tensor::DimOp op) {
-  Value size = b.index(0);
+  Value size = Index(b, 0);
   for (auto [d, n] : llvm::enumerate(getTensorType(op.getSource()).getShape()))
-    size = b.select(b.test(CoreBuilder::IntTest::eq, op.getIndex(), b.index(d)),
-                    b.index(n), size);
+    size =
+        b.select(b.test(CoreBuilder::IntTest::eq, op.getIndex(), Index(b, d)),
+                 Index(b, n), size);
   return size;
 }
 
@@ -35,7 +36,7 @@ static Value lowerSplat(CoreBuilder &b, tensor::SplatOp op) {
 
 static Value lowerGenerate(CoreBuilder &b, tensor::GenerateOp op) {
   return b.generate(op.getType(), [&](ValueRange position) {
-    return b.cloneBlock(op.getBody().front(), position)[0];
+    return inlineCopy(b, op.getBody().front(), position)[0];
   });
 }
 
@@ -52,7 +53,7 @@ static Value lowerPad(CoreBuilder &b, tensor::PadOp op) {
                   materialize(b, op.getMixedLowPad()),
                   SmallVector<int64_t>(op.getType().getRank(), 1),
                   [&](ValueRange position) {
-                    return b.cloneBlock(op.getRegion().front(), position)[0];
+                    return inlineCopy(b, op.getRegion().front(), position)[0];
                   });
 }
 
@@ -99,8 +100,7 @@ static LogicalResult lowerInsertSlice(tensor::InsertSliceOp op,
       return {b.update(op.getDest(), block, starts)};
     for (auto [start, size, stride, room] : llvm::zip_equal(
              starts, op.getStaticSizes(), *strides, op.getType().getShape()))
-      start = b.offset<arith::MinSIOp>(b.offset<arith::MaxSIOp>(start, 0),
-                                       room - 1 - (size - 1) * stride);
+      start = Index(b, start).max(0).min(room - 1 - (size - 1) * stride);
     return {b.spread(op.getType(), block, starts, *strides,
                      [&](ValueRange at) { return b.read(op.getDest(), at); })};
   });

@@ -1,8 +1,8 @@
 // Shape rules of reductions, control flow, tuples and calls.
 
-#include "Dialect/Pane/Types.h"
-#include "Dialect/Pane/WindowAttributes.h"
 #include "Rules.h"
+#include "Utils/Types.h"
+#include "Utils/WindowAttributes.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 

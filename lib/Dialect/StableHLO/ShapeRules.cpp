@@ -1,7 +1,7 @@
 // Shape rules of the ops that make and move elements.
 
-#include "Dialect/Pane/Types.h"
 #include "Rules.h"
+#include "Utils/Types.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"
 

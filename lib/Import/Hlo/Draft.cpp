@@ -1,8 +1,8 @@
 // An op under construction from an HLO instruction.
 
 #include "Draft.h"
-#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Ops.h"
+#include "Utils/TypeLimits.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;

@@ -1,9 +1,9 @@
 // The table of HLO's opcodes, and the translation of each to StableHLO.
 
-#include "Dialect/Pane/Types.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Draft.h"
 #include "Import/Passes.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 

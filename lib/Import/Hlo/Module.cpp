@@ -1,11 +1,11 @@
 // Translates an HLO module to a function for each computation.
 
-#include "Dialect/Pane/TypeLimits.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Hlo.h"
 #include "Import/Passes.h"
 #include "Import/Text.h"
 #include "Instructions.h"
+#include "Utils/TypeLimits.h"
 #include "mlir/IR/Verifier.h"
 
 using namespace mlir;

@@ -2,9 +2,9 @@
 
 #include "Target/CPU/Pipeline.h"
 #include "Conversion/HostToLLVM/Passes.h"
-#include "Conversion/KernelsToThreads/Passes.h"
-#include "Conversion/Vectorize/Passes.h"
-#include "Target/Pipelines.h"
+#include "Conversion/KernelToThreads/Passes.h"
+#include "Dialect/Kernel/Transforms/Passes.h"
+#include "Target/Common/Pipelines.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 
 using namespace mlir;

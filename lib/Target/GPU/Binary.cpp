@@ -2,6 +2,7 @@
 
 #include "Binary.h"
 #include "Safeguards.h"
+#include "Support/Error.h"
 #include "Toolkit.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -47,7 +48,8 @@ Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Chip &chip) {
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, reason);
   if (!target)
-    return llvm::createStringError("cannot find LLVM's back end: " + reason);
+    return makeFailure(PaneUnavailable,
+                       "cannot find LLVM's back end: " + reason);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   options.MCOptions.AsmVerbose = true;
@@ -270,7 +272,7 @@ struct GpuBinaryPass : PassWrapper<GpuBinaryPass, OperationPass<ModuleOp>> {
              getOperation().getOps<gpu::GPUModuleOp>())) {
       Expected<Image> image = buildImage(source, chip, stage);
       if (!image) {
-        emitError(source.getLoc(), llvm::toString(image.takeError()));
+        (void)emitFailure(source.getLoc(), image.takeError());
         return signalPassFailure();
       }
       OpBuilder builder(source);

@@ -4,10 +4,11 @@
 #include "Binary.h"
 #include "Conversion/GpuToRuntime/Passes.h"
 #include "Conversion/GpuToVendor/Passes.h"
-#include "Conversion/KernelsToGpu/Passes.h"
+#include "Conversion/KernelToGpu/Passes.h"
+#include "Dialect/GPU/Transforms/Passes.h"
 #include "Import/Pipeline.h"
 #include "Target/CPU/Pipeline.h"
-#include "Target/Pipelines.h"
+#include "Target/Common/Pipelines.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
@@ -120,7 +121,8 @@ void pane::registerGpu(DialectRegistry &registry) {
 }
 
 void pane::registerGpuPasses() {
-  registerKernelsToGpuPasses();
+  registerKernelToGpuPasses();
+  pane::registerGPUPasses();
   registerGpuToVendorPasses();
   registerGpuToRuntimePasses();
   registerPipeline("pane-gpu-pipeline",

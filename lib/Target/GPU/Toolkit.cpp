@@ -1,6 +1,7 @@
 // Finds and runs the parts of the CUDA Toolkit and of ROCm that Pane can use.
 
 #include "Toolkit.h"
+#include "Support/Error.h"
 #include "Support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -36,11 +37,12 @@ Expected<std::string> findInToolkit(Vendor vendor, StringRef title,
     for (StringRef place : places)
       if (std::string path = folder + "/" + place.str(); sys::fs::exists(path))
         return path;
-  return createStringError(
+  return mlir::pane::makeFailure(
+      PaneUnavailable,
       "cannot find " + title +
-      (vendor == Vendor::AMD
-           ? "; install it, or set ROCM_PATH to ROCm's folder"
-           : "; install the CUDA Toolkit, or set CUDA_HOME to its folder"));
+          (vendor == Vendor::AMD
+               ? "; install it, or set ROCM_PATH to ROCm's folder"
+               : "; install the CUDA Toolkit, or set CUDA_HOME to its folder"));
 }
 
 } // namespace

@@ -3,7 +3,7 @@
 #ifndef PANE_TARGET_GPU_TOOLKIT_H
 #define PANE_TARGET_GPU_TOOLKIT_H
 
-#include "Target/Chip.h"
+#include "Target/Common/Chip.h"
 
 namespace mlir::pane {
 

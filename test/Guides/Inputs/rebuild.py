@@ -27,21 +27,25 @@ def run(command, output):
 # What a file would mention, if it holds code that TableGen wrote from an edited table.
 signs = []
 for table in filter(is_edited, Path("include").rglob("*.td")):
-    signs += [f"{table.stem}.cpp.inc", f"register{table.parent.name}Passes"]
+    signs.append(f"{table.stem}.cpp.inc")
     for command in (command for command in commands if f" {table} " in command):
+        signs += [f"register{group}Passes" for group in re.findall(r" -name (\w+)", command)]
         command = command.replace(f"cd {source} ", f"cd {copy} ")
         command = command.replace(f"-o {build}/", f"-o {copy}/build/")
         run(command, Path(command.split()[-1]))
 
-like = "lib/Target/Chip.cpp"
-template = next(command for command in commands if command.endswith(like))
-for file in Path("lib").rglob("*.cpp"):
-    if is_edited(file) or any(sign in file.read_text() for sign in signs):
+compiling = {command.split()[-1]: command for command in commands if " -MD " in command}
+flags = compiling[f"{source}/lib/Target/Registration.cpp"].partition(" -MD ")[0]
+for listed in Path("lib").rglob("CMakeLists.txt"):
+    for file in (listed.parent / name for name in re.findall(r"\S+\.cpp", listed.read_text())):
+        if not is_edited(file) and not any(sign in file.read_text() for sign in signs):
+            continue
         output = copy / "build" / f"{file}.o"
         if not output.exists() or output.stat().st_mtime < file.stat().st_mtime:
-            flags = template.partition(" -MD ")[0]
             run(f"{flags} -iquote {copy}/build/include -o {output} -c {copy / file}", output)
-        link = re.sub(rf" \S*Pane.dir/{file}.o", "", link).replace(" -o ", f" {output} -o ")
+        if original := compiling.get(f"{source}/{file}"):
+            link = link.replace(original.split()[-3], "")
+        link = link.replace(" -o ", f" {output} -o ")
 
 library = copy / "build/lib/libPane.so"
 run(re.sub(r" -o \S+", f" -o {library}", re.sub(r"\S*--dependency-file\S*", "", link)), library)

@@ -2,11 +2,11 @@
 // docs/testing.md has the flags.
 
 #include "Driver/ArrayText.h"
-#include "Driver/Error.h"
 #include "Driver/Invocation.h"
 #include "Driver/ResultChecker.h"
 #include "Import/Pipeline.h"
 #include "Runtime/GuardPages.h"
+#include "Support/Error.h"
 #include "Target/Registration.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"

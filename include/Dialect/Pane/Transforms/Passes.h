@@ -1,4 +1,4 @@
-// Passes that rewrite windows into cheaper windows.
+// Passes within the core form.
 
 #ifndef PANE_DIALECT_PANE_TRANSFORMS_PASSES_H
 #define PANE_DIALECT_PANE_TRANSFORMS_PASSES_H

@@ -1,32 +1,14 @@
-// Passes that rewrite windows into cheaper windows.
+// Passes within the core form.
 
 include "mlir/Pass/PassBase.td"
 
-def NormalizeReducers : Pass<"pane-normalize-reducers"> {
-  let summary = "Turns each associative reducer into a monoid";
+def FuseMaps : Pass<"pane-fuse-maps"> {
+  let summary = "Computes the elements of a linalg.generic where they are read";
   let description = [{
-    Gives each associative window a reducer with an identity, which becomes its
-    init, and marks it `pane.monoid`. Maps before and after it encode the
-    elements, and apply the real init once. Narrow floats widen to `f32`, float
-    minima and maxima work on ordered integers, and a reducer without an
-    identity carries a flag that says whether it has seen an element.
+    A map fuses if that repeats no work, or if it is cheap. It does not fuse past
+    an update of a tensor that it reads, which would cost a copy. So that compile
+    time stays linear, a kernel takes in about 512 ops, 256 operands and 8 levels
+    of branches at most.
   }];
-  let dependentDialects = ["::mlir::linalg::LinalgDialect",
-    "::mlir::math::MathDialect", "::mlir::complex::ComplexDialect"];
-}
-
-def SeparateWindows : Pass<"pane-separate-windows"> {
-  let summary = "Splits monoid windows into axes and chooses a method for each";
-  let description = [{
-    Each resulting window has a `pane.method`: `direct`, `doubling`, `van-herk`,
-    `tree` or `scan`. A window without one takes the general path. An
-    optimisation remark of the category `pane` says what each window got.
-  }];
-  let options = [
-    Option<"method", "method", "std::string", "",
-           "Use this wherever it applies: direct, doubling, van-herk or general">,
-    Option<"forGpu", "gpu", "bool", "false", "Use the cost model of a GPU">
-  ];
-  let dependentDialects = ["::mlir::linalg::LinalgDialect",
-    "::mlir::scf::SCFDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
 }

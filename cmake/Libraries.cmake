@@ -1,0 +1,66 @@
+# Each folder of the compiler is a library that lists what it may use. libPane gathers them.
+
+add_library(PaneOptions INTERFACE)
+target_include_directories(PaneOptions INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(PaneOptions SYSTEM INTERFACE
+  ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_compile_options(PaneOptions INTERFACE -fno-exceptions -fvisibility-inlines-hidden)
+
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(PanePrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(PanePrecompiled PRIVATE PaneOptions)
+target_precompile_headers(PanePrecompiled PRIVATE cmake/Precompiled.h)
+
+# pane_check_includes(TARGET [LINKS...] [HEADERS FOLDER]) fails the build if a file of the current
+# folder includes a header that is not its own, nor reached through LINKS. Its own are those in its
+# twin under include/, and in HEADERS.
+function(pane_check_includes target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS" "LINKS")
+  cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR
+    BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/lib OUTPUT_VARIABLE folder)
+  set(visible ${folder} ${arg_HEADERS})
+  list(TRANSFORM visible REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/include/\\1/*.h"
+    OUTPUT_VARIABLE patterns)
+  file(GLOB files ${patterns})
+  foreach(link ${arg_LINKS})
+    if(NOT TARGET ${link})
+      message(FATAL_ERROR "${target} links ${link}, which does not precede it in lib/CMakeLists.txt")
+    endif()
+    get_target_property(inherited ${link} PANE_VISIBLE_FOLDERS)
+    list(APPEND visible ${inherited})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_target_properties(${target} PROPERTIES PANE_VISIBLE_FOLDERS "${visible}")
+
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(REPLACE_FILENAME source *.h OUTPUT_VARIABLE pattern)
+    file(GLOB headers ${pattern})
+    list(APPEND files ${source} ${headers})
+  endforeach()
+  list(REMOVE_DUPLICATES files)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+  add_custom_command(OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} "-DFILES=${files}" "-DVISIBLE=${visible}"
+      -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${files} ${script}
+    COMMENT "Checking the includes of lib/${folder}" VERBATIM)
+  target_sources(${target} PRIVATE includes.checked)
+endfunction()
+
+# pane_add_library(NAME SOURCES... [LINKS...] [HEADERS FOLDER]) makes the current folder a part of
+# libPane.
+function(pane_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS" "LINKS")
+  add_library(${name} OBJECT ${arg_UNPARSED_ARGUMENTS})
+  pane_check_includes(${name} LINKS ${arg_LINKS} HEADERS ${arg_HEADERS})
+  target_link_libraries(${name} PRIVATE PaneOptions ${arg_LINKS})
+  target_precompile_headers(${name} REUSE_FROM PanePrecompiled)
+  add_dependencies(${name} PaneGenerated)
+  target_sources(Pane PRIVATE $<TARGET_OBJECTS:${name}>)
+  if(PANE_SANITIZE)
+    pane_guide_fuzzers()
+  endif()
+endfunction()

@@ -1,0 +1,19 @@
+// Copies a kernel into a function of its own, for a GPU or a CPU.
+
+#ifndef PANE_DIALECT_KERNEL_UTILS_OUTLINE_H
+#define PANE_DIALECT_KERNEL_UTILS_OUTLINE_H
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::pane {
+
+/// The values that `kernel` takes from the host code, but for constants.
+SmallVector<Value> getKernelOperands(scf::ParallelOp kernel);
+
+/// Copies `kernel` and its constants into `body`, whose arguments stand for its
+/// operands.
+void copyKernel(scf::ParallelOp kernel, Block &body);
+
+} // namespace mlir::pane
+
+#endif // PANE_DIALECT_KERNEL_UTILS_OUTLINE_H

@@ -1,0 +1,44 @@
+// What the pipelines need to know about a processor.
+
+#ifndef PANE_TARGET_COMMON_CHIP_H
+#define PANE_TARGET_COMMON_CHIP_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+
+namespace mlir::pane {
+
+enum class Vendor { CPU, NVIDIA, AMD };
+
+struct Chip {
+  Vendor vendor = Vendor::CPU;
+  /// LLVM's names for the processor and its features.
+  std::string name;
+  std::string features;
+  /// The widest load of one thread.
+  int64_t vectorBytes = 16;
+  /// The scratch that a tile should fit: cache on a CPU, shared memory on a
+  /// GPU.
+  int64_t scratchBytes = 0;
+  int64_t warpSize = 1;
+  /// Whether instructions convert between f32 and these types.
+  bool nativeF16 = false;
+  bool nativeBF16 = false;
+  bool nativeF8 = false;
+
+  bool isGpu() const { return vendor != Vendor::CPU; }
+};
+
+/// An empty name means the host, or the vendor's default GPU.
+llvm::Expected<Chip> lookupChip(Vendor vendor, llvm::StringRef name);
+
+/// The chip to compile for, given a GPU's own and its driver's version. PTX
+/// runs on all later chips, so for NVIDIA that may be an earlier one.
+llvm::Expected<Chip> matchDevice(Vendor vendor, llvm::StringRef name,
+                                 int driverVersion);
+
+} // namespace mlir::pane
+
+#endif // PANE_TARGET_COMMON_CHIP_H

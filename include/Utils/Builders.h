@@ -1,0 +1,140 @@
+// Short ways to build index arithmetic, loops and linalg maps.
+
+#ifndef PANE_UTILS_BUILDERS_H
+#define PANE_UTILS_BUILDERS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::linalg {
+class GenericOp;
+} // namespace mlir::linalg
+
+namespace mlir::pane {
+
+using Values = SmallVector<Value>;
+
+inline ArrayRef<int64_t> getShape(Value tensor) {
+  return cast<ShapedType>(tensor.getType()).getShape();
+}
+
+/// A value of type `index`, whose operators build folded `arith` ops at the
+/// builder's current position. Division is for values that are not negative.
+class Index {
+public:
+  Index(ImplicitLocOpBuilder &b, Value value) : b(&b), value(value) {}
+  Index(ImplicitLocOpBuilder &b, int64_t constant);
+  operator Value() const { return value; }
+
+  /// A right operand: a value or a constant.
+  struct Operand {
+    Operand(int64_t constant) : constant(constant) {}
+    Operand(Value value) : value(value) {}
+    Operand(const Index &index) : value(index.value) {}
+    Value value;
+    int64_t constant = 0;
+  };
+
+  Index operator+(Operand other) const;
+  Index operator-(Operand other) const;
+  Index operator*(Operand other) const;
+  Index operator/(Operand other) const;
+  Index operator%(Operand other) const;
+  Index min(Operand other) const;
+  Index max(Operand other) const;
+  Index ceilDiv(int64_t divisor) const {
+    return (*this + (divisor - 1)) / divisor;
+  }
+
+  /// Comparisons give an `i1`.
+  Value equals(Operand other) const;
+  Value isBelow(Operand other) const;
+  Value isAtLeast(Operand other) const;
+  /// Whether `0 <= *this < size`.
+  Value isWithin(Operand size) const;
+
+private:
+  Value materialize(Operand operand) const;
+  template <typename Op> Index apply(Operand other) const;
+
+  ImplicitLocOpBuilder *b;
+  Value value;
+};
+
+Values buildIndices(ImplicitLocOpBuilder &b, ArrayRef<int64_t> numbers);
+
+/// The conjunction of `conditions`.
+Value buildAll(ImplicitLocOpBuilder &b, ValueRange conditions);
+
+/// `condition ? first : second`, for each pair.
+Values buildSelect(ImplicitLocOpBuilder &b, Value condition, ValueRange first,
+                   ValueRange second);
+
+/// An `scf.if`, or just one branch if the condition is constant.
+Values buildIf(ImplicitLocOpBuilder &b, Value condition,
+               function_ref<Values()> then, function_ref<Values()> otherwise);
+void buildIf(ImplicitLocOpBuilder &b, Value condition,
+             function_ref<void()> then);
+
+/// `then()` if all `conditions` hold, and else `otherwise`.
+Values buildWhen(ImplicitLocOpBuilder &b, ValueRange conditions,
+                 function_ref<Values()> then, ValueRange otherwise);
+/// One of `count` branches. `isBefore(i)` says whether its number is below i.
+Values buildSwitch(ImplicitLocOpBuilder &b, unsigned count,
+                   function_ref<Value(unsigned)> isBefore,
+                   function_ref<Values(unsigned)> branch);
+
+/// An `scf.for` in steps of 1, which carries values.
+Operation *buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                    ValueRange inits,
+                    function_ref<Values(Index, ValueRange)> body);
+
+/// Threads `carried` through all positions of `shape`, in row-major order.
+Values
+buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+              ValueRange carried,
+              function_ref<Values(ValueRange position, ValueRange)> body);
+
+/// An `scf.parallel` in steps of 1. Without dimensions it runs once.
+Operation *buildParallel(ImplicitLocOpBuilder &b, ValueRange begins,
+                         ValueRange ends, function_ref<void(ValueRange)> body);
+Operation *buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                         function_ref<void(ValueRange)> body);
+
+/// A kernel that copies `source` to `target`.
+void buildCopy(ImplicitLocOpBuilder &b, Value source, Value target);
+
+/// The row-major offset of `indices` in `shape`, and its inverse.
+Index linearize(ImplicitLocOpBuilder &b, ValueRange indices,
+                ArrayRef<int64_t> shape);
+Values delinearize(ImplicitLocOpBuilder &b, Value offset,
+                   ArrayRef<int64_t> shape);
+
+/// Tensors of `shape` whose elements `body` computes from their indices, as a
+/// `linalg.generic` that reads by `tensor.extract`.
+Values buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                function_ref<Values(ValueRange)> body);
+
+/// The elements at `indices` of each tensor.
+Values buildExtracts(ImplicitLocOpBuilder &b, ValueRange tensors,
+                     ValueRange indices);
+
+/// Copies the ops of `block` with `arguments`, and gives what it yields.
+Values inlineCopy(ImplicitLocOpBuilder &b, Block &block, ValueRange arguments);
+
+/// Computes the elements of `generic` at `indices`.
+Values inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
+                     ValueRange indices);
+
+/// The operands of `op`, and the values from outside that its regions use.
+SetVector<Value> getInputs(Operation *op);
+
+/// Whether `root` is or holds one of `Ops`.
+template <typename... Ops> bool holds(Operation *root) {
+  return root
+      ->walk([](Operation *op) { return WalkResult(failure(isa<Ops...>(op))); })
+      .wasInterrupted();
+}
+
+} // namespace mlir::pane
+
+#endif // PANE_UTILS_BUILDERS_H

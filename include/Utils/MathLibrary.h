@@ -1,0 +1,14 @@
+// The scalar ops whose last bits depend on the target.
+
+#ifndef PANE_UTILS_MATHLIBRARY_H
+#define PANE_UTILS_MATHLIBRARY_H
+
+#include "mlir/IR/Operation.h"
+
+namespace mlir::pane {
+
+bool comesFromMathLibrary(Operation *op);
+
+} // namespace mlir::pane
+
+#endif // PANE_UTILS_MATHLIBRARY_H

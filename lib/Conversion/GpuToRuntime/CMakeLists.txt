@@ -1,0 +1,3 @@
+pane_add_library(PaneGpuToRuntime
+  GpuToRuntime.cpp
+  LINKS PaneKernelUtils)

@@ -1,0 +1,2 @@
+pane_add_library(PaneGpuToVendor
+  LowerExactGpuOps.cpp)

@@ -1,0 +1,6 @@
+pane_add_library(PaneKernelToGpu
+  Blocks.cpp
+  KernelToGpu.cpp
+  LaneGroups.cpp
+  WarpFolds.cpp
+  LINKS PaneGpuTransforms PaneKernelUtils)

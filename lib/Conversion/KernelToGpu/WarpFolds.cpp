@@ -1,0 +1,244 @@
+// Maps a reduction or scan to a warp. Its bracketing depends on the warp's size
+// and the shapes alone, so every run gives the same bits.
+
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "Dialect/Kernel/Utils/Loops.h"
+#include "Mapping.h"
+#include "Utils/KernelForm.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+/// A shorter fold would leave most of a warp idle.
+constexpr int64_t shortestWarpFold = 16;
+
+/// Shuffles a scalar of any type, as 32-bit words.
+Value shuffle(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode,
+              Value operand, int64_t warpSize) {
+  Type type = value.getType(), word = b.getI32Type();
+  auto again = [&](Value other) {
+    return shuffle(b, other, mode, operand, warpSize);
+  };
+  if (type.isIndex())
+    return arith::IndexCastOp::create(
+        b, type, again(arith::IndexCastOp::create(b, b.getI64Type(), value)));
+  unsigned width = type.getIntOrFloatBitWidth();
+  if (isa<FloatType>(type))
+    return arith::BitcastOp::create(
+        b, type,
+        again(arith::BitcastOp::create(b, b.getIntegerType(width), value)));
+  if (width < 32)
+    return arith::TruncIOp::create(
+        b, type, again(arith::ExtUIOp::create(b, word, value)));
+  if (width == 32)
+    return gpu::ShuffleOp::create(
+               b, value, arith::IndexCastOp::create(b, word, operand),
+               arith::ConstantIntOp::create(b, word, warpSize), mode)
+        .getShuffleResult();
+
+  Value half = arith::ConstantIntOp::create(b, type, 32);
+  auto shuffleLowWord = [&](Value wide) -> Value {
+    return arith::ExtUIOp::create(
+        b, type, again(arith::TruncIOp::create(b, word, wide)));
+  };
+  Value low = shuffleLowWord(value);
+  Value high = shuffleLowWord(arith::ShRUIOp::create(b, value, half));
+  return arith::OrIOp::create(b, low, arith::ShLIOp::create(b, high, half));
+}
+
+/// A warp takes a fold in steps. In a step each thread folds a few neighbouring
+/// elements, and shuffles combine the threads in order.
+class WarpFold {
+public:
+  WarpFold(KernelBuilder &kernel, scf::ForOp fold, Index thread)
+      : kernel(kernel), b(kernel.b), fold(fold),
+        call(*fold.getOps<func::CallOp>().begin()), thread(thread),
+        warpSize(kernel.warpSize) {}
+
+  Values emit() {
+    SmallVector<Access> accesses = findAccesses(fold.getInductionVar());
+    Index length(b, fold.getUpperBound());
+    int64_t lanes = getNaturalLanes(accesses);
+    std::optional<int64_t> knownLength = getConstantIntValue(Value(length));
+    while (lanes > 1 && knownLength && *knownLength < lanes * warpSize)
+      lanes /= 2;
+
+    int64_t stepSize = lanes * warpSize;
+    Index steps = length / stepSize;
+    auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
+    bool mayReorder =
+        fold->hasAttr(marks::commutative) && !holds<memref::StoreOp>(fold);
+    Values carried = mayReorder
+                         ? reduceInAnyOrder(steps, lanes, startOf)
+                         : repeat(Index(b, 0), steps, fold.getInitArgs(),
+                                  [&](Index step, ValueRange carried) {
+                                    return emitStep(carried, startOf(step),
+                                                    lanes, Index(b, warpSize));
+                                  });
+
+    // Threads past the end compute the last element again, to no effect.
+    Index done = steps * stepSize;
+    return repeat(Index(b, 0), (length - done).ceilDiv(warpSize), carried,
+                  [&](Index step, ValueRange carried) {
+                    Index first = done + step * warpSize;
+                    return emitStep(carried, (first + thread).min(length - 1),
+                                    1, (length - first).min(warpSize));
+                  });
+  }
+
+private:
+  Values repeat(Index begin, Index end, ValueRange inits,
+                function_ref<Values(Index, ValueRange)> body) {
+    return buildFor(b, begin, end, inits, body)->getResults();
+  }
+
+  Values combine(ValueRange left, ValueRange right) {
+    return kernel.inlineCall(call,
+                             llvm::to_vector(llvm::concat<Value>(left, right)));
+  }
+
+  Values shuffleAll(ValueRange values, gpu::ShuffleMode mode, Value operand) {
+    return llvm::map_to_vector(values, [&](Value value) {
+      return shuffle(b, value, mode, operand, warpSize);
+    });
+  }
+
+  /// The running folds of this thread's elements from `start` on.
+  SmallVector<Values> foldOwn(LaneEmitter &emitter, Index start,
+                              int64_t lanes) {
+    emitter.bindConsecutive(fold.getInductionVar(), start);
+    for (Operation &op :
+         llvm::make_range(fold.getBody()->begin(), call->getIterator()))
+      emitter.emit(&op);
+    Values vectors =
+        emitter.getVectors(call.getOperands().take_back(call.getNumResults()));
+    SmallVector<Values> running;
+    for (int64_t lane : llvm::seq(lanes)) {
+      Values element = llvm::map_to_vector(vectors, [&](Value vector) {
+        return b.createOrFold<vector::ExtractOp>(vector, lane);
+      });
+      running.push_back(lane == 0 ? element : combine(running.back(), element));
+    }
+    return running;
+  }
+
+  /// The fold of `carried` and the `totals` of all earlier threads.
+  Values foldEarlier(ValueRange carried, Values totals) {
+    for (int64_t distance = 1; distance < warpSize; distance *= 2) {
+      Values joined = combine(
+          shuffleAll(totals, gpu::ShuffleMode::UP, Index(b, distance)), totals);
+      totals = buildSelect(b, thread.isBelow(distance), totals, joined);
+    }
+    Values joined =
+        combine(carried, shuffleAll(totals, gpu::ShuffleMode::UP, Index(b, 1)));
+    return buildSelect(b, thread.equals(0), carried, joined);
+  }
+
+  void bindLanes(LaneEmitter &emitter, ValueRange scalars,
+                 ArrayRef<Values> lanes) {
+    for (auto [number, scalar] : llvm::enumerate(scalars)) {
+      Values elements =
+          llvm::map_to_vector(lanes, [&, number = number](const Values &lane) {
+            return lane[number];
+          });
+      if (lanes.size() == 1)
+        emitter.bindUniform(scalar, elements.front());
+      else
+        emitter.bindVectors(
+            scalar,
+            ValueRange(vector::FromElementsOp::create(
+                           b, VectorType::get(lanes.size(), scalar.getType()),
+                           elements)
+                           .getResult()));
+    }
+  }
+
+  /// One step, of which the first `active` threads count.
+  Values emitStep(ValueRange carried, Index start, int64_t lanes,
+                  Index active) {
+    LaneEmitter emitter(b, lanes);
+    SmallVector<Values> own = foldOwn(emitter, start, lanes);
+    SmallVector<Values> results = {foldEarlier(carried, own.back())};
+    for (const Values &running : own)
+      results.push_back(combine(results.front(), running));
+
+    buildIf(b, thread.isBelow(active), [&] {
+      bindLanes(emitter, fold.getRegionIterArgs(),
+                ArrayRef(results).drop_back());
+      bindLanes(emitter, call.getResults(), ArrayRef(results).drop_front());
+      for (Operation *op = call->getNextNode(); op->getNextNode();
+           op = op->getNextNode())
+        emitter.emit(op);
+    });
+    return shuffleAll(results.back(), gpu::ShuffleMode::IDX, active - 1);
+  }
+
+  /// Threads keep their own totals over all steps, and meet once.
+  Values reduceInAnyOrder(Index steps, int64_t lanes,
+                          function_ref<Index(Index)> startOf) {
+    auto totalOf = [&](Index step) {
+      LaneEmitter emitter(b, lanes);
+      return foldOwn(emitter, startOf(step), lanes).back();
+    };
+    return buildIf(
+        b, steps.isAtLeast(1),
+        [&] {
+          Values totals = repeat(Index(b, 1), steps, totalOf(Index(b, 0)),
+                                 [&](Index step, ValueRange totals) {
+                                   return combine(totals, totalOf(step));
+                                 });
+          totals = combine(foldEarlier(fold.getInitArgs(), totals), totals);
+          return shuffleAll(totals, gpu::ShuffleMode::IDX,
+                            Index(b, warpSize - 1));
+        },
+        [&] { return Values(fold.getInitArgs()); });
+  }
+
+  KernelBuilder &kernel;
+  ImplicitLocOpBuilder &b;
+  scf::ForOp fold;
+  func::CallOp call;
+  /// The thread's number in its warp.
+  Index thread;
+  int64_t warpSize;
+};
+
+} // namespace
+
+scf::ForOp pane::findFold(scf::ParallelOp loop) {
+  for (auto fold : loop.getOps<scf::ForOp>())
+    if (fold->hasAttr(marks::fold) &&
+        getConstantIntValue(fold.getUpperBound()).value_or(shortestWarpFold) >=
+            shortestWarpFold)
+      return fold;
+  return nullptr;
+}
+
+void pane::mapFold(KernelBuilder &kernel, scf::ParallelOp loop,
+                   scf::ForOp fold) {
+  ImplicitLocOpBuilder &b = kernel.b;
+  int64_t warpSize = kernel.warpSize;
+  SmallVector<int64_t> shape = getExtents(loop);
+  kernel.forEachThread(llvm::product_of(shape) * warpSize, [&](Index thread) {
+    for (auto [index, value] : llvm::zip_equal(
+             loop.getInductionVars(), delinearize(b, thread / warpSize, shape)))
+      index.replaceAllUsesWith(value);
+    auto moveHere = [&](Block::iterator begin, Operation *end) {
+      b.getInsertionBlock()->getOperations().splice(
+          b.getInsertionPoint(), loop.getBody()->getOperations(), begin,
+          end->getIterator());
+    };
+    moveHere(loop.getBody()->begin(), fold);
+    Index lane = kernel.getThreadInBlock() % warpSize;
+    fold.replaceAllUsesWith(WarpFold(kernel, fold, lane).emit());
+    buildIf(b, lane.equals(0), [&] {
+      moveHere(std::next(fold->getIterator()), loop.getBody()->getTerminator());
+    });
+  });
+}

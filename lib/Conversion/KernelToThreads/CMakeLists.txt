@@ -1,0 +1,3 @@
+pane_add_library(PaneKernelToThreads
+  KernelToThreads.cpp
+  LINKS PaneKernelUtils)

@@ -1,0 +1,305 @@
+// Turns kernels into loops, and shares large ones among threads.
+
+#include "Conversion/KernelToThreads/Passes.h"
+#include "Dialect/Kernel/Utils/Loops.h"
+#include "Dialect/Kernel/Utils/Outline.h"
+#include "Utils/Builders.h"
+#include "Utils/KernelForm.h"
+#include "Utils/Marks.h"
+#include "Utils/Types.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_KERNELSTOTHREADS
+#include "Conversion/KernelToThreads/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+/// Waking the threads takes about as long as this many instructions...
+static constexpr double minThreadedWork = 16384;
+/// ...and this many make the cost of starting a task negligible.
+static constexpr double taskWork = 2048;
+/// Few enough to run without polling the runtime, and enough to hide a call.
+static constexpr double batchWork = 1 << 18;
+/// LLVM's time grows with the square of a function's size. So few kernels are
+/// quick to compile together, and save the calls.
+static constexpr size_t mostInlineKernels = 16;
+
+static double estimateWork(Block &block);
+
+/// Roughly the instructions that `op` runs.
+static double estimateWork(Operation &op) {
+  constexpr double unknownTrips = 256, registerBytes = 32;
+  double inner = 0;
+  for (Region &region : op.getRegions())
+    if (!region.empty())
+      inner = std::max(inner, estimateWork(region.front()));
+  if (auto loop = dyn_cast<scf::ParallelOp>(op))
+    return inner * ShapedType::getNumElements(getExtents(loop));
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    return inner * (trips ? trips->roundToDouble() : unknownTrips);
+  }
+  auto vector = op.getNumResults() == 1
+                    ? dyn_cast<VectorType>(op.getResult(0).getType())
+                    : nullptr;
+  return inner +
+         (vector ? vector.getNumElements() *
+                       getElementBytes(vector.getElementType()) / registerBytes
+                 : 0.25);
+}
+
+static double estimateWork(Block &block) {
+  double work = 0;
+  for (Operation &op : block)
+    work += estimateWork(op);
+  return work;
+}
+
+/// An `scf.for` that runs at most `extent` times. Knowing that spares a short
+/// one from polling the runtime.
+static void buildBoundedFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                            int64_t extent, function_ref<void(Index)> body) {
+  buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
+    body(i);
+    return Values();
+  })->setAttr(marks::extents, b.getDenseI64ArrayAttr(extent));
+}
+
+/// Moves the body of `loop` to the builder, under sequential loops.
+static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
+                       Values indices, ValueRange begins, ValueRange ends,
+                       ArrayRef<int64_t> extents) {
+  if (!begins.empty()) {
+    buildBoundedFor(b, begins.front(), ends.front(), extents.front(),
+                    [&](Index i) {
+                      indices.push_back(i);
+                      buildLoops(b, loop, indices, begins.drop_front(),
+                                 ends.drop_front(), extents.drop_front());
+                    });
+    return;
+  }
+  for (auto [old, index] : llvm::zip_equal(loop.getInductionVars(), indices))
+    old.replaceAllUsesWith(index);
+  auto &ops = loop.getBody()->getOperations();
+  b.getInsertionBlock()->getOperations().splice(
+      b.getInsertionPoint(), ops, ops.begin(), std::prev(ops.end()));
+}
+
+static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop) {
+  buildLoops(b, loop, {}, loop.getLowerBound(), loop.getUpperBound(),
+             getExtents(loop));
+}
+
+static void makeSequential(scf::ParallelOp loop) {
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  buildLoops(b, loop);
+  loop.erase();
+}
+
+/// Replaces the allocas of `kernel` by views of one allocation at the builder.
+static void allocateScratch(ImplicitLocOpBuilder &b, scf::ParallelOp kernel) {
+  auto tables = llvm::to_vector(kernel.getOps<memref::AllocaOp>());
+  if (tables.empty())
+    return;
+  SmallVector<int64_t> offsets = {0};
+  for (memref::AllocaOp table : tables) {
+    MemRefType type = table.getType();
+    int64_t bytes =
+        type.getNumElements() * getElementBytes(type.getElementType());
+    offsets.push_back(offsets.back() + llvm::alignTo(bytes, cacheLine));
+  }
+  auto scratch = memref::AllocOp::create(
+      b, MemRefType::get(offsets.back(), b.getI8Type()));
+  scratch->setAttr(marks::threadScratch, b.getUnitAttr());
+  for (auto [table, offset] : llvm::zip(tables, offsets)) {
+    table.getResult().replaceAllUsesWith(memref::ViewOp::create(
+        b, table.getType(), scratch, Index(b, offset), ValueRange()));
+    table.erase();
+  }
+}
+
+namespace {
+/// How a kernel divides into tasks. A task has one index in each of the first
+/// dimensions, `chunk` indices in the next, and the whole of the others.
+struct Tasks {
+  SmallVector<int64_t> shape;
+  int64_t chunk;
+  /// The most tasks that one call of the kernel's function runs.
+  int64_t batch;
+
+  int64_t getCount() const { return ShapedType::getNumElements(shape); }
+};
+} // namespace
+
+/// The tasks of `kernel`, if it is worth sharing among threads.
+static std::optional<Tasks> divideIntoTasks(scf::ParallelOp kernel) {
+  SmallVector<int64_t> shape = getExtents(kernel);
+  int64_t iterations = ShapedType::getNumElements(shape);
+  double work = estimateWork(*kernel.getBody());
+  if (iterations <= 1 || work * iterations < minThreadedWork)
+    return std::nullopt;
+  while (shape.size() > 1 && work * shape.back() < taskWork)
+    work *= shape.pop_back_val();
+  int64_t chunk = std::ceil(taskWork / work);
+  shape.back() = llvm::divideCeil(shape.back(), chunk);
+  int64_t batch = std::ceil(batchWork / (work * chunk));
+  return Tasks{shape, chunk,
+               std::min(batch, ShapedType::getNumElements(shape))};
+}
+
+/// Moves the body of `kernel` to the builder, under the loops of one task.
+static void buildTask(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
+                      const Tasks &tasks, Value number) {
+  size_t split = tasks.shape.size() - 1;
+  Values indices = delinearize(b, number, tasks.shape);
+  Values begins = kernel.getLowerBound().drop_front(split);
+  Values ends = kernel.getUpperBound().drop_front(split);
+  SmallVector<int64_t> extents(llvm::drop_begin(getExtents(kernel), split));
+  Index first = Index(b, indices.pop_back_val()) * tasks.chunk + begins.front();
+  begins.front() = first;
+  ends.front() = (first + tasks.chunk).min(ends.front());
+  extents.front() = tasks.chunk;
+  // Only a remainder loop can be shorter than its extent, and it starts after
+  // 0.
+  Values inside;
+  for (auto [index, begin, end] :
+       llvm::zip(indices, kernel.getLowerBound(), kernel.getUpperBound())) {
+    index = Index(b, index) + begin;
+    if (!isZeroInteger(begin))
+      inside.push_back(Index(b, index).isBelow(end));
+  }
+  buildIf(b, buildAll(b, inside),
+          [&] { buildLoops(b, kernel, indices, begins, ends, extents); });
+}
+
+/// Replaces `kernel` by its scratch and the loops that `build` makes.
+static void replaceByLoops(scf::ParallelOp kernel,
+                           function_ref<void(ImplicitLocOpBuilder &)> build) {
+  bool streams = false;
+  kernel.walk(
+      [&](vector::StoreOp store) { streams |= store.getNontemporal(); });
+  kernel.getBody()->walk(makeSequential);
+
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+  b.createBlock(&scf::ExecuteRegionOp::create(b, TypeRange()).getRegion());
+  allocateScratch(b, kernel);
+  build(b);
+  // Streaming stores are not ordered with what follows them.
+  if (streams)
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+  scf::YieldOp::create(b);
+  kernel.erase();
+}
+
+/// LLVM folds and hoists loads from a table only if it sees that it is
+/// constant.
+static void sinkGlobals(scf::ParallelOp kernel) {
+  auto b = OpBuilder::atBlockBegin(kernel.getBody());
+  for (Value input : getInputs(kernel))
+    if (auto global = input.getDefiningOp<memref::GetGlobalOp>())
+      replaceAllUsesInRegionWith(input, b.clone(*global)->getResult(0),
+                                 kernel.getRegion());
+}
+
+/// Adds a function that only returns, and moves the builder to its start.
+static func::FuncOp addFunction(ImplicitLocOpBuilder &b, const Twine &name,
+                                TypeRange parameters, SymbolTable &symbols) {
+  b.clearInsertionPoint();
+  auto function =
+      func::FuncOp::create(b, name.str(), b.getFunctionType(parameters, {}));
+  function.setPrivate();
+  symbols.insert(function);
+  b.setInsertionPointToStart(function.addEntryBlock());
+  b.setInsertionPoint(func::ReturnOp::create(b));
+  return function;
+}
+
+/// Moves `kernel` into a function, and gives its call and the kernel there.
+static std::pair<func::CallOp, scf::ParallelOp>
+outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
+  sinkGlobals(kernel);
+  SmallVector<Value> operands = getKernelOperands(kernel);
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel.getContext());
+  func::FuncOp function =
+      addFunction(b, name, ValueRange(operands).getTypes(), symbols);
+  copyKernel(kernel, function.front());
+
+  b.setInsertionPoint(kernel);
+  auto call = func::CallOp::create(b, function, operands);
+  kernel.erase();
+  return {call, *function.getOps<scf::ParallelOp>().begin()};
+}
+
+/// A function that runs any range of tasks by calling `runBatch`. The polls go
+/// here, because a call in the kernel's own loops would cost them registers.
+static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
+                                   SymbolTable &symbols) {
+  ImplicitLocOpBuilder b(runBatch.getLoc(), runBatch.getContext());
+  func::FuncOp function = addFunction(b, runBatch.getName() + "_batches",
+                                      runBatch.getArgumentTypes(), symbols);
+  Values operands(function.getArguments());
+  Index begin(b, operands[0]), end(b, operands[1]);
+  buildBoundedFor(b, Index(b, 0), (end - begin).ceilDiv(tasks.batch),
+                  llvm::divideCeil(tasks.getCount(), tasks.batch),
+                  [&](Index number) {
+                    Index first = begin + number * tasks.batch;
+                    operands[0] = first;
+                    operands[1] = (first + tasks.batch).min(end);
+                    func::CallOp::create(b, runBatch, operands);
+                  });
+  return function;
+}
+
+/// Makes the function of an outlined `kernel` run a range of its tasks, and
+/// `call` ask for all of them.
+static void shareAmongThreads(func::CallOp call, scf::ParallelOp kernel,
+                              const Tasks &tasks, SymbolTable &symbols) {
+  ImplicitLocOpBuilder host(call.getLoc(), call);
+  call->insertOperands(0, {Index(host, 0), Index(host, tasks.getCount())});
+  call->setAttr(marks::tasks, host.getUnitAttr());
+
+  auto function = kernel->getParentOfType<func::FuncOp>();
+  Block &body = function.front();
+  Value begin = body.insertArgument(0U, host.getIndexType(), host.getLoc());
+  Value end = body.insertArgument(1U, host.getIndexType(), host.getLoc());
+  function.setType(host.getFunctionType(body.getArgumentTypes(), {}));
+  replaceByLoops(kernel, [&](ImplicitLocOpBuilder &b) {
+    buildBoundedFor(b, begin, end, tasks.batch,
+                    [&](Index number) { buildTask(b, kernel, tasks, number); });
+  });
+  if (tasks.getCount() > tasks.batch)
+    call.setCallee(buildBatchLoop(function, tasks, symbols).getName());
+}
+
+namespace {
+struct KernelsToThreadsPass
+    : pane::impl::KernelsToThreadsBase<KernelsToThreadsPass> {
+
+  void runOnOperation() override {
+    SmallVector<scf::ParallelOp> kernels = findKernels(getOperation());
+    SymbolTable symbols(getOperation());
+    for (size_t number = 0; number < kernels.size(); ++number) {
+      scf::ParallelOp kernel = kernels[number];
+      std::optional<Tasks> tasks = divideIntoTasks(kernel);
+      func::CallOp call;
+      if (tasks || kernels.size() > mostInlineKernels)
+        std::tie(call, kernel) =
+            outline(kernel, "pane_kernel_" + Twine(number), symbols);
+      if (tasks)
+        shareAmongThreads(call, kernel, *tasks, symbols);
+      else
+        replaceByLoops(kernel,
+                       [&](ImplicitLocOpBuilder &b) { buildLoops(b, kernel); });
+    }
+  }
+};
+} // namespace

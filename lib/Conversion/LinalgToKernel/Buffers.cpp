@@ -1,0 +1,143 @@
+// Creating and placing the buffers of the kernel form.
+
+#include "Buffers.h"
+#include "Analysis/Aliasing.h"
+#include "Utils/KernelForm.h"
+#include "Utils/MergeEqualOps.h"
+#include "Utils/Types.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+MemRefType pane::getBufferType(Type type) {
+  auto shaped = cast<ShapedType>(type);
+  return MemRefType::get(shaped.getNumElements(),
+                         getStorageType(shaped.getElementType()));
+}
+
+/// Whether `kernel` is a map that stores each element of `source` once it has
+/// read that element of `home`, and reads no other.
+static bool replacesElements(Operation *kernel, Value source, Value home) {
+  auto isInKernel = [&](Operation *user) { return kernel->isAncestor(user); };
+  auto stores = llvm::filter_to_vector(source.getUsers(), isInKernel);
+  auto store = dyn_cast<memref::StoreOp>(stores.front());
+  if (!isa<scf::ParallelOp>(kernel) || stores.size() != 1 || !store ||
+      store->getParentOp() != kernel)
+    return false;
+  return llvm::all_of(llvm::make_filter_range(home.getUsers(), isInKernel),
+                      [&](Operation *user) {
+                        auto load = dyn_cast<memref::LoadOp>(user);
+                        return load && load->getParentOp() == kernel &&
+                               load->isBeforeInBlock(store) &&
+                               areSameValues(load.getIndices(),
+                                             store.getIndices());
+                      });
+}
+
+/// Computes `source` in `home`, if that overwrites nothing that is needed.
+static bool relocate(Value source, Value home, Block *block) {
+  auto alloc = source.getDefiningOp<memref::AllocOp>();
+  if (!alloc || alloc->getBlock() != block)
+    return false;
+  Operation *born = getLifetime(source, block).first;
+  Operation *vacated = getLifetime(home, block).second;
+  if (born && vacated && !vacated->isBeforeInBlock(born)) {
+    if (vacated != born || !replacesElements(born, source, home))
+      return false;
+    born->removeAttr(marks::repeatable);
+  }
+  source.replaceAllUsesWith(home);
+  alloc.erase();
+  return true;
+}
+
+void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
+                    ValueRange homes) {
+  Values sources = sourceRange;
+  DenseSet<Value> changing;
+  for (auto [source, home] : llvm::zip_equal(sources, homes))
+    if (source != home)
+      changing.insert(home);
+  // A source that is another value's home is saved before that is overwritten.
+  for (auto [source, home] : llvm::zip_equal(sources, homes)) {
+    if (!changing.contains(source))
+      continue;
+    Value saved = memref::AllocOp::create(b, cast<MemRefType>(home.getType()));
+    buildCopy(b, source, saved);
+    source = saved;
+  }
+  DenseMap<Value, Value> relocated;
+  for (auto [original, home] : llvm::zip_equal(sources, homes)) {
+    Value source = relocated.lookup_or(original, original);
+    if (source == home)
+      continue;
+    if (relocate(source, home, b.getInsertionBlock()))
+      relocated[source] = home;
+    else
+      buildCopy(b, source, home);
+  }
+}
+
+/// Whether `op` can run as one thread of a kernel.
+static bool isScalarCode(Operation *op) {
+  return op->use_empty() && !op->walk([](Operation *inner) {
+                                 return isa<scf::ParallelOp, memref::AllocOp,
+                                            memref::CopyOp, cf::AssertOp>(inner)
+                                            ? WalkResult::interrupt()
+                                            : WalkResult::advance();
+                               }).wasInterrupted();
+}
+
+/// Whether `op` is a loop from 0 whose iterations may run in any order.
+static bool isParallelLoop(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  return loop && loop->hasAttr(marks::parallel) &&
+         isZeroInteger(loop.getLowerBound()) && isOneInteger(loop.getStep()) &&
+         loop.getInductionVar().getType().isIndex() &&
+         getConstantIntValue(loop.getUpperBound());
+}
+
+static void wrapInKernel(Operation *nest) {
+  SmallVector<scf::ForOp> loops;
+  SmallVector<int64_t> shape;
+  SmallVector<Operation *> body = {nest};
+  while (body.size() == 1 && isParallelLoop(body.front())) {
+    scf::ForOp loop = loops.emplace_back(cast<scf::ForOp>(body.front()));
+    shape.push_back(*getConstantIntValue(loop.getUpperBound()));
+    body = llvm::to_vector(
+        llvm::make_pointer_range(loop.getBody()->without_terminator()));
+  }
+  ImplicitLocOpBuilder b(nest->getLoc(), nest->getNextNode());
+  if (!llvm::is_contained(shape, 0))
+    buildParallel(b, shape, [&](ValueRange indices) {
+      for (auto [loop, index] : llvm::zip_equal(loops, indices))
+        loop.getInductionVar().replaceAllUsesWith(index);
+      for (Operation *op : body)
+        op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
+    });
+  if (!loops.empty())
+    nest->erase();
+}
+
+void pane::wrapHostStores(Operation *root) {
+  SetVector<Operation *> nests;
+  DenseMap<Operation *, bool> isScalar;
+  root->walk([&](memref::StoreOp store) {
+    if (store->getParentOfType<scf::ParallelOp>())
+      return;
+    Operation *nest = store;
+    for (Operation *op = nest->getParentOp(); op != root;
+         op = op->getParentOp()) {
+      if (!isScalar.contains(op))
+        isScalar[op] = isScalarCode(op);
+      if (isScalar[op])
+        nest = op;
+    }
+    nests.insert(nest);
+  });
+  llvm::for_each(nests, wrapInKernel);
+}

@@ -1,0 +1,3 @@
+pane_add_library(PanePaneToLinalg
+  PaneToLinalg.cpp
+  LINKS PaneScheduleTransforms)

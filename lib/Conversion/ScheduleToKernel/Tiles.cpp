@@ -1,0 +1,376 @@
+// The kernel that computes a chain of windows tile by tile.
+//
+// Indices here count from the tile's first result, or along an axis that is not
+// yet reduced, from the first position of that result's window.
+
+#include "Utils/KernelForm.h"
+#include "VanHerk.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+class TileBuilder {
+public:
+  TileBuilder(ImplicitLocOpBuilder &b, const Chain &chain, Machine machine,
+              ArrayRef<int64_t> tile, Output &output)
+      : b(b), chain(chain), machine(machine), tile(tile), output(output) {}
+
+  void build(ValueRange tileIndex) {
+    locate(tileIndex);
+    ArrayRef<Chain::Step> steps = chain.steps;
+    std::optional<size_t> columns = findColumnStep(chain, machine);
+    if (!columns)
+      return buildFromInput(steps);
+
+    size_t d = steps[*columns].axes.front();
+    if (*columns == 0) {
+      buildFromInput(steps.take_front());
+    } else {
+      allRows = {d, box[d]};
+      forEachRow(d, [&] { buildFromInput(steps.take_front(*columns)); });
+      buildStep(steps[*columns]);
+    }
+    if (isLastStep)
+      return;
+    sharedSlot = current->slot;
+    forEachRow(d, [&] {
+      for (const Chain::Step &step : steps.drop_front(*columns + 1))
+        buildStep(step);
+    });
+  }
+
+private:
+  void forEachRow(size_t d, function_ref<void()> body) {
+    Interval rows = box[d];
+    buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+      box[d] = {row, row + 1, 1};
+      body();
+      return Values();
+    });
+    box[d] = rows;
+  }
+
+  void buildFromInput(ArrayRef<Chain::Step> steps) {
+    if (stagesInput(chain, machine)) {
+      // A GPU's thread copies an aligned vector to an aligned place.
+      current = machine.isGpu ? scratch.allocate(box, chain.axes.back().low)
+                              : allocate(box);
+      stage(box, [&](ValueRange at) {
+        scratch.store(*current, at, chain.read(b, shift(at, inputOrigin)));
+      });
+    }
+    for (const Chain::Step &step : steps) {
+      gathersRows = allRows && &step == &steps.back();
+      buildStep(step);
+    }
+    gathersRows = false;
+  }
+
+  void buildStep(const Chain::Step &step) {
+    Reader source = [&](ValueRange at) {
+      return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
+    };
+    // Doubling reads the table itself, and needs only its margins filled.
+    if (current)
+      source = padTable(step);
+    isLastStep = &step == &chain.steps.back();
+    if (step.method == Method::Direct)
+      buildDirect(step, source);
+    else if (step.method == Method::Doubling)
+      buildDoubling(step);
+    else
+      buildVanHerk(step, source);
+  }
+
+  void locate(ValueRange tileIndex) {
+    for (auto [d, axis] : llvm::enumerate(chain.axes)) {
+      int64_t whole = chain.resultShape[d];
+      Index origin =
+          tile[d] == whole ? Index(b, 0) : Index(b, tileIndex[d]) * tile[d];
+      Index count = whole % tile[d] == 0
+                        ? Index(b, tile[d])
+                        : (Index(b, whole) - origin).min(tile[d]);
+      resultOrigin.push_back(origin);
+      results.push_back({Index(b, 0), count, tile[d]});
+
+      Index first = origin * axis.stride - axis.low;
+      Index length = (count - 1) * axis.stride + axis.getSpan();
+      Index begin(b, 0), end = length;
+      if (chain.getPadding(d).before)
+        begin = (begin - first).max(0).min(length);
+      if (chain.getPadding(d).after)
+        end = (Index(b, chain.inputShape[d]) - first).min(length).max(begin);
+      inputOrigin.push_back(first);
+      paddedEnds.push_back(length);
+      box.push_back({begin, end, axis.getReach(tile[d])});
+    }
+  }
+
+  Values shift(ValueRange at, ValueRange origin) {
+    Values shifted;
+    for (auto [index, offset] : llvm::zip_equal(at, origin))
+      shifted.push_back(Index(b, index) + offset);
+    return shifted;
+  }
+
+  void stage(const Box &domain, function_ref<void(ValueRange)> body) {
+    Values begins, ends;
+    SmallVector<int64_t> extents;
+    for (const Interval &interval : domain) {
+      auto begin = getConstantIntValue(interval.begin);
+      auto end = getConstantIntValue(interval.end);
+      extents.push_back(begin && end ? *end - *begin : interval.size);
+      if (extents.back() <= 0)
+        return;
+      // Counting from 0 lets the vectoriser merge dimensions.
+      begins.push_back(Index(b, 0));
+      ends.push_back(Index(b, interval.end) - interval.begin);
+    }
+    Operation *loop = buildParallel(b, begins, ends, [&](ValueRange at) {
+      body(shift(at,
+                 llvm::map_to_vector(domain, std::mem_fn(&Interval::begin))));
+    });
+    loop->setAttr(marks::extents, b.getDenseI64ArrayAttr(extents));
+    loop->setAttr(marks::repeatable, b.getUnitAttr());
+  }
+
+  /// Between tables, constant bounds are worth computing some unused states.
+  /// The reducer then runs on unwritten scratch, so it must end on any bits.
+  Box widen(Box domain) {
+    for (Interval &interval : domain)
+      if (interval.size > 1 && !(getConstantIntValue(interval.begin) &&
+                                 getConstantIntValue(interval.end)))
+        interval = {Index(b, 0), Index(b, interval.size), interval.size};
+    return domain;
+  }
+
+  Table allocate(const Box &shape) {
+    return scratch.allocate(
+        shape, machine.isGpu
+                   ? 0
+                   : getConstantIntValue(shape.back().begin).value_or(0));
+  }
+
+  void release(const std::optional<Table> &table) {
+    if (table && table->slot != sharedSlot)
+      scratch.release(*table);
+  }
+
+  /// A reader of the current table, with the padding that `step` needs.
+  Reader padTable(const Chain::Step &step) {
+    Reader table = scratch.getReader(*current);
+    size_t d = step.axes.front();
+    if (machine.isGpu || step.method != Method::VanHerk ||
+        isLaneAxis(chain.resultShape, d) || !chain.canRepeatEdge(d)) {
+      fillMargins(step);
+      return table;
+    }
+    // Margins of whole rows would take much of the cache.
+    return [this, table, d, real = box[d]](ValueRange at) {
+      Index index = Index(b, at[d]).max(real.begin);
+      return table(with(at, d, index.min(Index(b, real.end) - 1)));
+    };
+  }
+
+  /// Fills the padding of the axes that `step` reduces.
+  void fillMargins(const Chain::Step &step) {
+    for (size_t d : step.axes) {
+      const WindowAxis &axis = chain.axes[d];
+      Interval real = box[d];
+      int64_t overhang =
+          axis.getReach(chain.resultShape[d]) - axis.low - chain.inputShape[d];
+      auto fill = [&](Interval margin, Value edge) {
+        box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
+        if (margin.size > 0)
+          stage(box, [&](ValueRange at) {
+            scratch.store(*current, at,
+                          chain.hasConstants()
+                              ? scratch.getReader(*current)(with(at, d, edge))
+                              : chain.identity);
+          });
+      };
+      fill({Index(b, 0), real.begin, axis.low}, real.begin);
+      fill({real.end, paddedEnds[d], overhang}, Index(b, real.end) - 1);
+      box[d] = {Index(b, 0), paddedEnds[d], real.size};
+    }
+  }
+
+  /// Reduces the axes of `step` in the box, and runs `body` with the place for
+  /// its results: a new table, or after the last step the output.
+  void produce(const Chain::Step &step,
+               function_ref<void(const Box &, const Writer &)> body) {
+    for (size_t d : step.axes)
+      box[d] = results[d];
+    if (isLastStep)
+      return body(box, [&](ValueRange at, ValueRange state) {
+        output.store(shift(at, resultOrigin), state);
+      });
+    Box shape = box;
+    if (gathersRows)
+      shape[allRows->first] = allRows->second;
+    // The rows so far must outlive the tables of the next row.
+    target = gathersRows ? scratch.allocateApart(shape) : allocate(shape);
+    body(current ? widen(box) : box, [&](ValueRange at, ValueRange state) {
+      scratch.store(*target, at, state);
+    });
+    release(std::exchange(current, target));
+  }
+
+  void buildDirect(const Chain::Step &step, const Reader &source) {
+    produce(step, [&](const Box &domain, const Writer &write) {
+      stage(domain, [&](ValueRange at) {
+        write(at,
+              chain.foldDirect(b, step, source, chain.getStart(b, step, at)));
+      });
+    });
+  }
+
+  void buildDoubling(const Chain::Step &step) {
+    size_t d = step.axes.front();
+    ArrayRef<Rung> ladder = step.ladder;
+    std::optional<Table> kept;
+    Reader elements = scratch.getReader(*current);
+    bool keepsElements = needsElements(ladder);
+    auto fold = [&](const Rung &rung, ValueRange at) {
+      return chain.foldRung(b, rung, d, scratch.getReader(*current), elements,
+                            at);
+    };
+    // A sweep takes whole vectors, so its last one may pass a table's end.
+    int64_t dilation = chain.axes[d].windowDilation, slack = 0;
+    for (const Rung &rung : ladder)
+      slack = std::max(slack, rung.sweptPiece * dilation);
+    for (const Rung &rung : ladder.drop_back()) {
+      Box domain = widen(box);
+      int64_t size = box[d].size - (rung.length - 1) * dilation;
+      domain[d] = {Index(b, 0), Index(b, size), size + slack};
+      Table next = allocate(domain);
+      if (rung.sweptPiece)
+        sweepLanes(domain, d, size, rung, next);
+      else
+        stage(domain,
+              [&](ValueRange at) { scratch.store(next, at, fold(rung, at)); });
+      if (keepsElements && !kept)
+        kept = current;
+      else
+        release(current);
+      current = next;
+    }
+    produce(step, [&](const Box &domain, const Writer &write) {
+      stage(domain, [&](ValueRange at) {
+        write(at, fold(ladder.back(), chain.getStart(b, step, at)));
+      });
+    });
+    release(kept);
+  }
+
+  /// Van Herk's method from the current table to the first `starts` places of
+  /// `next`. The positions within one piece are the lanes.
+  void sweepLanes(Box domain, size_t d, int64_t starts, const Rung &rung,
+                  const Table &next) {
+    for (size_t outer : llvm::seq(d))
+      if (Interval rows = domain[outer]; rows.size > 1) {
+        buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+          domain[outer] = {row, row + 1, 1};
+          sweepLanes(domain, d, starts, rung, next);
+          return Values();
+        });
+        return;
+      }
+    int64_t block = rung.length / rung.sweptPiece - 1;
+    int64_t gap = rung.sweptPiece * chain.axes[d].windowDilation;
+    int64_t vectors = llvm::divideCeil(starts, gap);
+    domain[d] = {Index(b, 0), Index(b, gap), gap};
+    Sweep sweep{b, chain, scratch, scratch.getReader(*current), next, block};
+    auto sweepBlock = [&](Index first, int64_t count) {
+      stage(domain, [&](ValueRange at) {
+        auto locate = [&](Index j) {
+          return with(at, d, (j + first) * gap + at[d]);
+        };
+        sweep.build(locate, Index(b, count),
+                    [&](ValueRange start, ValueRange folded) {
+                      scratch.store(next, start, folded);
+                    });
+      });
+    };
+    if (vectors >= block)
+      buildFor(b, Index(b, 0), Index(b, vectors / block), {},
+               [&](Index i, ValueRange) {
+                 sweepBlock(i * block, block);
+                 return Values();
+               });
+    if (vectors % block != 0)
+      sweepBlock(Index(b, vectors / block * block), vectors % block);
+  }
+
+  void buildVanHerk(const Chain::Step &step, const Reader &source) {
+    size_t d = step.axes.front();
+    const WindowAxis &axis = chain.axes[d];
+    int64_t block = axis.size - 1, gap = axis.windowDilation;
+    produce(step, [&](Box domain, const Writer &write) {
+      // Suffixes are kept for every start, also those that a stride skips.
+      Index starts = (Index(b, domain[d].end) - 1) * axis.stride + 1;
+      int64_t mostStarts = (tile[d] - 1) * axis.stride + 1;
+      domain[d].size = mostStarts;
+      bool inPlace = !isLastStep && axis.stride == 1;
+      Table suffixes = inPlace ? *target : allocate(domain);
+      Sweep sweep{b, chain, scratch, source, suffixes, block};
+      int64_t lines = std::min(gap, mostStarts);
+      domain[d] = {Index(b, 0), starts.ceilDiv(block * gap) * lines,
+                   llvm::divideCeilSigned(mostStarts, block * gap) * lines};
+      stage(domain, [&](ValueRange at) {
+        Index item(b, at[d]);
+        Index first = item / lines * (block * gap) + item % lines;
+        Index count = (starts - first).max(0).ceilDiv(gap).min(block);
+        auto locate = [&](Index j) { return with(at, d, j * gap + first); };
+        auto sweepLine = [&] {
+          sweep.build(locate, count, [&](ValueRange start, ValueRange folded) {
+            Index position(b, start[d]);
+            buildIf(b, (position % axis.stride).equals(0), [&] {
+              write(with(at, d, position / axis.stride), folded);
+            });
+          });
+        };
+        if (lines == 1)
+          return sweepLine();
+        buildIf(b, count.isAtLeast(1), sweepLine);
+      });
+      if (!inPlace)
+        release(suffixes);
+    });
+  }
+
+  ImplicitLocOpBuilder &b;
+  const Chain &chain;
+  Machine machine;
+  ArrayRef<int64_t> tile;
+  Output &output;
+  Scratch scratch{b, chain, machine};
+
+  Values inputOrigin, resultOrigin, paddedEnds;
+  /// What the next step reads, and what is left after the last.
+  Box box, results;
+  /// The table that the next step reads, if it does not read the input.
+  std::optional<Table> current, target;
+  /// The slot that all rows read.
+  std::optional<size_t> sharedSlot;
+  bool isLastStep = false;
+  /// The rows that the leading steps take one by one, and whether the step that
+  /// is being built is the one that collects them.
+  std::optional<std::pair<size_t, Interval>> allRows;
+  bool gathersRows = false;
+};
+
+} // namespace
+
+void pane::buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
+                      Machine machine, ArrayRef<int64_t> tile, Output &output) {
+  SmallVector<int64_t> counts;
+  for (auto [whole, size] : llvm::zip_equal(chain.resultShape, tile))
+    counts.push_back(llvm::divideCeil(whole, size));
+  buildParallel(b, counts, [&](ValueRange tileIndex) {
+    TileBuilder(b, chain, machine, tile, output).build(tileIndex);
+  })->setAttr(marks::tiles, b.getUnitAttr());
+}

@@ -1,0 +1,11 @@
+pane_add_library(PaneStableHLOToPane
+  Checks.cpp
+  ControlFlow.cpp
+  Elementwise.cpp
+  Functions.cpp
+  Indexing.cpp
+  Movement.cpp
+  Pass.cpp
+  Reductions.cpp
+  ScalarRules.cpp
+  LINKS PaneCoreForm PaneStableHLO)

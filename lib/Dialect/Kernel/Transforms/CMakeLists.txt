@@ -1,0 +1,14 @@
+# Rewrites of kernels and of the host code around them.
+
+pane_add_library(PaneKernelTransforms
+  DeviceScalars.cpp
+  PlanMemory.cpp
+  SinkScalars.cpp
+  SplitLoops.cpp
+  Legalize/ExpandReal.cpp
+  Legalize/LegalizeScalars.cpp
+  Legalize/NarrowFloats.cpp
+  Vectorize/CacheHints.cpp
+  Vectorize/FoldLanes.cpp
+  Vectorize/VectorizeKernels.cpp
+  LINKS PaneKernelUtils)

@@ -1,0 +1,131 @@
+// Vector code for the fold loops of scans and long windows.
+
+#include "FoldLanes.h"
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "Utils/KernelForm.h"
+#include "Utils/Types.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+namespace {
+
+class FoldVectorizer {
+public:
+  FoldVectorizer(scf::ForOp loop, func::CallOp call, int64_t lanes)
+      : b(loop.getLoc(), loop), emitter(b, lanes), loop(loop), call(call),
+        lanes(lanes) {}
+
+  /// Each lane folds its own elements, and a tree joins the lanes at the end.
+  Values foldLanewise(Index vectors) {
+    Values inits = emitter.getVectors(loop.getInitArgs());
+    auto foldAll = [&] {
+      Values sums = buildFor(b, Index(b, 1), vectors, loadElements(Index(b, 0)),
+                             [&](Index i, ValueRange carried) {
+                               return combine(carried, loadElements(i));
+                             })
+                        ->getResults();
+      for (int64_t half = lanes / 2; half > 0; half /= 2)
+        sums = combine(sums, shuffle(sums, sums, [&](int64_t lane) {
+                         return lane ^ half;
+                       }));
+      return combine(inits, sums);
+    };
+    return buildIf(b, vectors.isAtLeast(1), foldAll, [&] { return inits; });
+  }
+
+  /// Scans each vector, so that the elements keep their order.
+  Values foldInOrder(Index vectors) {
+    auto step = [&](Index i, ValueRange carried) {
+      Values prefixes = scan(loadElements(i));
+      emitter.bindVectors(call.getResults(), combine(carried, prefixes));
+      for (Operation *op = call->getNextNode(); op->getNextNode();
+           op = op->getNextNode())
+        emitter.emit(op);
+      // The next step waits for one combine, and not for a shuffle as well.
+      return combine(carried, shuffle(prefixes, prefixes,
+                                      [&](int64_t) { return lanes - 1; }));
+    };
+    return buildFor(b, Index(b, 0), vectors,
+                    emitter.getVectors(loop.getInitArgs()), step)
+        ->getResults();
+  }
+
+  void run(bool lanewise) {
+    Index vectors = Index(b, loop.getUpperBound()) / lanes;
+    Values folded = lanewise ? foldLanewise(vectors) : foldInOrder(vectors);
+    for (Value &value : folded)
+      value = vector::ExtractOp::create(b, value, 0);
+    loop.getInitArgsMutable().assign(folded);
+    loop.setLowerBound(vectors * lanes);
+  }
+
+private:
+  Values combine(ValueRange left, ValueRange right) {
+    Values arguments = left;
+    llvm::append_range(arguments, right);
+    return emitter.emitCall(call, arguments);
+  }
+
+  Values shuffle(ValueRange first, ValueRange second,
+                 function_ref<int64_t(int64_t)> source) {
+    auto mask = llvm::map_to_vector(llvm::seq(lanes), source);
+    Values shuffled;
+    for (auto [x, y] : llvm::zip_equal(first, second))
+      shuffled.push_back(vector::ShuffleOp::create(b, x, y, mask));
+    return shuffled;
+  }
+
+  Values loadElements(Index vector) {
+    emitter.bindConsecutive(loop.getInductionVar(), vector * lanes);
+    for (Operation *op = &loop.getBody()->front(); op != call;
+         op = op->getNextNode())
+      emitter.emit(op);
+    return emitter.getVectors(
+        call.getOperands().take_back(loop.getNumResults()));
+  }
+
+  /// Sklansky's scan, whose first shuffles stay within 128 bits.
+  Values scan(Values values) {
+    for (int64_t half = 1; half < lanes; half *= 2) {
+      Values lower = shuffle(values, values, [&](int64_t lane) {
+        return (lane & -(2 * half)) + half - 1;
+      });
+      values = shuffle(values, combine(lower, values), [&](int64_t lane) {
+        return lane & half ? lanes + lane : lane;
+      });
+    }
+    return values;
+  }
+
+  ImplicitLocOpBuilder b;
+  LaneEmitter emitter;
+  scf::ForOp loop;
+  func::CallOp call;
+  int64_t lanes;
+};
+
+} // namespace
+
+void pane::vectorizeFold(scf::ForOp loop, int64_t vectorBytes) {
+  // Independent sums hide the latency of one combine.
+  constexpr int64_t lanewiseRegisters = 4;
+  func::CallOp call = *loop.getOps<func::CallOp>().begin();
+  // What follows the call is a scan's stores, even if they do not use its
+  // results.
+  bool lanewise = loop->hasAttr(marks::commutative) &&
+                  isa<scf::YieldOp>(call->getNextNode());
+  int64_t widest = 1;
+  for (Type type : loop.getResultTypes())
+    widest = std::max(widest, getElementBytes(type));
+  int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2);
+  int64_t trips = getConstantIntValue(loop.getUpperBound())
+                      .value_or(std::numeric_limits<int64_t>::max());
+  if (lanewise && trips >= 4 * lanewiseRegisters * lanes)
+    lanes *= lanewiseRegisters;
+  while (lanes > 2 && 2 * lanes > trips)
+    lanes /= 2;
+  FoldVectorizer(loop, call, lanes).run(lanewise);
+}

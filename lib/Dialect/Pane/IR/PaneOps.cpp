@@ -1,0 +1,215 @@
+// Shape rules and verifiers. Labels such as (S1) are those of
+// docs/semantics.md.
+
+#include "Dialect/Pane/PaneOps.h"
+#include "Utils/TypeLimits.h"
+#include "Utils/WindowAttributes.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static RankedTensorType getTensorType(Value value) {
+  return cast<RankedTensorType>(value.getType());
+}
+
+/// The rules that a slice and an update share; `block` says which this is.
+static LogicalResult verifyBlock(Operation *op, RankedTensorType whole,
+                                 size_t startCount, ArrayRef<int64_t> sizes,
+                                 StringRef block) {
+  size_t rank = whole.getRank();
+  if (startCount != rank) // (S1)
+    return op->emitOpError() << "has " << startCount
+                             << " starts, but the operand has rank " << rank;
+  if (sizes.size() != rank) // (S2)
+    return op->emitOpError() << block << " has rank " << sizes.size()
+                             << ", but the operand has rank " << rank;
+  for (auto [d, size, limit] : llvm::enumerate(sizes, whole.getShape()))
+    if (ShapedType::isStatic(limit) && size > limit) // (S3)
+      return op->emitOpError() << block << " size " << size << " in dimension "
+                               << d << " exceeds the operand's size " << limit;
+  // (S4): a block would need other scales at each start.
+  if (auto perAxis = dyn_cast<quant::UniformQuantizedPerAxisType>(
+          whole.getElementType())) {
+    size_t axis = perAxis.getQuantizedDimension();
+    if (axis < rank &&
+        failed(verifyCompatibleDims({sizes[axis], whole.getDimSize(axis)})))
+      return op->emitOpError()
+             << block << " size " << sizes[axis] << " in dimension " << axis
+             << " must cover all of that quantized axis";
+  }
+  return success();
+}
+
+LogicalResult DynamicSliceOp::inferReturnTypes(MLIRContext *,
+                                               std::optional<Location> loc,
+                                               Adaptor adaptor,
+                                               SmallVectorImpl<Type> &types) {
+  for (auto [d, size] : llvm::enumerate(adaptor.getSizes()))
+    if (size < 0) // (S3)
+      return emitOptionalError(loc, "slice size ", size, " in dimension ", d,
+                               " is negative");
+  types.push_back(RankedTensorType::get(
+      adaptor.getSizes(), getElementTypeOrSelf(adaptor.getSource())));
+  return success();
+}
+
+LogicalResult DynamicSliceOp::verify() {
+  return verifyBlock(*this, getSource().getType(), getStarts().size(),
+                     getSizes(), "slice");
+}
+
+LogicalResult DynamicUpdateSliceOp::verify() {
+  RankedTensorType update = getUpdate().getType();
+  if (update.getElementType() != getType().getElementType()) // (S5)
+    return emitOpError() << "update has elements of type "
+                         << update.getElementType() << ", but the operand has "
+                         << getType().getElementType();
+  return verifyBlock(*this, getType(), getStarts().size(), update.getShape(),
+                     "update");
+}
+
+LogicalResult ConvertOp::verify() {
+  auto fail = [&] { return emitOpError(); };
+  return failure(failed(checkQuantizedAxis(fail, getSource().getType())) ||
+                 failed(checkQuantizedAxis(fail, getType())));
+}
+
+template <typename Op> static WindowAttributes getWindowAttributes(Op op) {
+  return {op.getWindowDimensionsAttr(), op.getWindowStridesAttr(),
+          op.getBaseDilationsAttr(), op.getWindowDilationsAttr(),
+          op.getPaddingAttr()};
+}
+
+void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
+                           TypeRange resultElementTypes, ValueRange inputs,
+                           ValueRange inits, ArrayRef<WindowAxis> axes,
+                           bool associative) {
+  auto collect = [&](int64_t WindowAxis::*member) {
+    return llvm::map_to_vector(
+        axes, [&](const WindowAxis &axis) { return axis.*member; });
+  };
+  auto unlessOnes = [&](int64_t WindowAxis::*member) {
+    SmallVector<int64_t> values = collect(member);
+    return llvm::count(values, 1) == std::ssize(values)
+               ? nullptr
+               : builder.getDenseI64ArrayAttr(values);
+  };
+  SmallVector<int64_t> pairs;
+  for (const WindowAxis &axis : axes)
+    pairs.append({axis.low, axis.high});
+  DenseIntElementsAttr padding;
+  if (llvm::count(pairs, 0) != std::ssize(pairs))
+    padding = DenseIntElementsAttr::get(
+        RankedTensorType::get({std::ssize(axes), 2}, builder.getI64Type()),
+        pairs);
+
+  WindowAttributes window{
+      builder.getDenseI64ArrayAttr(collect(&WindowAxis::size)),
+      unlessOnes(&WindowAxis::stride), unlessOnes(&WindowAxis::baseDilation),
+      unlessOnes(&WindowAxis::windowDilation), padding};
+  SmallVector<int64_t> shape = *window.countWindows(
+      getTensorType(inputs.front()).getShape(), state.location);
+  SmallVector<Type> types;
+  for (Type element : resultElementTypes)
+    types.push_back(RankedTensorType::get(shape, element));
+  build(builder, state, types, inputs, inits, window.sizes, window.strides,
+        window.baseDilations, window.windowDilations, padding,
+        associative ? builder.getUnitAttr() : nullptr);
+}
+
+SmallVector<WindowAxis> ReduceWindowOp::getAxes() {
+  return *getWindowAttributes(*this).readAxes(getInputShape().size(),
+                                              std::nullopt);
+}
+
+ArrayRef<int64_t> ReduceWindowOp::getInputShape() {
+  return getTensorType(getInputs().front()).getShape();
+}
+
+ArrayRef<int64_t> ReduceWindowOp::getResultShape() {
+  return getTensorType(getResult(0)).getShape();
+}
+
+LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
+                                               std::optional<Location> loc,
+                                               Adaptor adaptor,
+                                               SmallVectorImpl<Type> &types) {
+  if (adaptor.getInputs().empty()) // (W1)
+    return emitOptionalError(loc, "a window needs at least one input");
+  auto shape = getWindowAttributes(adaptor).countWindows(
+      getTensorType(adaptor.getInputs().front()).getShape(), loc);
+  if (failed(shape))
+    return failure();
+  for (auto [input, init] :
+       llvm::zip(adaptor.getInputs(), adaptor.getInits())) {
+    Type element = getElementTypeOrSelf(input);
+    Type accumulator = init.getType();
+    if (getStorageType(element) == accumulator)
+      accumulator = element;
+    else if (element.isUnsignedInteger() && accumulator.isInteger())
+      accumulator = IntegerType::get(
+          context, accumulator.getIntOrFloatBitWidth(), IntegerType::Unsigned);
+    types.push_back(RankedTensorType::get(*shape, accumulator));
+  }
+  return success();
+}
+
+/// The region is signless, so a result may have either signedness. (W7)
+bool ReduceWindowOp::isCompatibleReturnTypes(TypeRange inferred,
+                                             TypeRange actual) {
+  return llvm::equal(inferred, actual, [](Type a, Type b) {
+    return succeeded(verifyCompatibleShape(a, b)) &&
+           getStorageType(getElementTypeOrSelf(a)) ==
+               getStorageType(getElementTypeOrSelf(b));
+  });
+}
+
+/// Whether a reducer on `to` may take elements of `from`.
+static bool widens(Type from, Type to) {
+  if (getStorageType(from) == to)
+    return true;
+  bool sameKind = (isa<IntegerType>(from) && to.isSignlessInteger()) ||
+                  (isa<FloatType>(from) && isa<FloatType>(to)) ||
+                  (isa<ComplexType>(from) && isa<ComplexType>(to));
+  return sameKind && !to.isInteger(1) &&
+         getElementBytes(from) <= getElementBytes(to);
+}
+
+LogicalResult ReduceWindowOp::verify() {
+  if (getInputs().size() + getInits().size() != getNumOperands()) // (W1)
+    return emitOpError() << "needs one init for each input, but has "
+                         << getNumOperands() << " operands";
+  for (auto [i, input, init] : llvm::enumerate(getInputs(), getInits())) {
+    Type first = getInputs().front().getType();
+    if (failed(verifyCompatibleShape(input.getType(), first))) // (W2)
+      return emitOpError() << "input " << i << " is a " << input.getType()
+                           << ", which differs in shape from " << first;
+    Type element = getElementTypeOrSelf(input);
+    if (!widens(element, init.getType())) // (W8)
+      return emitOpError() << "init " << i << " has type " << init.getType()
+                           << ", which is not the signless type of " << element
+                           << " or a wider one of its kind";
+  }
+  return success();
+}
+
+LogicalResult ReduceWindowOp::verifyRegions() {
+  Block &body = getReducer().front();
+  SmallVector<Type> accumulators(getInits().getTypes());
+  SmallVector<Type> arguments = accumulators;
+  arguments.append(accumulators);
+  if (!llvm::equal(body.getArgumentTypes(), arguments)) // (W9)
+    return emitOpError() << "reducer takes (" << body.getArgumentTypes()
+                         << "), but must take (" << arguments << ")";
+  auto yield = dyn_cast<YieldOp>(body.back());
+  if (!yield) // (W10)
+    return emitOpError() << "reducer must end in 'pane.yield'";
+  if (!llvm::equal(yield.getOperandTypes(), accumulators)) // (W10)
+    return emitOpError() << "reducer yields (" << yield.getOperandTypes()
+                         << "), but must yield (" << accumulators << ")";
+  if (!isMemoryEffectFree(*this)) // (W11)
+    return emitOpError() << "reducer must be free of side effects";
+  return success();
+}

@@ -1,0 +1,5 @@
+# Rewrites of maps and of the four ops.
+
+pane_add_library(PaneTransforms
+  Fusion.cpp
+  LINKS PaneCoreForm)

@@ -1,0 +1,392 @@
+// Computes the elements of maps where they are read.
+
+#include "Dialect/Pane/Transforms/Fusion.h"
+#include "Analysis/Aliasing.h"
+#include "Dialect/Pane/Transforms/Passes.h"
+#include "Utils/MergeEqualOps.h"
+#include "Utils/Simplify.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_FUSEMAPS
+#include "Dialect/Pane/Transforms/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static constexpr int64_t maxCheapOps = 24;
+static constexpr size_t maxCopies = 64;
+/// A kernel that has taken in this many ops takes no more, since LLVM's time
+/// grows with the square of a block's size. A load and a store cost far less.
+static constexpr int64_t maxGrowth = 512;
+/// Branches fuse into branches only so deep, as each level costs a pass over
+/// all that it holds.
+static constexpr int maxNesting = 8;
+/// A GPU passes 4 KiB of arguments to a kernel, 8 bytes for each.
+static constexpr size_t maxOperands = 256;
+
+Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+                            ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  // Only the dimensions that really split or merge need arithmetic.
+  Values reshaped;
+  while (!to.empty()) {
+    size_t taken = 0, given = 1;
+    int64_t fromSize = 1, toSize = to.front();
+    while (fromSize != toSize)
+      if (fromSize < toSize)
+        fromSize *= from[taken++];
+      else
+        toSize *= to[given++];
+    Value offset =
+        linearize(b, indices.take_front(taken), from.take_front(taken));
+    reshaped.append(delinearize(b, offset, to.take_front(given)));
+    indices = indices.drop_front(taken);
+    from = from.drop_front(taken);
+    to = to.drop_front(given);
+  }
+  return reshaped;
+}
+
+/// The reads in `op` that are not of a single scalar.
+static SmallVector<tensor::ExtractOp> getLoads(Operation *op) {
+  SmallVector<tensor::ExtractOp> loads;
+  op->walk([&](tensor::ExtractOp extract) {
+    if (extract.getTensor().getType().getNumElements() > 1)
+      loads.push_back(extract);
+  });
+  return loads;
+}
+
+static bool isKernel(Operation *op) {
+  return isa<linalg::GenericOp, scf::ParallelOp>(op);
+}
+
+static bool hasLoop(Operation *op) {
+  return op->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool pane::isCheap(linalg::GenericOp map) {
+  int64_t cost = 0;
+  map.getBody()->walk([&](Operation *op) {
+    bool isSlow = isa<math::MathDialect>(op->getDialect()) ||
+                  isa<LoopLikeOpInterface, scf::IfOp, arith::DivFOp,
+                      arith::RemFOp, arith::DivSIOp, arith::RemSIOp,
+                      arith::DivUIOp, arith::RemUIOp, complex::DivOp>(op);
+    bool isFree = op->getNumResults() != 1 ||
+                  op->getResult(0).getType().isIndex() ||
+                  op->hasTrait<OpTrait::ConstantLike>();
+    cost += isSlow ? maxCheapOps + 1 : !isFree;
+  });
+  return cost <= maxCheapOps && getLoads(map).size() <= map.getNumResults();
+}
+
+/// Whether `map` uses its indices only to read tensors of its own shape there.
+static bool isElementwise(linalg::GenericOp map) {
+  return !map.walk([&](linalg::IndexOp index) {
+               for (OpOperand &use : index->getUses())
+                 if (!isa<tensor::ExtractOp>(use.getOwner()) ||
+                     use.getOperandNumber() != index.getDim() + 1 ||
+                     getShape(use.getOwner()->getOperand(0)) !=
+                         getShape(map.getResult(0)))
+                   return WalkResult::interrupt();
+               return WalkResult::advance();
+             })
+              .wasInterrupted();
+}
+
+/// The ops that a copy of `map` adds to its reader.
+static int64_t countOps(linalg::GenericOp map) {
+  int64_t count = 0;
+  map.getBody()->walk([&](Operation *op) {
+    count += !isa<linalg::IndexOp, linalg::YieldOp, arith::ConstantOp>(op);
+  });
+  return count;
+}
+
+namespace {
+
+/// The reads in one block of one position of a map's results.
+struct Site {
+  SmallVector<tensor::ExtractOp> reads;
+
+  bool accepts(tensor::ExtractOp read) {
+    tensor::ExtractOp first = reads.front();
+    return first->getBlock() == read->getBlock() &&
+           getShape(first.getTensor()) == getShape(read.getTensor()) &&
+           areSameValues(first.getIndices(), read.getIndices());
+  }
+
+  /// The outermost kernel around the reads, or else the op that holds them.
+  Operation *getKernel() {
+    Operation *kernel = reads.front()->getParentOp();
+    for (Operation *op = kernel; op; op = op->getParentOp())
+      if (isKernel(op))
+        kernel = op;
+    return kernel;
+  }
+
+  /// How many branches lie around the reads in their kernel.
+  int countBranches() {
+    int count = 0;
+    Operation *kernel = getKernel();
+    for (Operation *op = reads.front(); op != kernel; op = op->getParentOp())
+      count += isa<scf::IfOp>(op);
+    return count;
+  }
+
+  tensor::ExtractOp getFirst() {
+    return *llvm::min_element(reads, [](Operation *a, Operation *b) {
+      return a->isBeforeInBlock(b);
+    });
+  }
+};
+
+/// How far each kernel has grown.
+class Growth {
+public:
+  bool hasRoom(Operation *kernel, linalg::GenericOp map) {
+    Size &size = get(kernel);
+    return size.ops < maxGrowth &&
+           size.operands.size() + getOperands(map).size() <= maxOperands;
+  }
+
+  void add(Operation *kernel, linalg::GenericOp map) {
+    Size &size = get(kernel);
+    size.ops += countOps(map);
+    size.operands.set_subtract(map.getResults());
+    size.operands.set_union(getOperands(map));
+  }
+
+private:
+  struct Size {
+    int64_t ops = 0;
+    SetVector<Value> operands;
+  };
+
+  static SetVector<Value> getOperands(Operation *kernel) {
+    SetVector<Value> operands;
+    if (isKernel(kernel))
+      getUsedValuesDefinedAbove(kernel->getRegions(), operands);
+    operands.remove_if([](Value operand) {
+      return !isa<TensorType>(operand.getType()) &&
+             matchPattern(operand, m_Constant());
+    });
+    return operands;
+  }
+
+  Size &get(Operation *kernel) {
+    auto [entry, isNew] = sizes.try_emplace(kernel);
+    if (isNew)
+      entry->second.operands = getOperands(kernel);
+    return entry->second;
+  }
+
+  DenseMap<Operation *, Size> sizes;
+};
+
+/// The ops that may overwrite each tensor. Fusion adds and removes none.
+class Updates {
+public:
+  ArrayRef<Operation *> of(Value tensor) {
+    auto [entry, isNew] = known.try_emplace(tensor);
+    if (isNew && isWritable(tensor))
+      for (OpOperand *use : getUsesThroughViews(tensor))
+        if (overwrites(*use))
+          entry->second.push_back(use->getOwner());
+    return entry->second;
+  }
+
+private:
+  static bool overwrites(OpOperand &use) {
+    return isa<scf::ForOp, scf::WhileOp>(use.getOwner()) ||
+           (isa<tensor::InsertSliceOp, tensor::InsertOp>(use.getOwner()) &&
+            use.getOperandNumber() == 1);
+  }
+
+  DenseMap<Value, SmallVector<Operation *>> known;
+};
+
+/// Decides whether one map fuses into its readers, and does so.
+class Fusion {
+public:
+  Fusion(linalg::GenericOp map, Growth &growth, Updates &updates)
+      : map(map), shape(getShape(map.getResult(0))), growth(growth),
+        updates(updates) {
+    for (Value result : map.getResults())
+      for (OpOperand *use : getUsesThroughViews(result))
+        add(use->getOwner());
+  }
+
+  void run() {
+    if (llvm::is_contained(shape, 0) || !isWorthwhile())
+      return;
+    for (Site &site : sites) {
+      growth.add(site.getKernel(), map);
+      inlineAt(site);
+    }
+  }
+
+private:
+  void add(Operation *user) {
+    auto read = dyn_cast<tensor::ExtractOp>(user);
+    if (!read || sites.size() > maxCopies) {
+      isNeededWhole = true;
+      return;
+    }
+    auto *site = llvm::find_if(sites, [&](Site &s) { return s.accepts(read); });
+    (site == sites.end() ? sites.emplace_back() : *site).reads.push_back(read);
+  }
+
+  Operation *getConsumer(Site &site) {
+    return map->getBlock()->findAncestorOpInBlock(*site.reads.front());
+  }
+
+  /// How often the site runs, or infinity if that is not known.
+  double countRuns(Site &site) {
+    double runs = 1;
+    for (Operation *op = site.reads.front()->getParentOp();
+         op != map->getParentOp(); op = op->getParentOp()) {
+      // A window kernel stages each costly element once.
+      if (isa<scf::ParallelOp>(op))
+        runs = ShapedType::getNumElements(shape);
+      else if (isa<linalg::GenericOp>(op))
+        runs *= ShapedType::getNumElements(getShape(op->getResult(0)));
+      else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
+        runs *= loop.getStaticTripCount()
+                    ? loop.getStaticTripCount()->roundToDouble()
+                    : std::numeric_limits<double>::infinity();
+    }
+    return runs;
+  }
+
+  /// Whether a tensor that the map reads is updated by the time of `consumer`.
+  bool passesUpdate(Operation *consumer) {
+    auto isPassed = [&](Operation *update) {
+      update = map->getBlock()->findAncestorOpInBlock(*update);
+      return update && map->isBeforeInBlock(update) &&
+             !consumer->isBeforeInBlock(update);
+    };
+    return llvm::any_of(getLoads(map), [&](tensor::ExtractOp load) {
+      return llvm::any_of(updates.of(skipViews(load.getTensor())), isPassed);
+    });
+  }
+
+  /// Whether the map would get indices that are quotients and remainders.
+  bool splitsIndices(Site &site) {
+    tensor::ExtractOp read = site.reads.front();
+    auto countAxes = [](ArrayRef<int64_t> sizes) {
+      return llvm::count_if(sizes, [](int64_t size) { return size != 1; });
+    };
+    return countAxes(getShape(read.getTensor())) < countAxes(shape) ||
+           (!read.getIndices().empty() &&
+            read.getIndices().back().getDefiningOp<arith::RemUIOp>());
+  }
+
+  bool isWorthwhile() {
+    bool cheap = isCheap(map);
+    if (cheap && getLoads(map).empty())
+      return true;
+    if (isNeededWhole || (!cheap && sites.size() > 1))
+      return false;
+    return llvm::all_of(sites, [&](Site &site) {
+      Operation *consumer = getConsumer(site);
+      if (site.countBranches() >= maxNesting ||
+          !growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
+          (!isKernel(consumer) && hasLoop(map)) ||
+          (splitsIndices(site) && !isElementwise(map)))
+        return false;
+      return (cheap && isKernel(consumer)) ||
+             countRuns(site) <= ShapedType::getNumElements(shape);
+    });
+  }
+
+  void inlineAt(Site &site) {
+    tensor::ExtractOp first = site.getFirst();
+    ImplicitLocOpBuilder b(first.getLoc(), first);
+    Values elements =
+        inlineElement(b, map,
+                      reshapeIndices(b, first.getIndices(),
+                                     getShape(first.getTensor()), shape));
+    for (tensor::ExtractOp read : site.reads) {
+      auto result = cast<OpResult>(skipViews(read.getTensor()));
+      read.replaceAllUsesWith(elements[result.getResultNumber()]);
+      read.erase();
+    }
+  }
+
+  linalg::GenericOp map;
+  ArrayRef<int64_t> shape;
+  Growth &growth;
+  Updates &updates;
+  SmallVector<Site> sites;
+  bool isNeededWhole = false;
+};
+
+} // namespace
+
+/// Rewrites `map` to read by `tensor.extract` alone. Rank 0 is scalar code.
+static void removeInputs(linalg::GenericOp map) {
+  ArrayRef<int64_t> shape = getShape(map.getResult(0));
+  bool isScalar = shape.empty() && !hasLoop(map);
+  if (map.getNumDpsInputs() == 0 && !isScalar)
+    return;
+  ImplicitLocOpBuilder b(map.getLoc(), map);
+  auto compute = [&](ValueRange at) { return inlineElement(b, map, at); };
+  Values results = isScalar ? compute({}) : buildMap(b, shape, compute);
+  if (isScalar)
+    for (auto [result, type] : llvm::zip(results, map.getResultTypes()))
+      result = tensor::FromElementsOp::create(b, type, result);
+  map->replaceAllUsesWith(results);
+  map.erase();
+}
+
+/// Reads a scalar or a splat directly, whatever views it has.
+static void forwardScalar(tensor::ExtractOp read) {
+  Value tensor = skipViews(read.getTensor()), scalar;
+  OpBuilder b(read);
+  if (auto elements = tensor.getDefiningOp<tensor::FromElementsOp>())
+    scalar = elements.getElements().front();
+  else if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
+    scalar = b.createOrFold<tensor::ExtractOp>(
+        read.getLoc(), tensor,
+        Values(getShape(tensor).size(),
+               arith::ConstantIndexOp::create(b, read.getLoc(), 0)));
+  if (scalar && scalar.getType() == read.getType())
+    read.replaceAllUsesWith(scalar);
+}
+
+static void eraseIfUnused(Operation *op) {
+  for (Operation *user : llvm::to_vector(op->getUsers()))
+    if (isView(user))
+      eraseIfUnused(user);
+  if (op->use_empty())
+    op->erase();
+}
+
+namespace {
+struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    root->walk(removeInputs);
+    root->walk(forwardScalar);
+    simplify(root);
+    // Consumers go first, so each body is copied to its final place only.
+    SmallVector<linalg::GenericOp> maps;
+    root->walk([&](linalg::GenericOp map) { maps.push_back(map); });
+    Growth growth;
+    Updates updates;
+    for (linalg::GenericOp map : llvm::reverse(maps)) {
+      Fusion(map, growth, updates).run();
+      eraseIfUnused(map);
+    }
+    simplify(root);
+  }
+};
+} // namespace

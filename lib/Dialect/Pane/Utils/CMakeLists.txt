@@ -1,0 +1,7 @@
+# Builds and checks the core form.
+
+pane_add_library(PaneCoreForm
+  CoreBuilder.cpp
+  Division.cpp
+  StaticTensors.cpp
+  LINKS PaneIR)

@@ -1,0 +1,424 @@
+// Turns each associative reducer into a monoid.
+
+#include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Analysis/Reducer.h"
+#include "Dialect/Schedule/Transforms/Passes.h"
+#include "Utils/KernelForm.h"
+#include "Utils/Simplify.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_NORMALIZEREDUCERS
+#include "Dialect/Schedule/Transforms/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static Value buildInteger(ImplicitLocOpBuilder &b, const APInt &value) {
+  return arith::ConstantOp::create(
+      b, b.getIntegerAttr(b.getIntegerType(value.getBitWidth()), value));
+}
+
+static Value isNegative(ImplicitLocOpBuilder &b, Value value) {
+  return b.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::slt, value,
+      arith::ConstantOp::create(b, b.getZeroAttr(value.getType())));
+}
+
+namespace {
+
+/// One combiner as a monoid on a tuple of its own, its state.
+class Monoid {
+public:
+  Monoid(ImplicitLocOpBuilder &b, ReduceWindowOp window, Combiner combiner)
+      : b(b), window(window), combiner(std::move(combiner)) {}
+  virtual ~Monoid() = default;
+
+  virtual Values encode(ValueRange elements) = 0;
+  virtual Values decode(ValueRange state) = 0;
+  virtual Values combine(ValueRange left, ValueRange right) = 0;
+  virtual Values getIdentity() = 0;
+  /// Folds the state of a window's elements onto `inits`.
+  virtual Values finish(ValueRange inits, ValueRange state) {
+    return decode(combine(encode(inits), state));
+  }
+  /// Whether the state ends in a flag that every element sets.
+  virtual bool endsInPresence() const { return false; }
+
+  /// This combiner's share of one value for each input.
+  Values pick(ValueRange all) const {
+    return llvm::map_to_vector(combiner.positions,
+                               [&](unsigned i) { return all[i]; });
+  }
+  ArrayRef<unsigned> getPositions() const { return combiner.positions; }
+
+protected:
+  Type getType() {
+    return window.getInits()[combiner.positions.front()].getType();
+  }
+
+  ImplicitLocOpBuilder &b;
+  ReduceWindowOp window;
+  Combiner combiner;
+};
+
+/// One arithmetic op that has an identity.
+class Arithmetic : public Monoid {
+public:
+  using Monoid::Monoid;
+
+  Values encode(ValueRange elements) override {
+    if (getStateType() == getType())
+      return elements;
+    return {b.createOrFold<arith::ExtFOp>(getStateType(), elements[0])};
+  }
+
+  Values decode(ValueRange state) override {
+    if (getStateType() == getType())
+      return state;
+    return {arith::TruncFOp::create(b, getType(), state[0])};
+  }
+
+  Values combine(ValueRange left, ValueRange right) override {
+    Value x = left[0], y = right[0];
+    if (combiner.kind == CombinerKind::LogAddExp)
+      return {logAddExp(x, y)};
+    Operation *original = window.getReducer()
+                              .front()
+                              .back()
+                              .getOperand(combiner.positions.front())
+                              .getDefiningOp();
+    return b
+        .create(b.getLoc(), original->getName().getIdentifier(), {x, y},
+                x.getType())
+        ->getResults();
+  }
+
+  Values getIdentity() override {
+    using enum CombinerKind;
+    Type type = getStateType();
+    if (auto complexType = dyn_cast<ComplexType>(type)) {
+      Attribute zero = b.getFloatAttr(complexType.getElementType(), -0.0);
+      return {
+          complex::ConstantOp::create(b, type, b.getArrayAttr({zero, zero}))};
+    }
+    if (isa<FloatType>(type)) {
+      double identity = combiner.kind == Add ? -0.0 : 1.0;
+      if (combiner.kind == LogAddExp)
+        identity = -std::numeric_limits<double>::infinity();
+      return {arith::ConstantOp::create(b, b.getFloatAttr(type, identity))};
+    }
+    unsigned width = type.getIntOrFloatBitWidth();
+    APInt identity(width, combiner.kind == Mul);
+    if (combiner.kind == And || combiner.kind == MinUnsigned)
+      identity = APInt::getAllOnes(width);
+    else if (combiner.kind == MinSigned)
+      identity = APInt::getSignedMaxValue(width);
+    else if (combiner.kind == MaxSigned)
+      identity = APInt::getSignedMinValue(width);
+    return {buildInteger(b, identity)};
+  }
+
+private:
+  Type getStateType() {
+    return accumulatesInF32(combiner.kind, getType()) ? b.getF32Type()
+                                                      : getType();
+  }
+
+  Value logAddExp(Value x, Value y) {
+    Value difference = arith::SubFOp::create(b, x, y);
+    Value distance = math::AbsFOp::create(b, difference);
+    Value correction = math::Log1pOp::create(
+        b, math::ExpOp::create(b, arith::NegFOp::create(b, distance)));
+    Value sum = arith::AddFOp::create(b, arith::MaximumFOp::create(b, x, y),
+                                      correction);
+    Value isNaN = arith::CmpFOp::create(b, arith::CmpFPredicate::UNE,
+                                        difference, difference);
+    return arith::SelectOp::create(b, isNaN, arith::AddFOp::create(b, x, y),
+                                   sum);
+  }
+};
+
+/// IEEE minimum or maximum as one integer instruction. A key is the float's
+/// rank among all bit patterns, rotated so that NaNs of both signs win.
+class OrderedKeys : public Monoid {
+public:
+  using Monoid::Monoid;
+
+  Values encode(ValueRange elements) override {
+    Value bits = b.createOrFold<arith::BitcastOp>(b.getIntegerType(getWidth()),
+                                                  elements[0]);
+    Value rotated =
+        b.createOrFold<arith::AddIOp>(bits, buildInteger(b, getRotation()));
+    return buildSelect(b, isNegative(b, bits), mirror(bits), rotated);
+  }
+
+  Values decode(ValueRange state) override {
+    Value rank =
+        arith::SubIOp::create(b, state[0], buildInteger(b, getRotation()));
+    Value bits =
+        arith::SelectOp::create(b, isNegative(b, rank), mirror(state[0]), rank);
+    return {arith::BitcastOp::create(b, getType(), bits)};
+  }
+
+  Values combine(ValueRange left, ValueRange right) override {
+    return {isMax() ? b.createOrFold<arith::MaxSIOp>(right[0], left[0])
+                    : b.createOrFold<arith::MinSIOp>(right[0], left[0])};
+  }
+
+  Values getIdentity() override {
+    return {buildInteger(b, isMax() ? APInt::getSignedMinValue(getWidth())
+                                    : APInt::getSignedMaxValue(getWidth()))};
+  }
+
+private:
+  bool isMax() const { return combiner.kind == CombinerKind::MaxFloat; }
+  unsigned getWidth() { return getType().getIntOrFloatBitWidth(); }
+
+  /// The number of NaNs of one sign, toward the losing end.
+  APInt getRotation() {
+    const auto &semantics = cast<FloatType>(getType()).getFloatSemantics();
+    APFloat largest = APFloat::semanticsHasInf(semantics)
+                          ? APFloat::getInf(semantics)
+                          : APFloat::getLargest(semantics);
+    APInt nans =
+        APInt::getSignedMaxValue(getWidth()) - largest.bitcastToAPInt();
+    return isMax() ? -nans : nans;
+  }
+
+  /// Maps the bits of a negative float to its key, and back.
+  Value mirror(Value value) {
+    return b.createOrFold<arith::SubIOp>(
+        buildInteger(b, APInt::getSignedMaxValue(getWidth()) + getRotation()),
+        value);
+  }
+};
+
+/// The user's own code, which need not have an identity. The state is its
+/// values, perhaps a saw-NaN flag, and a flag that the values are present.
+/// Flags are masks as wide as the first value, so that vectors need no packing.
+class Flagged : public Monoid {
+public:
+  using Monoid::Monoid;
+
+  Values encode(ValueRange elements) override {
+    Value hasNaN = arith::ConstantOp::create(b, b.getBoolAttr(false));
+    for (auto [position, element] : llvm::zip(combiner.positions, elements))
+      if (llvm::is_contained(combiner.nanPositions, position))
+        hasNaN = b.createOrFold<arith::OrIOp>(
+            arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, element,
+                                  element),
+            hasNaN);
+    Value mask =
+        b.createOrFold<arith::ExtSIOp>(getFlag(true).getType(), hasNaN);
+    return makeState(elements, mask,
+                     endsInPresence()
+                         ? getFlag(true)
+                         : arith::XOrIOp::create(b, mask, getFlag(true)));
+  }
+
+  Values decode(ValueRange state) override {
+    return state.take_front(combiner.positions.size());
+  }
+
+  Values combine(ValueRange left, ValueRange right) override {
+    Values x = decode(left), y = decode(right);
+    Values values = runReducer(x, y);
+    Value sawNaN;
+    if (combiner.nanRule == NaNRule::Displaces) {
+      values = buildSelect(b, isNegative(b, right[y.size()]), y, values);
+      sawNaN = arith::OrIOp::create(b, left[x.size()], right[y.size()]);
+    }
+    values = buildSelect(b, isNegative(b, left.back()), values, y);
+    values = buildSelect(b, isNegative(b, right.back()), values, x);
+    return makeState(values, sawNaN,
+                     arith::OrIOp::create(b, left.back(), right.back()));
+  }
+
+  Values getIdentity() override {
+    return makeState(pick(window.getInits()), getFlag(false), getFlag(false));
+  }
+
+  Values finish(ValueRange inits, ValueRange state) override {
+    return decode(
+        combine(makeState(inits, getFlag(false), getFlag(true)), state));
+  }
+
+  bool endsInPresence() const override {
+    return combiner.nanRule != NaNRule::Skipped;
+  }
+
+private:
+  Value getFlag(bool isSet) {
+    unsigned width = 8 * std::min<int64_t>(getElementBytes(getType()), 8);
+    return buildInteger(b, isSet ? APInt::getAllOnes(width) : APInt(width, 0));
+  }
+
+  Values makeState(ValueRange values, Value sawNaN, Value present) {
+    Values state = values;
+    if (combiner.nanRule == NaNRule::Displaces)
+      state.push_back(sawNaN);
+    state.push_back(present);
+    return state;
+  }
+
+  /// The other combiners get the inits, and their code is dead.
+  Values runReducer(ValueRange left, ValueRange right) {
+    size_t count = window.getInits().size();
+    Values arguments = window.getInits();
+    llvm::append_range(arguments, window.getInits());
+    for (auto [position, x, y] : llvm::zip(combiner.positions, left, right)) {
+      arguments[position] = x;
+      arguments[count + position] = y;
+    }
+    return pick(inlineCopy(b, window.getReducer().front(), arguments));
+  }
+};
+
+struct NormalizeReducersPass
+    : pane::impl::NormalizeReducersBase<NormalizeReducersPass> {
+  void runOnOperation() override {
+    getOperation()->walk([](ReduceWindowOp op) { normalizeReducer(op); });
+    simplify(getOperation());
+  }
+};
+
+} // namespace
+
+static std::unique_ptr<Monoid> makeMonoid(ImplicitLocOpBuilder &b,
+                                          ReduceWindowOp window,
+                                          const Combiner &combiner) {
+  using enum CombinerKind;
+  if (combiner.kind == MinFloat || combiner.kind == MaxFloat)
+    return std::make_unique<OrderedKeys>(b, window, combiner);
+  // 1 + 0i is no identity: times an infinity it gives a NaN.
+  Type type = window.getInits()[combiner.positions.front()].getType();
+  if (combiner.kind == Selection ||
+      (combiner.kind == Mul && isa<ComplexType>(type)))
+    return std::make_unique<Flagged>(b, window, combiner);
+  return std::make_unique<Arithmetic>(b, window, combiner);
+}
+
+/// Builds the encoding map, the monoid window and the finishing map.
+static std::pair<ReduceWindowOp, Values>
+buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
+                  ValueRange inputs, ArrayRef<Combiner> combiners) {
+  SmallVector<std::unique_ptr<Monoid>> monoids;
+  SmallVector<size_t> ends;
+  SmallVector<int64_t> presence;
+  Values identity;
+  for (const Combiner &combiner : combiners) {
+    monoids.push_back(makeMonoid(b, window, combiner));
+    identity.append(monoids.back()->getIdentity());
+    ends.push_back(identity.size());
+    if (monoids.back()->endsInPresence())
+      presence.push_back(identity.size() - 1);
+  }
+  auto getState = [&](ValueRange all, size_t i) {
+    return all.take_front(ends[i]).drop_front(i == 0 ? 0 : ends[i - 1]);
+  };
+
+  Values encoded = buildMap(b, window.getInputShape(), [&](ValueRange at) {
+    Values elements = buildExtracts(b, inputs, at), state;
+    for (auto &monoid : monoids)
+      state.append(monoid->encode(monoid->pick(elements)));
+    return state;
+  });
+
+  TypeRange types = ValueRange(identity).getTypes();
+  auto folded = ReduceWindowOp::create(b, types, encoded, identity,
+                                       window.getAxes(), /*associative=*/true);
+  {
+    OpBuilder::InsertionGuard guard(b);
+    Block *body = b.createBlock(&folded.getReducer());
+    SmallVector<Location> locations(types.size(), b.getLoc());
+    Values left(body->addArguments(types, locations));
+    Values right(body->addArguments(types, locations)), state;
+    for (auto [i, monoid] : llvm::enumerate(monoids))
+      state.append(monoid->combine(getState(left, i), getState(right, i)));
+    YieldOp::create(b, state);
+  }
+  folded->setAttr(marks::monoid, b.getUnitAttr());
+  if (llvm::all_of(combiners, std::mem_fn(&Combiner::commutative)))
+    folded->setAttr(marks::commutative, b.getUnitAttr());
+  if (llvm::all_of(combiners, std::mem_fn(&Combiner::idempotent)))
+    folded->setAttr(marks::idempotent, b.getUnitAttr());
+  if (!presence.empty())
+    folded->setAttr(marks::presence, b.getDenseI64ArrayAttr(presence));
+
+  Values results = buildMap(b, window.getResultShape(), [&](ValueRange at) {
+    Values state = buildExtracts(b, folded.getResults(), at);
+    Values elements(inputs.size());
+    for (auto [i, monoid] : llvm::enumerate(monoids))
+      for (auto [position, element] :
+           llvm::zip_equal(monoid->getPositions(),
+                           monoid->finish(monoid->pick(window.getInits()),
+                                          getState(state, i))))
+        elements[position] = element;
+    return elements;
+  });
+  return {folded, results};
+}
+
+bool pane::mayNotEnd(ReduceWindowOp window) {
+  auto isFixed = [&](Value bound) {
+    return !window.getReducer().isAncestor(bound.getParentRegion()) ||
+           matchPattern(bound, m_Constant());
+  };
+  WalkResult walk = window.walk([&](LoopLikeOpInterface loop) {
+    auto counted = dyn_cast<scf::ForOp>(*loop);
+    return WalkResult(success(counted && isFixed(counted.getLowerBound()) &&
+                              isFixed(counted.getUpperBound()) &&
+                              isFixed(counted.getStep())));
+  });
+  return walk.wasInterrupted();
+}
+
+static std::optional<SmallVector<Combiner>> getCombiners(ReduceWindowOp op) {
+  if (auto recognized = recognizeReducer(op.getReducer()))
+    return recognized;
+  if (!op.getAssociative() || mayNotEnd(op))
+    return std::nullopt;
+  // Like a selection, it is known only by its code.
+  return {{Combiner{CombinerKind::Selection,
+                    llvm::to_vector<2>(llvm::seq(op.getNumResults())),
+                    /*commutative=*/false}}};
+}
+
+ReduceWindowOp pane::normalizeReducer(ReduceWindowOp window) {
+  if (window->hasAttr(marks::monoid))
+    return window;
+  ImplicitLocOpBuilder b(window.getLoc(), window);
+  Values inputs;
+  for (auto [input, init] : llvm::zip(window.getInputs(), window.getInits())) {
+    auto type = cast<RankedTensorType>(input.getType()).clone(init.getType());
+    inputs.push_back(getStorageType(input.getType()) == type
+                         ? castToStorage(b, b.getLoc(), input)
+                         : ConvertOp::create(b, type, input));
+  }
+
+  ReduceWindowOp normalized;
+  Values results;
+  if (auto combiners = getCombiners(window)) {
+    std::tie(normalized, results) =
+        buildMonoidWindow(b, window, inputs, *combiners);
+  } else {
+    normalized = ReduceWindowOp::create(b, window.getInits().getTypes(), inputs,
+                                        window.getInits(), window.getAxes());
+    normalized.getReducer().takeBody(window.getReducer());
+    results = normalized.getResults();
+  }
+  for (auto [old, result] : llvm::zip_equal(window.getResults(), results))
+    old.replaceAllUsesWith(
+        castFromStorage(b, b.getLoc(), result, old.getType()));
+  window.erase();
+  return normalized;
+}

@@ -1,0 +1,12 @@
+# The subset of StableHLO that Pane parses.
+
+pane_add_library(PaneStableHLO
+  Annotations.cpp
+  Chlo.cpp
+  Dialects.cpp
+  Elementwise.cpp
+  IndexingRules.cpp
+  Ops.cpp
+  RegionRules.cpp
+  ShapeRules.cpp
+  LINKS PaneUtils)

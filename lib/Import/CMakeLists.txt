@@ -1,0 +1,24 @@
+# From any program to the core form.
+
+pane_add_library(PaneImport
+  AdaptText.cpp
+  CheckSupport.cpp
+  ClampIndices.cpp
+  Entry.cpp
+  FlattenTuples.cpp
+  InlineCalls.cpp
+  Pipeline.cpp
+  PrintSupportedOps.cpp
+  Program.cpp
+  RefineShapes.cpp
+  Scanner.cpp
+  SimplifyScalars.cpp
+  Text.cpp
+  VerifyCoreForm.cpp
+  Hlo/Cursor.cpp
+  Hlo/Draft.cpp
+  Hlo/Instructions.cpp
+  Hlo/Literal.cpp
+  Hlo/Module.cpp
+  Hlo/Syntax.cpp
+  LINKS PaneStableHLOToPane PaneTransforms PaneUpstreamToCore)

@@ -1,0 +1,8 @@
+# From kernels to machine code for a CPU.
+
+pane_add_library(PaneTargetCPU
+  CodeGen.cpp
+  EntryPoint.cpp
+  Jit.cpp
+  Pipeline.cpp
+  LINKS PaneGpuToRuntime PaneHostToLLVM PaneKernelToThreads PaneTargetCommon)

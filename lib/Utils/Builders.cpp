@@ -1,0 +1,315 @@
+// Short ways to build index arithmetic, loops and linalg maps.
+
+#include "Utils/Builders.h"
+#include "Utils/KernelForm.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+Index::Index(ImplicitLocOpBuilder &b, int64_t constant)
+    : b(&b), value(arith::ConstantIndexOp::create(b, constant)) {}
+
+Value Index::materialize(Operand operand) const {
+  return operand.value ? operand.value : Index(*b, operand.constant).value;
+}
+
+template <typename Op> Index Index::apply(Operand other) const {
+  return {*b, b->createOrFold<Op>(value, materialize(other))};
+}
+
+Index Index::operator+(Operand other) const {
+  return apply<arith::AddIOp>(other);
+}
+Index Index::operator-(Operand other) const {
+  return apply<arith::SubIOp>(other);
+}
+Index Index::operator*(Operand other) const {
+  return apply<arith::MulIOp>(other);
+}
+Index Index::operator/(Operand other) const {
+  return apply<arith::DivUIOp>(other);
+}
+Index Index::operator%(Operand other) const {
+  return apply<arith::RemUIOp>(other);
+}
+Index Index::min(Operand other) const { return apply<arith::MinSIOp>(other); }
+Index Index::max(Operand other) const { return apply<arith::MaxSIOp>(other); }
+
+Value Index::equals(Operand other) const {
+  return b->createOrFold<arith::CmpIOp>(arith::CmpIPredicate::eq, value,
+                                        materialize(other));
+}
+Value Index::isBelow(Operand other) const {
+  return b->createOrFold<arith::CmpIOp>(arith::CmpIPredicate::slt, value,
+                                        materialize(other));
+}
+Value Index::isAtLeast(Operand other) const {
+  return b->createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sge, value,
+                                        materialize(other));
+}
+Value Index::isWithin(Operand size) const {
+  return b->createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult, value,
+                                        materialize(size));
+}
+
+Values pane::buildIndices(ImplicitLocOpBuilder &b, ArrayRef<int64_t> numbers) {
+  return llvm::map_to_vector(
+      numbers, [&](int64_t number) -> Value { return Index(b, number); });
+}
+
+Value pane::buildAll(ImplicitLocOpBuilder &b, ValueRange conditions) {
+  Value all = arith::ConstantOp::create(b, b.getBoolAttr(true));
+  for (Value condition : conditions)
+    all = b.createOrFold<arith::AndIOp>(condition, all);
+  return all;
+}
+
+Values pane::buildSelect(ImplicitLocOpBuilder &b, Value condition,
+                         ValueRange first, ValueRange second) {
+  Values chosen;
+  for (auto [x, y] : llvm::zip_equal(first, second))
+    chosen.push_back(b.createOrFold<arith::SelectOp>(condition, x, y));
+  return chosen;
+}
+
+Values pane::buildIf(ImplicitLocOpBuilder &b, Value condition,
+                     function_ref<Values()> then,
+                     function_ref<Values()> otherwise) {
+  if (APInt known; matchPattern(condition, m_ConstantInt(&known)))
+    return known.isOne() ? then() : otherwise();
+  return scf::IfOp::create(
+             b, condition,
+             [&](OpBuilder &, Location) { scf::YieldOp::create(b, then()); },
+             [&](OpBuilder &, Location) {
+               scf::YieldOp::create(b, otherwise());
+             })
+      .getResults();
+}
+
+void pane::buildIf(ImplicitLocOpBuilder &b, Value condition,
+                   function_ref<void()> then) {
+  if (matchPattern(condition, m_One()))
+    return then();
+  scf::IfOp::create(b, condition, [&](OpBuilder &, Location) {
+    then();
+    scf::YieldOp::create(b);
+  });
+}
+
+Values pane::buildWhen(ImplicitLocOpBuilder &b, ValueRange conditions,
+                       function_ref<Values()> then, ValueRange otherwise) {
+  return buildIf(b, buildAll(b, conditions), then,
+                 [&] { return Values(otherwise); });
+}
+
+Values pane::buildSwitch(ImplicitLocOpBuilder &b, unsigned count,
+                         function_ref<Value(unsigned)> isBefore,
+                         function_ref<Values(unsigned)> branch) {
+  // A chain of ifs would nest as deep as there are branches.
+  auto bisect = [&](auto &bisect, unsigned begin, unsigned end) -> Values {
+    if (begin + 1 == end)
+      return branch(begin);
+    unsigned middle = (begin + end) / 2;
+    return buildIf(
+        b, isBefore(middle), [&] { return bisect(bisect, begin, middle); },
+        [&] { return bisect(bisect, middle, end); });
+  };
+  return bisect(bisect, 0, count);
+}
+
+Operation *pane::buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                          ValueRange inits,
+                          function_ref<Values(Index, ValueRange)> body) {
+  return scf::ForOp::create(
+      b, begin, end, Index(b, 1), inits,
+      [&](OpBuilder &, Location, Value i, ValueRange carried) {
+        scf::YieldOp::create(b, body(Index(b, i), carried));
+      });
+}
+
+Values pane::buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                           ValueRange carried,
+                           function_ref<Values(ValueRange, ValueRange)> body) {
+  Values position;
+  auto nest = [&](auto &nest, ValueRange carried) -> Values {
+    if (position.size() == shape.size())
+      return body(position, carried);
+    auto step = [&](Index at, ValueRange soFar) {
+      position.push_back(at);
+      return nest(nest, soFar);
+    };
+    int64_t size = shape[position.size()];
+    if (size == 1)
+      return step(Index(b, 0), carried);
+    return buildFor(b, Index(b, 0), Index(b, size), carried, step)
+        ->getResults();
+  };
+  return nest(nest, carried);
+}
+
+Operation *pane::buildParallel(ImplicitLocOpBuilder &b, ValueRange begins,
+                               ValueRange ends,
+                               function_ref<void(ValueRange)> body) {
+  if (begins.empty())
+    return buildParallel(b, {1}, [&](ValueRange) { body({}); });
+  Values steps(begins.size(), Index(b, 1));
+  return scf::ParallelOp::create(
+      b, begins, ends, steps,
+      [&](OpBuilder &, Location, ValueRange indices) { body(indices); });
+}
+
+Operation *pane::buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                               function_ref<void(ValueRange)> body) {
+  Values begins(shape.size(), Index(b, 0)), ends;
+  for (int64_t size : shape)
+    ends.push_back(Index(b, size));
+  return buildParallel(b, begins, ends, body);
+}
+
+void pane::buildCopy(ImplicitLocOpBuilder &b, Value source, Value target) {
+  auto type = cast<MemRefType>(source.getType());
+  if (type.getNumElements() == 0)
+    return;
+  buildParallel(b, type.getShape(), [&](ValueRange at) {
+    memref::StoreOp::create(b, memref::LoadOp::create(b, source, at), target,
+                            at);
+  })->setAttr(marks::repeatable, b.getUnitAttr());
+}
+
+/// `t`, if `high` is t / size and `low` is t % size.
+static Value matchSplit(Value high, Value low, int64_t size) {
+  auto quotient = high.getDefiningOp<arith::DivUIOp>();
+  auto remainder = low.getDefiningOp<arith::RemUIOp>();
+  if (quotient && remainder && quotient.getLhs() == remainder.getLhs() &&
+      getConstantIntValue(quotient.getRhs()) == size &&
+      getConstantIntValue(remainder.getRhs()) == size)
+    return quotient.getLhs();
+  return nullptr;
+}
+
+Index pane::linearize(ImplicitLocOpBuilder &b, ValueRange indices,
+                      ArrayRef<int64_t> shape) {
+  // Rejoining what a reshape has split keeps its accesses contiguous.
+  SmallVector<std::pair<Value, int64_t>> digits;
+  for (auto [index, size] : llvm::zip_equal(indices, shape)) {
+    if (size == 1)
+      continue;
+    Value whole =
+        digits.empty() ? nullptr : matchSplit(digits.back().first, index, size);
+    if (whole)
+      digits.back() = {whole, digits.back().second * size};
+    else
+      digits.emplace_back(index, size);
+  }
+  Index offset(b, 0);
+  for (auto [index, size] : digits)
+    offset = Index(b, index) + offset * size;
+  return offset;
+}
+
+Values pane::delinearize(ImplicitLocOpBuilder &b, Value offset,
+                         ArrayRef<int64_t> shape) {
+  Values indices(shape.size(), Index(b, 0));
+  auto outermost = std::distance(
+      shape.begin(), llvm::find_if(shape, [](int64_t n) { return n > 1; }));
+  Index rest(b, offset);
+  for (int64_t d = std::ssize(shape) - 1; d > outermost; --d) {
+    if (shape[d] <= 1)
+      continue;
+    indices[d] = rest % shape[d];
+    rest = rest / shape[d];
+  }
+  if (outermost < std::ssize(shape))
+    indices[outermost] = rest;
+  return indices;
+}
+
+Values pane::buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                      function_ref<Values(ValueRange)> body) {
+  // The body comes first, because it decides the result types.
+  Region region;
+  Values elements;
+  {
+    OpBuilder::InsertionGuard guard(b);
+    b.createBlock(&region);
+    Values indices;
+    for (auto [d, size] : llvm::enumerate(shape))
+      indices.push_back(size == 1 ? Value(Index(b, 0))
+                                  : linalg::IndexOp::create(b, d));
+    elements = body(indices);
+    linalg::YieldOp::create(b, elements);
+  }
+  Values outputs;
+  for (Value element : elements) {
+    outputs.push_back(tensor::EmptyOp::create(b, shape, element.getType()));
+    region.addArgument(element.getType(), b.getLoc());
+  }
+  auto generic = linalg::GenericOp::create(
+      b, ValueRange(outputs).getTypes(), ValueRange(), outputs,
+      SmallVector<AffineMap>(outputs.size(),
+                             b.getMultiDimIdentityMap(shape.size())),
+      SmallVector<utils::IteratorType>(shape.size(),
+                                       utils::IteratorType::parallel));
+  generic.getRegion().takeBody(region);
+  return generic.getResults();
+}
+
+Values pane::buildExtracts(ImplicitLocOpBuilder &b, ValueRange tensors,
+                           ValueRange indices) {
+  return llvm::map_to_vector(tensors, [&](Value tensor) {
+    return b.createOrFold<tensor::ExtractOp>(tensor, indices);
+  });
+}
+
+static Values cloneBody(ImplicitLocOpBuilder &b, Block &block,
+                        IRMapping &mapping) {
+  for (Operation &op : block.without_terminator())
+    b.clone(op, mapping);
+  return llvm::map_to_vector(block.back().getOperands(), [&](Value value) {
+    return mapping.lookupOrDefault(value);
+  });
+}
+
+Values pane::inlineCopy(ImplicitLocOpBuilder &b, Block &block,
+                        ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(block.getArguments(), arguments);
+  return cloneBody(b, block, mapping);
+}
+
+Values pane::inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
+                           ValueRange indices) {
+  IRMapping mapping;
+  for (OpOperand *input : generic.getDpsInputOperands()) {
+    Value element = input->get();
+    if (isa<TensorType>(element.getType()))
+      element = b.createOrFold<tensor::ExtractOp>(
+          element,
+          *affine::expandAffineMap(
+              b, b.getLoc(), generic.getMatchingIndexingMap(input), indices));
+    mapping.map(generic.getMatchingBlockArgument(input), element);
+  }
+  Values elements = cloneBody(b, *generic.getBody(), mapping);
+  generic.getBody()->walk([&](linalg::IndexOp index) {
+    Value copy = mapping.lookup(index.getResult());
+    Value replacement = indices[index.getDim()];
+    llvm::replace(elements, copy, replacement);
+    copy.replaceAllUsesWith(replacement);
+    copy.getDefiningOp()->erase();
+  });
+  return elements;
+}
+
+SetVector<Value> pane::getInputs(Operation *op) {
+  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs;
+}

@@ -1,0 +1,15 @@
+# Element types, windows, and builders of upstream ops.
+
+pane_add_library(PaneUtils
+  Builders.cpp
+  Element.cpp
+  ExpandComplex.cpp
+  MathLibrary.cpp
+  MergeEqualOps.cpp
+  ScalarConvert.cpp
+  Simplify.cpp
+  TypeLimits.cpp
+  Types.cpp
+  Window.cpp
+  WindowAttributes.cpp
+  LINKS PaneSupport)
