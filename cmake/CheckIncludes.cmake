@@ -1,12 +1,11 @@
-# A script: fails if one of FILES, of lib/FOLDER, includes a header outside the folders in VISIBLE.
+# A script: fails if a file of lib/FOLDER, as PATTERNS finds them, includes a header outside the
+# folders in VISIBLE. Otherwise it writes STAMP.
 
 cmake_minimum_required(VERSION 3.25)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 
-foreach(file ${FILES})
-  if(NOT EXISTS ${file})
-    continue()
-  endif()
+file(GLOB files ${PATTERNS})
+foreach(file ${files})
   file(STRINGS ${file} lines REGEX "^ *# *include *[\"<]")
   foreach(line ${lines})
     string(REGEX REPLACE "^[^\"<]*[\"<]([^\">]*).*" "\\1" header "${line}")
@@ -22,8 +21,14 @@ foreach(file ${FILES})
       endif()
     endif()
     if(NOT allowed)
-      message(SEND_ERROR "${file} includes ${header}, but lib/${FOLDER}/CMakeLists.txt does not "
+      message(FATAL_ERROR "${file} includes ${header}, but lib/${FOLDER}/CMakeLists.txt does not "
         "link the library of that folder")
     endif()
   endforeach()
 endforeach()
+
+list(TRANSFORM files REPLACE " " "\\\\ ")
+list(JOIN files " " dependencies)
+string(REPLACE " " "\\ " output ${STAMP})
+file(WRITE ${STAMP}.d "${output}: ${dependencies}\n")
+file(TOUCH ${STAMP})

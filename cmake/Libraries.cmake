@@ -21,7 +21,6 @@ function(pane_check_includes target)
   set(visible ${folder} ${arg_HEADERS})
   list(TRANSFORM visible REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/include/\\1/*.h"
     OUTPUT_VARIABLE patterns)
-  file(GLOB files ${patterns})
   foreach(link ${arg_LINKS})
     if(NOT TARGET ${link})
       message(FATAL_ERROR "${target} links ${link}, which does not precede it in lib/CMakeLists.txt")
@@ -35,19 +34,19 @@ function(pane_check_includes target)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
     cmake_path(ABSOLUTE_PATH source)
-    cmake_path(REPLACE_FILENAME source *.h OUTPUT_VARIABLE pattern)
-    file(GLOB headers ${pattern})
-    list(APPEND files ${source} ${headers})
+    cmake_path(REPLACE_FILENAME source *.h OUTPUT_VARIABLE headers)
+    list(APPEND patterns ${source} ${headers})
   endforeach()
-  list(REMOVE_DUPLICATES files)
+  list(REMOVE_DUPLICATES patterns)
   set(script ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
-  add_custom_command(OUTPUT includes.checked
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} "-DFILES=${files}" "-DVISIBLE=${visible}"
-      -P ${script}
-    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
-    DEPENDS ${files} ${script}
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
+  add_custom_command(OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} "-DPATTERNS=${patterns}" "-DVISIBLE=${visible}"
+      -DSTAMP=${stamp} -P ${script}
+    DEPENDS ${script}
+    DEPFILE ${stamp}.d
     COMMENT "Checking the includes of lib/${folder}" VERBATIM)
-  target_sources(${target} PRIVATE includes.checked)
+  target_sources(${target} PRIVATE ${stamp})
 endfunction()
 
 # pane_add_library(NAME SOURCES... [LINKS...] [HEADERS FOLDER]) makes the current folder a part of

@@ -199,6 +199,7 @@ Expected<std::string> compile(gpu::GPUModuleOp source, const Chip &chip,
   }
   inlineEverything(*module);
   optimize(*module, **machine);
+  llvm::for_each(*module, selectZerosAsIntegers);
   if (chip.vendor == Vendor::NVIDIA) {
     llvm::for_each(*module, separateFloatPairs);
     llvm::for_each(*module, unmaskAccesses);

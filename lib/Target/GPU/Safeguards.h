@@ -14,6 +14,10 @@ namespace mlir::pane {
 /// assembly between the two hides one from the other.
 void separateHalfConversions(llvm::Function &function);
 
+/// Both back ends would turn `x < 0 ? x : 0` and its like into a minimum or a
+/// maximum, which picks the other zero if x is -0. They leave integers alone.
+void selectZerosAsIntegers(llvm::Function &function);
+
 /// From sm_100 on, f32 arithmetic has instructions for pairs. ptxas fuses their
 /// products and sums, even with .rn and --fmad=false.
 void separateFloatPairs(llvm::Function &function);
