@@ -1,4 +1,4 @@
-// Reads an index as a sum of multiples, to find strides and alignment.
+// Reads an index as a sum of multiples, to find strides, alignment and maps.
 
 #ifndef PANE_ANALYSIS_LINEARFORM_H
 #define PANE_ANALYSIS_LINEARFORM_H
@@ -7,6 +7,10 @@
 #include "llvm/ADT/MapVector.h"
 
 namespace mlir::pane {
+
+/// The operands that `op` adds up, each with its factor. It is empty unless
+/// `op` is a sum, a difference, or a product with a constant.
+SmallVector<std::pair<Value, int64_t>, 2> getSummands(Operation *op);
 
 /// `constant` plus each term times its factor.
 struct LinearForm {
@@ -17,6 +21,10 @@ struct LinearForm {
 
   /// The remainder by a power of two, if it is the same on every run.
   std::optional<int64_t> getRemainder(int64_t modulus) const;
+
+  /// Whether the search gave up on a long chain, so that a term is a sum
+  /// itself.
+  bool isCutShort() const;
 
   void add(Value index, int64_t factor);
 

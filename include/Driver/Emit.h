@@ -11,6 +11,8 @@ namespace mlir::pane {
 enum class Stage {
   Pane,
   Linalg,
+  Kernel,
+  Vector,
   Gpu,
   Nvvm,
   Rocdl,

@@ -55,6 +55,8 @@ public:
   /// Such as "@main".
   const std::string &getName() const { return name; }
   const Signature &getSignature() const { return signature; }
+  /// The chip that the text was lowered for, if it names one.
+  llvm::StringRef getChip() const;
 
   /// Fails, naming both types, unless `actual` suits the argument at `index`.
   /// The message continues a sentence about the array.

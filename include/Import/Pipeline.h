@@ -11,6 +11,9 @@ namespace mlir::pane {
 void registerImport(DialectRegistry &registry);
 void registerImportPasses();
 void buildImportPipeline(OpPassManager &pm);
+/// The same, but that complex functions stay whole, for the interpreter. Do not
+/// canonicalize what this gives.
+void buildReferencePipeline(OpPassManager &pm);
 
 } // namespace mlir::pane
 

@@ -6,7 +6,7 @@
 #include "mlir/IR/Builders.h"
 
 namespace mlir::linalg {
-class GenericOp;
+class LinalgOp;
 } // namespace mlir::linalg
 
 namespace mlir::pane {
@@ -94,15 +94,6 @@ buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
               ValueRange carried,
               function_ref<Values(ValueRange position, ValueRange)> body);
 
-/// An `scf.parallel` in steps of 1. Without dimensions it runs once.
-Operation *buildParallel(ImplicitLocOpBuilder &b, ValueRange begins,
-                         ValueRange ends, function_ref<void(ValueRange)> body);
-Operation *buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
-                         function_ref<void(ValueRange)> body);
-
-/// A kernel that copies `source` to `target`.
-void buildCopy(ImplicitLocOpBuilder &b, Value source, Value target);
-
 /// The row-major offset of `indices` in `shape`, and its inverse.
 Index linearize(ImplicitLocOpBuilder &b, ValueRange indices,
                 ArrayRef<int64_t> shape);
@@ -121,9 +112,16 @@ Values buildExtracts(ImplicitLocOpBuilder &b, ValueRange tensors,
 /// Copies the ops of `block` with `arguments`, and gives what it yields.
 Values inlineCopy(ImplicitLocOpBuilder &b, Block &block, ValueRange arguments);
 
-/// Computes the elements of `generic` at `indices`.
-Values inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
-                     ValueRange indices);
+/// Moves all ops of `block` but its terminator, with `arguments` for its own.
+void moveBody(ImplicitLocOpBuilder &b, Block &block, ValueRange arguments);
+
+/// Runs the body of `op` at the position `indices` of its loops. If it reads
+/// its outputs, they hold `soFar`.
+Values inlineElement(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+                     ValueRange indices, ValueRange soFar = {});
+
+/// Whether `expr` cannot be negative, seeing that no index is.
+bool isNotNegative(AffineExpr expr);
 
 /// The operands of `op`, and the values from outside that its regions use.
 SetVector<Value> getInputs(Operation *op);

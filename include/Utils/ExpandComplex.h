@@ -7,8 +7,10 @@
 
 namespace mlir::pane {
 
-/// Leaves, of the complex dialect, only `constant`, `create`, `re` and `im`.
-LogicalResult expandComplexOps(Operation *root);
+/// Leaves, of the complex dialect, only `constant`, `create`, `re` and `im`,
+/// and the sums and products that `keeps` chooses.
+LogicalResult expandComplexOps(Operation *root,
+                               function_ref<bool(Operation *)> keeps = nullptr);
 
 } // namespace mlir::pane
 

@@ -19,11 +19,6 @@ struct ConvertOptions {
 Value buildScalarConvert(OpBuilder &builder, Location loc, Value value,
                          Type from, Type to, ConvertOptions options = {});
 
-/// Upstream rewrites truncf(sitofp(x)) to sitofp(x), which drops a rounding.
-/// This hides `converted`, a float made from an integer, behind an addition of
-/// +0 that LLVM later removes.
-Value keepRounding(OpBuilder &builder, Location loc, Value converted);
-
 } // namespace mlir::pane
 
 #endif // PANE_UTILS_SCALARCONVERT_H

@@ -7,10 +7,6 @@
 
 namespace mlir::pane {
 
-/// Whether upstream's folds of `op` keep every bit. They treat complex
-/// arithmetic as exact, as in (a - b) + b -> a and log(exp(a)) -> a.
-bool foldsExactly(Operation *op);
-
 /// Folds, applies `patterns`, merges equal ops and drops dead ones. That is the
 /// part of canonicalizing whose time is linear in the size of `root`.
 void simplify(Operation *root, RewritePatternSet patterns);

@@ -3,6 +3,10 @@
 #ifndef PANE_UTILS_WINDOW_H
 #define PANE_UTILS_WINDOW_H
 
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+
 #include <cstdint>
 #include <optional>
 
@@ -30,6 +34,40 @@ struct WindowAxis {
   /// would pass 2^60. That limit keeps all index arithmetic from overflowing.
   std::optional<int64_t> getResultSize(int64_t inputSize) const;
 };
+
+/// Those along which a window does anything.
+SmallVector<int64_t> getActiveAxes(ArrayRef<WindowAxis> axes);
+/// `axes`, but that those which are not `chosen` do nothing.
+SmallVector<WindowAxis> selectAxes(ArrayRef<WindowAxis> axes,
+                                   ArrayRef<int64_t> chosen);
+
+/// Whether some window reaches before the first position, or after the last.
+struct Padding {
+  bool before, after;
+  bool any() const { return before || after; }
+};
+Padding getPadding(const WindowAxis &axis, int64_t length, int64_t windows);
+
+/// Whether each window that passes an edge holds that edge's element. To an
+/// idempotent reducer, its padding is then the same as repeats of that element.
+bool holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows);
+
+/// Whether each window reaches back to the first element, or on to the last.
+bool isPrefixScan(const WindowAxis &axis, int64_t windows);
+bool isSuffixScan(const WindowAxis &axis, int64_t length, int64_t windows);
+/// The position of the last element of a scan's first prefix, or of the first
+/// element of its first suffix. It is 0 in an inclusive scan.
+int64_t getScanShift(const WindowAxis &axis, int64_t windows);
+
+/// Whether a scan of the input, shifted among identities, gives these windows.
+/// It must drop no element that the first fold needs.
+bool canScanInPlace(const WindowAxis &axis, int64_t length, int64_t windows);
+
+/// The elements between two neighbours along axis `d`.
+int64_t getPitch(ArrayRef<int64_t> shape, size_t d);
+
+/// Whether one vector would hold several positions along axis `d`.
+bool isLaneAxis(ArrayRef<int64_t> shape, size_t d);
 
 } // namespace mlir::pane
 

@@ -1,4 +1,4 @@
-// Reads an index as a sum of multiples, to find strides and alignment.
+// Reads an index as a sum of multiples, to find strides, alignment and maps.
 
 #include "Analysis/LinearForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -19,6 +19,20 @@ static std::optional<int64_t> findRemainder(const LinearForm &form,
 /// Wraps as index arithmetic does.
 static int64_t multiplyAdd(uint64_t x, uint64_t y, uint64_t sum = 0) {
   return x * y + sum;
+}
+
+SmallVector<std::pair<Value, int64_t>, 2> pane::getSummands(Operation *op) {
+  if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op) ||
+      !op->getResult(0).getType().isIndex())
+    return {};
+  Value left = op->getOperand(0), right = op->getOperand(1);
+  if (!isa<arith::MulIOp>(op))
+    return {{left, 1}, {right, isa<arith::AddIOp>(op) ? 1 : -1}};
+  if (std::optional<int64_t> factor = getConstantIntValue(right))
+    return {{left, *factor}};
+  if (std::optional<int64_t> factor = getConstantIntValue(left))
+    return {{right, *factor}};
+  return {};
 }
 
 /// The remainder that `index` has whichever of several values it takes.
@@ -60,18 +74,15 @@ static void addTerms(LinearForm &form, Value index, int64_t factor,
     addTerms(form, part, multiplyAdd(factor, multiple), modulus, steps);
   };
   Operation *op = goesOn ? index.getDefiningOp() : nullptr;
-  if (isa_and_present<arith::AddIOp, arith::SubIOp>(op)) {
-    add(op->getOperand(0), 1);
-    add(op->getOperand(1), isa<arith::AddIOp>(op) ? 1 : -1);
+  if (auto summands = getSummands(op); !summands.empty()) {
+    for (auto [part, multiple] : summands)
+      add(part, multiple);
     return;
   }
-  if (isa_and_present<arith::MulIOp, arith::RemUIOp>(op)) {
-    Value left = op->getOperand(0);
-    std::optional<int64_t> right = getConstantIntValue(op->getOperand(1));
-    if (right && isa<arith::MulIOp>(op))
-      return add(left, *right);
-    if (right && modulus != 0 && *right % modulus == 0)
-      return add(left, 1);
+  if (auto remainder = dyn_cast_if_present<arith::RemUIOp>(op)) {
+    std::optional<int64_t> divisor = getConstantIntValue(remainder.getRhs());
+    if (divisor && modulus != 0 && *divisor % modulus == 0)
+      return add(remainder.getLhs(), 1);
   }
   form.terms[index] = multiplyAdd(factor, 1, form.terms[index]);
 }
@@ -97,6 +108,12 @@ LinearForm LinearForm::of(Value index) {
   form.add(index, 1);
   form.terms.remove_if([](auto &term) { return term.second == 0; });
   return form;
+}
+
+bool LinearForm::isCutShort() const {
+  return llvm::any_of(llvm::make_first_range(terms), [](Value term) {
+    return !getSummands(term.getDefiningOp()).empty();
+  });
 }
 
 Index LinearForm::build(ImplicitLocOpBuilder &b) const {

@@ -14,5 +14,6 @@ pane_add_library(PaneDriver
   Program.cpp
   RandomArray.cpp
   ResultChecker.cpp
+  Resume.cpp
   Target.cpp
   LINKS PaneInterpreter PaneRegistration)

@@ -1,14 +1,16 @@
 // A module with its context, and the diagnostics of work on it.
 
 #include "Compilation.h"
+#include "Conversion/ScheduleToPane/Passes.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "Import/Entry.h"
 #include "Import/Hlo.h"
+#include "Import/Pipeline.h"
 #include "Support/Error.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/Pipeline.h"
 #include "Target/GPU/Pipelines.h"
 #include "Target/Registration.h"
-#include "Utils/Marks.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Remarks.h"
 #include "mlir/Transforms/Passes.h"
@@ -144,8 +146,38 @@ Error Compilation::parse() {
   for (auto function : module->getOps<func::FuncOp>())
     function.setPrivate();
   getEntry().setPublic();
+  resumption = findResumption(getEntry());
   return run(*module,
              [](OpPassManager &pm) { pm.addPass(createSymbolDCEPass()); });
+}
+
+Error Compilation::import() {
+  if (!resumption)
+    return run(*module, buildReferencePipeline);
+  if (getForm() >= Form::Kernel)
+    return Error::success();
+  unscheduled = module->clone();
+  return run(*unscheduled, [](OpPassManager &pm) {
+    pm.addPass(createScheduleToPane());
+    buildReferencePipeline(pm);
+  });
+}
+
+Expected<func::FuncOp> Compilation::getReference() {
+  if (getForm() >= Form::Kernel)
+    return badInput("the interpreter cannot run kernels; give it the program's "
+                    "source, or what --emit=pane or --emit=linalg writes");
+  return (resumption ? *unscheduled : *module)
+      .lookupSymbol<func::FuncOp>(entryName);
+}
+
+Expected<std::string> Compilation::chooseChip(const CompileOptions &how) const {
+  if (!resumption || how.target->isInterpreter())
+    return how.chip;
+  if (!how.windowMethod.empty() && getForm() != Form::Core)
+    return badInput("the program has its schedules, so --window-method cannot "
+                    "apply; edit those, or start from its source");
+  return resumption->chooseChip(how.target->vendor, how.chip);
 }
 
 Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
@@ -156,29 +188,33 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
   auto entry = copy->lookupSymbol<func::FuncOp>(entryName);
   entry.setName(NativeProgram::bodyName);
   NativeProgram native;
-  for (unsigned i = 0; i < entry.getNumArguments(); ++i)
-    native.isByValue.push_back(chip.isGpu() && i < how.isOnHost.size() &&
-                               how.isOnHost[i] && unboxScalar(entry, i));
+  unsigned arguments = getForm() < Form::Kernel
+                           ? entry.getNumArguments()
+                           : readKernelSignature(entry)->getNumInputs();
+  for (unsigned i = 0; i < arguments; ++i)
+    native.isByValue.push_back(chip.isGpu() && getForm() < Form::Kernel &&
+                               i < how.isOnHost.size() && how.isOnHost[i] &&
+                               unboxScalar(entry, i));
   if (how.separateTemporaries)
-    (*copy)->setAttr(marks::separateViews, UnitAttr::get(&context));
+    (*copy)->setAttr(kernel::attrs::separateViews, UnitAttr::get(&context));
   Error error = run(*copy, [&](OpPassManager &pm) {
     if (!chip.isGpu())
-      return buildCpuPipeline(pm, chip, how.windowMethod);
+      return buildCpuPipeline(pm, chip, how.windowMethod, getForm());
     buildGpuPipeline(pm, chip,
                      how.target->isSimulator() ? GpuStage::Simulator
                                                : GpuStage::Executable,
-                     how.windowMethod);
+                     how.windowMethod, getForm());
   });
   if (error)
     return error;
 
   auto body = copy->lookupSymbol<LLVM::LLVMFuncOp>(NativeProgram::bodyName);
-  for (unsigned i = getEntry().getNumArguments(); i < body.getNumArguments();
-       ++i) {
+  for (unsigned i = arguments; i < body.getNumArguments(); ++i) {
     std::optional<unsigned> &alias = native.aliases.emplace_back();
-    if (auto index = body.getArgAttrOfType<IntegerAttr>(i, "pane.may_alias"))
+    if (auto index =
+            body.getArgAttrOfType<IntegerAttr>(i, kernel::attrs::mayAlias))
       alias = index.getInt();
-    body.removeArgAttr(i, "pane.may_alias");
+    body.removeArgAttr(i, kernel::attrs::mayAlias);
   }
   if (Error error = CpuModule::translate(*copy, host).moveInto(native.module)) {
     if (errors.empty())

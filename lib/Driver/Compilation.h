@@ -5,6 +5,7 @@
 
 #include "Driver/Program.h"
 #include "Driver/Target.h"
+#include "Resume.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -37,13 +38,26 @@ public:
   llvm::Error parse();
 
   const LoadOptions &getOptions() const { return options; }
+  /// What is compiled.
   ModuleOp getModule() { return *module; }
   func::FuncOp getEntry();
+  const std::optional<Resumption> &getResumption() const { return resumption; }
+  /// The form that the module has once it is imported.
+  Form getForm() const { return resumption ? resumption->form : Form::Core; }
+
+  /// Imports the module, or if it has schedules, a copy without them.
+  llvm::Error import();
+  /// The core form that this gave, for the interpreter. A program that came in
+  /// the kernel form has none.
+  llvm::Expected<func::FuncOp> getReference();
+
+  /// The name of the chip to compile for.
+  llvm::Expected<std::string> chooseChip(const CompileOptions &how) const;
 
   /// Runs the passes that `build` adds.
   llvm::Error run(ModuleOp subject, function_ref<void(OpPassManager &)> build);
 
-  /// Lowers a copy of the core form to code for `host` that runs on `chip`.
+  /// Lowers a copy of the module to code for `host` that runs on `chip`.
   llvm::Expected<NativeProgram>
   lowerToNative(const CompileOptions &how, const Chip &chip, const Chip &host);
 
@@ -58,7 +72,8 @@ private:
   LoadOptions options;
   llvm::SourceMgr sources;
   MLIRContext context;
-  OwningOpRef<ModuleOp> module;
+  OwningOpRef<ModuleOp> module, unscheduled;
+  std::optional<Resumption> resumption;
   std::string entryName;
   std::string errors;
   /// That of the last of `errors`.

@@ -3,11 +3,13 @@
 #include "Driver/Emit.h"
 #include "CInterface.h"
 #include "Compilation.h"
+#include "Dialect/Pane/Transforms/Passes.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/EntryPoint.h"
 #include "Target/CPU/Jit.h"
+#include "Target/CPU/Pipeline.h"
 #include "Target/Common/Pipelines.h"
 #include "Target/GPU/Pipelines.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +25,7 @@ using namespace mlir::pane;
 using llvm::Error;
 using llvm::Expected;
 
-static Error checkStage(Stage stage, const Target &target) {
+static Error checkStage(Stage stage, const Target &target, Form form) {
   auto refuse = [&](StringRef name, StringRef needed) {
     return badInput("--emit=" + name + " needs " + needed + ", not " +
                     target.name);
@@ -35,6 +37,11 @@ static Error checkStage(Stage stage, const Target &target) {
   if ((stage == Stage::Gpu || stage == Stage::Binary) && !target.device)
     return refuse(stage == Stage::Gpu ? "gpu" : "binary",
                   "the target cuda or rocm");
+  if (stage == Stage::Vector && target.device)
+    return refuse("vector", "the target cpu");
+  if ((stage <= Stage::Linalg && form >= Form::Kernel) ||
+      (stage == Stage::Kernel && form == Form::Gpu))
+    return badInput("the program is past the stage that --emit names");
   if (stage != Stage::Pane && target.isInterpreter())
     return badInput("the interpreter runs the stage pane, and has no other");
   return Error::success();
@@ -60,12 +67,23 @@ static std::optional<GpuStage> getGpuStage(Stage stage) {
 static Expected<Artifact> emitFromMlir(Compilation &compilation,
                                        const CompileOptions &options,
                                        const Chip &chip, Stage stage) {
-  OwningOpRef<ModuleOp> module = compilation.getModule().clone();
+  Form from = compilation.getForm();
+  OwningOpRef<ModuleOp> module =
+      stage == Stage::Pane ? llvm::cantFail(compilation.getReference())
+                                 ->getParentOfType<ModuleOp>()
+                                 .clone()
+                           : compilation.getModule().clone();
   Error error = compilation.run(*module, [&](OpPassManager &pm) {
     if (std::optional<GpuStage> gpuStage = getGpuStage(stage))
-      buildGpuPipeline(pm, chip, *gpuStage, options.windowMethod);
+      buildGpuPipeline(pm, chip, *gpuStage, options.windowMethod, from);
+    else if (stage == Stage::Vector)
+      buildVectorPipeline(pm, chip, options.windowMethod, from);
+    else if (stage == Stage::Kernel)
+      buildKernelPipeline(pm, chip, options.windowMethod, from);
     else if (stage == Stage::Linalg)
-      buildLinalgPipeline(pm);
+      buildSchedulePipeline(pm, chip, options.windowMethod, from);
+    else
+      pm.addPass(createKeepExact());
   });
   if (error)
     return error;
@@ -157,16 +175,20 @@ bool pane::isUsableSymbol(StringRef symbol) {
 Expected<Artifact> pane::emit(const Program &program,
                               const CompileOptions &options, Stage stage,
                               StringRef symbol) {
-  if (Error error = checkStage(stage, *options.target))
+  Compilation &compilation = *program.getCompilation();
+  if (Error error = checkStage(stage, *options.target, compilation.getForm()))
     return error;
   bool isLinkable = stage == Stage::Object || stage == Stage::Shared;
   if (Error error = isLinkable ? checkSymbol(symbol) : Error::success())
     return error;
-  Expected<Chip> chip = lookupChip(options.target->vendor, options.chip);
+  Expected<std::string> name = compilation.chooseChip(options);
+  if (!name)
+    return name.takeError();
+  Expected<Chip> chip = lookupChip(options.target->vendor, *name);
   if (!chip)
     return chip.takeError();
   if (isLinkable || stage == Stage::Llvm ||
       (stage == Stage::Asm && !chip->isGpu()))
     return emitFromLlvm(program, options, *chip, stage, symbol);
-  return emitFromMlir(*program.getCompilation(), options, *chip, stage);
+  return emitFromMlir(compilation, options, *chip, stage);
 }

@@ -15,12 +15,12 @@ using llvm::Error;
 using llvm::Expected;
 
 static std::function<Error(void *const *)>
-bindInterpreter(const std::shared_ptr<Compilation> &compilation) {
+bindInterpreter(const std::shared_ptr<Compilation> &compilation,
+                func::FuncOp entry) {
   // The context is not made for use by several threads.
   auto turn = std::make_shared<std::mutex>();
-  return [compilation, turn](void *const *buffers) -> Error {
+  return [compilation, entry, turn](void *const *buffers) mutable -> Error {
     std::scoped_lock lock(*turn);
-    func::FuncOp entry = compilation->getEntry();
     unsigned count = entry.getNumArguments();
     paneBeginCall();
     InterpreterStatus status =
@@ -41,11 +41,17 @@ Expected<Executable> Executable::compile(const Program &program,
   executable.target = options.target;
   if (options.target->isInterpreter()) {
     executable.aliases.resize(executable.signature.results.size());
-    executable.function = bindInterpreter(program.getCompilation());
+    Expected<func::FuncOp> entry = program.getCompilation()->getReference();
+    if (!entry)
+      return entry.takeError();
+    executable.function = bindInterpreter(program.getCompilation(), *entry);
     return executable;
   }
 
-  Expected<Chip> chip = options.target->findChip(options.chip);
+  Expected<std::string> name = program.getCompilation()->chooseChip(options);
+  if (!name)
+    return name.takeError();
+  Expected<Chip> chip = options.target->findChip(*name);
   if (!chip)
     return chip.takeError();
   Expected<NativeProgram> native = program.getCompilation()->lowerToNative(

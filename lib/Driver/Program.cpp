@@ -2,9 +2,9 @@
 
 #include "Driver/Program.h"
 #include "Compilation.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Import/Entry.h"
-#include "Import/Pipeline.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
@@ -53,7 +53,8 @@ static void assignDonor(func::FuncOp entry, unsigned argument,
   }
 }
 
-static FailureOr<Signature> readSignature(func::FuncOp entry) {
+static FailureOr<Signature> readSignature(Compilation &compilation) {
+  func::FuncOp entry = compilation.getEntry();
   auto convert = [&](TypeRange types, StringRef role,
                      std::vector<ArrayType> &arrays) -> LogicalResult {
     for (auto [index, type] : llvm::enumerate(types)) {
@@ -68,14 +69,22 @@ static FailureOr<Signature> readSignature(func::FuncOp entry) {
     }
     return success();
   };
+  bool hasBuffers = compilation.getForm() >= Form::Kernel;
+  FailureOr<FunctionType> type =
+      hasBuffers ? readKernelSignature(entry) : entry.getFunctionType();
   Signature signature;
-  if (failed(
-          convert(entry.getArgumentTypes(), "argument", signature.arguments)) ||
-      failed(convert(entry.getResultTypes(), "result", signature.results)))
+  if (failed(type) ||
+      failed(convert(type->getInputs(), "argument", signature.arguments)) ||
+      failed(convert(type->getResults(), "result", signature.results)))
     return failure();
   signature.donors.resize(signature.results.size());
-  for (unsigned i = 0; i < entry.getNumArguments(); ++i)
+  for (unsigned i = 0; i < type->getNumInputs(); ++i)
     assignDonor(entry, i, signature);
+  if (hasBuffers)
+    for (auto [result, donor] : llvm::enumerate(signature.donors))
+      if (auto number = entry.getArgAttrOfType<IntegerAttr>(
+              type->getNumInputs() + result, kernel::attrs::mayAlias))
+        donor = number.getInt();
   return signature;
 }
 
@@ -155,12 +164,17 @@ Expected<Program> Program::load(std::unique_ptr<llvm::MemoryBuffer> text,
   if (Error error = program.compilation->parse())
     return error;
   func::FuncOp entry = program.compilation->getEntry();
-  FailureOr<Signature> signature = readSignature(entry);
+  FailureOr<Signature> signature = readSignature(*program.compilation);
   if (failed(signature))
     return program.compilation->takeFailure();
   program.signature = std::move(*signature);
   program.name = ("@" + entry.getName()).str();
   return program;
+}
+
+StringRef Program::getChip() const {
+  const std::optional<Resumption> &resumption = compilation->getResumption();
+  return resumption ? StringRef(resumption->chip) : "";
 }
 
 Error Program::checkArgument(unsigned index, const ArrayType &actual) const {
@@ -187,6 +201,8 @@ Program::parseArgumentTypes(ArrayRef<std::string> texts) const {
 }
 
 Error Program::import(ArrayRef<ArrayType> arguments) {
+  if (compilation->getForm() >= Form::Kernel)
+    return Error::success();
   func::FuncOp entry = compilation->getEntry();
   if (!llvm::all_of(
           llvm::concat<ArrayType>(signature.arguments, signature.results),
@@ -199,12 +215,11 @@ Error Program::import(ArrayRef<ArrayType> arguments) {
   boxScalars(entry);
   if (compilation->getOptions().liftChecks)
     liftChecks(entry);
-  if (Error error =
-          compilation->run(compilation->getModule(), buildImportPipeline))
+  if (Error error = compilation->import())
     return error;
 
   entry = compilation->getEntry();
-  FailureOr<Signature> imported = readSignature(entry);
+  FailureOr<Signature> imported = readSignature(*compilation);
   if (failed(imported))
     return compilation->takeFailure();
   signature = std::move(*imported);

@@ -17,8 +17,11 @@ using llvm::Expected;
 static constexpr uint64_t closeUlps = 4;
 
 ResultChecker::ResultChecker(const Program &program, ArrayRef<Array> arguments)
-    : compilation(program.getCompilation()), originals(arguments),
-      freedoms(findFreedoms(compilation->getEntry())) {
+    : compilation(program.getCompilation()), originals(arguments) {
+  // Nothing is known of the rounding in kernels, so they must match exactly.
+  if (auto entry = llvm::expectedToOptional(compilation->getReference()))
+    freedoms = findFreedoms(*entry);
+  freedoms.resize(program.getSignature().results.size(), Freedom::None);
   for (const Array &argument : arguments)
     this->arguments.push_back(argument.data());
 }
@@ -50,7 +53,8 @@ ResultChecker::compare(size_t index, const Array &actual,
   if (!difference || freedoms[index] == Freedom::None)
     return difference;
   if (bounds.empty()) {
-    auto found = findBounds(compilation->getEntry(), arguments);
+    auto found =
+        findBounds(llvm::cantFail(compilation->getReference()), arguments);
     if (failed(found)) {
       Failure why = Failure::from(compilation->takeFailure());
       return llvm::make_error<Failure>(

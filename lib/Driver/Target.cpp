@@ -27,9 +27,9 @@ ArrayRef<Target> Target::getAll() {
 }
 
 Expected<const Target *> Target::find(StringRef name, StringRef chip) {
-  if (name == "auto" && chip.starts_with("sm_"))
+  if (name == "auto" && getVendorOf(chip) == Vendor::NVIDIA)
     return find("cuda");
-  if (name == "auto" && chip.starts_with("gfx"))
+  if (name == "auto" && getVendorOf(chip) == Vendor::AMD)
     return find("rocm");
   if (name == "auto") {
     for (const Target &target : getAll())

@@ -21,4 +21,4 @@ pane_add_library(PaneImport
   Hlo/Literal.cpp
   Hlo/Module.cpp
   Hlo/Syntax.cpp
-  LINKS PaneStableHLOToPane PaneTransforms PaneUpstreamToCore)
+  LINKS PaneScheduleToPane PaneStableHLOToPane PaneTransforms PaneUpstreamToCore)

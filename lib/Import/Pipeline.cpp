@@ -3,6 +3,7 @@
 #include "Import/Pipeline.h"
 #include "Conversion/StableHLOToPane/Passes.h"
 #include "Conversion/UpstreamToCore/Passes.h"
+#include "Dialect/Pane/Transforms/Passes.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -31,6 +32,11 @@ void pane::registerImportPasses() {
 }
 
 void pane::buildImportPipeline(OpPassManager &pm) {
+  buildReferencePipeline(pm);
+  pm.addPass(createKeepExact());
+}
+
+void pane::buildReferencePipeline(OpPassManager &pm) {
   pm.addPass(createCheckSupport());
   pm.addPass(createInlineCalls());
   pm.addPass(createFlattenTuples());

@@ -22,6 +22,13 @@ static bool namesUnsupportedOp(MLIRContext *context, StringRef name) {
   return !isSupportedOp(OperationName(name, context));
 }
 
+/// Whether the compiler wrote `text` at a later form, which has other ops than
+/// a program may. The passes that follow check those.
+static bool isLowered(StringRef text) {
+  return text.contains("sched.target") || text.contains("sched.window") ||
+         text.contains("kernel.signature");
+}
+
 /// MLIR's parser stops at the first op whose custom syntax it does not know.
 static SmallVector<Unsupported> findUnsupported(llvm::SourceMgr &sources,
                                                 MLIRContext *context) {
@@ -98,7 +105,8 @@ static void explainFailure(llvm::SourceMgr &sources, MLIRContext *context,
   if (const char *bracket = reachedEnd ? findUnclosedBracket(text) : nullptr)
     emitError(locate(bracket))
         << "the text ends before this '" << *bracket << "' is closed";
-  else if (succeeded(reportUnsupported(findUnsupported(sources, context))))
+  else if (isLowered(text) ||
+           succeeded(reportUnsupported(findUnsupported(sources, context))))
     for (Diagnostic &error : errors)
       context->getDiagEngine().emit(std::move(error));
 }
@@ -127,7 +135,8 @@ static OwningOpRef<ModuleOp> parseMlir(llvm::SourceMgr &sources,
   relocate(sources, state);
   auto module = detail::constructContainerOpForParserIfNecessary<ModuleOp>(
       &block, context, locateInText(sources, context, text.begin()));
-  if (!module || failed(checkSupport(*module)) || failed(verify(*module)))
+  if (!module || (!isLowered(text) && failed(checkSupport(*module))) ||
+      failed(verify(*module)))
     return nullptr;
   flattenTuples(*module);
   return module;

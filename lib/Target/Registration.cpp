@@ -6,9 +6,12 @@
 #include "Conversion/LinalgToKernel/Passes.h"
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Conversion/ScheduleToKernel/Passes.h"
+#include "Conversion/ScheduleToPane/Passes.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
 #include "Import/Pipeline.h"
 #include "Target/CPU/Pipeline.h"
@@ -27,30 +30,38 @@ void pane::registerDialects(DialectRegistry &registry) {
   registerAllExtensions(registry);
   registerBuiltinDialectTranslation(registry);
   registerLLVMDialectTranslation(registry);
-  registry.insert<PaneDialect>();
+  registry.insert<PaneDialect, sched::ScheduleDialect, kernel::KernelDialect>();
   registerImport(registry);
   registerGpu(registry);
 }
 
 namespace {
-struct CpuOptions : PassPipelineOptions<CpuOptions> {
+struct ChipOptions : PassPipelineOptions<ChipOptions> {
   Option<std::string> chip{
       *this, "chip",
-      llvm::cl::desc("LLVM's name of the CPU; by default the host")};
+      llvm::cl::desc("As for pane-compile; by default the host")};
   Option<std::string> windowMethod{
       *this, "window-method",
       llvm::cl::desc("direct, doubling, van-herk or general")};
 };
 } // namespace
 
-static void buildWholeCpuPipeline(OpPassManager &pm,
-                                  const CpuOptions &options) {
-  llvm::Expected<pane::Chip> chip =
-      pane::lookupChip(pane::Vendor::CPU, options.chip);
-  if (!chip)
-    return pm.addPass(pane::createFailurePass(toString(chip.takeError())));
-  pane::buildImportPipeline(pm);
-  pane::buildCpuPipeline(pm, *chip, options.windowMethod);
+/// Without a `vendor`, the chip's name tells it.
+static void registerPipeline(StringRef flag, StringRef description,
+                             std::optional<pane::Vendor> vendor,
+                             void (*build)(OpPassManager &, const pane::Chip &,
+                                           StringRef windowMethod,
+                                           pane::Form from)) {
+  PassPipelineRegistration<ChipOptions>(
+      flag, description, [=](OpPassManager &pm, const ChipOptions &options) {
+        llvm::Expected<pane::Chip> chip = pane::lookupChip(
+            vendor.value_or(pane::getVendorOf(options.chip)), options.chip);
+        if (!chip)
+          return pm.addPass(
+              pane::createFailurePass(toString(chip.takeError())));
+        pane::buildImportPipeline(pm);
+        build(pm, *chip, options.windowMethod, pane::Form::Core);
+      });
 }
 
 void pane::registerPasses() {
@@ -60,6 +71,7 @@ void pane::registerPasses() {
   registerKernelPasses();
   registerPaneToLinalgPasses();
   registerScheduleToKernelPasses();
+  registerScheduleToPanePasses();
   registerLinalgToKernelPasses();
   registerKernelToThreadsPasses();
   registerHostToLLVMPasses();
@@ -70,7 +82,13 @@ void pane::registerPasses() {
                                buildImportPipeline(pm);
                                buildLinalgPipeline(pm);
                              });
-  PassPipelineRegistration<CpuOptions>(
-      "pane-cpu-pipeline", "From any program to the LLVM dialect for a CPU",
-      buildWholeCpuPipeline);
+  registerPipeline("pane-schedule-pipeline",
+                   "From any program to the scheduled form", std::nullopt,
+                   buildSchedulePipeline);
+  registerPipeline("pane-kernel-pipeline",
+                   "From any program to the kernel form", std::nullopt,
+                   buildKernelPipeline);
+  registerPipeline("pane-cpu-pipeline",
+                   "From any program to the LLVM dialect for a CPU",
+                   Vendor::CPU, buildCpuPipeline);
 }

@@ -1,11 +1,9 @@
 // Short ways to build index arithmetic, loops and linalg maps.
 
 #include "Utils/Builders.h"
-#include "Utils/KernelForm.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -155,35 +153,6 @@ Values pane::buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
   return nest(nest, carried);
 }
 
-Operation *pane::buildParallel(ImplicitLocOpBuilder &b, ValueRange begins,
-                               ValueRange ends,
-                               function_ref<void(ValueRange)> body) {
-  if (begins.empty())
-    return buildParallel(b, {1}, [&](ValueRange) { body({}); });
-  Values steps(begins.size(), Index(b, 1));
-  return scf::ParallelOp::create(
-      b, begins, ends, steps,
-      [&](OpBuilder &, Location, ValueRange indices) { body(indices); });
-}
-
-Operation *pane::buildParallel(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
-                               function_ref<void(ValueRange)> body) {
-  Values begins(shape.size(), Index(b, 0)), ends;
-  for (int64_t size : shape)
-    ends.push_back(Index(b, size));
-  return buildParallel(b, begins, ends, body);
-}
-
-void pane::buildCopy(ImplicitLocOpBuilder &b, Value source, Value target) {
-  auto type = cast<MemRefType>(source.getType());
-  if (type.getNumElements() == 0)
-    return;
-  buildParallel(b, type.getShape(), [&](ValueRange at) {
-    memref::StoreOp::create(b, memref::LoadOp::create(b, source, at), target,
-                            at);
-  })->setAttr(marks::repeatable, b.getUnitAttr());
-}
-
 /// `t`, if `high` is t / size and `low` is t % size.
 static Value matchSplit(Value high, Value low, int64_t size) {
   auto quotient = high.getDefiningOp<arith::DivUIOp>();
@@ -285,20 +254,58 @@ Values pane::inlineCopy(ImplicitLocOpBuilder &b, Block &block,
   return cloneBody(b, block, mapping);
 }
 
-Values pane::inlineElement(ImplicitLocOpBuilder &b, linalg::GenericOp generic,
-                           ValueRange indices) {
+void pane::moveBody(ImplicitLocOpBuilder &b, Block &block,
+                    ValueRange arguments) {
+  for (auto [old, argument] : llvm::zip_equal(block.getArguments(), arguments))
+    old.replaceAllUsesWith(argument);
+  auto &ops = block.getOperations();
+  b.getInsertionBlock()->getOperations().splice(
+      b.getInsertionPoint(), ops, ops.begin(), std::prev(ops.end()));
+}
+
+bool pane::isNotNegative(AffineExpr expr) {
+  return !expr.walk([](AffineExpr part) {
+                auto constant = dyn_cast<AffineConstantExpr>(part);
+                return WalkResult(failure(constant && constant.getValue() < 0));
+              })
+              .wasInterrupted();
+}
+
+/// Unlike upstream's expansion, this folds, and divides without a sign.
+static Index expand(ImplicitLocOpBuilder &b, AffineExpr expr,
+                    ValueRange indices) {
+  using enum AffineExprKind;
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  bool divides = expr.getKind() == FloorDiv || expr.getKind() == Mod;
+  if (!binary || expr.getKind() == CeilDiv || (divides && !isNotNegative(expr)))
+    return {b, affine::expandAffineExpr(b, b.getLoc(), expr, indices, {})};
+  Index x = expand(b, binary.getLHS(), indices);
+  Index y = expand(b, binary.getRHS(), indices);
+  if (divides)
+    return expr.getKind() == Mod ? x % y : x / y;
+  return expr.getKind() == Add ? x + y : x * y;
+}
+
+Values pane::inlineElement(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+                           ValueRange indices, ValueRange soFar) {
   IRMapping mapping;
-  for (OpOperand *input : generic.getDpsInputOperands()) {
+  mapping.map(op.getRegionOutputArgs(), soFar);
+  for (OpOperand *input : op.getDpsInputOperands()) {
     Value element = input->get();
-    if (isa<TensorType>(element.getType()))
-      element = b.createOrFold<tensor::ExtractOp>(
-          element,
-          *affine::expandAffineMap(
-              b, b.getLoc(), generic.getMatchingIndexingMap(input), indices));
-    mapping.map(generic.getMatchingBlockArgument(input), element);
+    if (!op.payloadUsesValueFromOperand(input))
+      continue;
+    if (isa<TensorType>(element.getType())) {
+      Values at;
+      for (AffineExpr expr : op.getMatchingIndexingMap(input).getResults())
+        at.push_back(expand(b, expr, indices));
+      element = b.createOrFold<tensor::ExtractOp>(element, at);
+    }
+    mapping.map(op.getMatchingBlockArgument(input), element);
   }
-  Values elements = cloneBody(b, *generic.getBody(), mapping);
-  generic.getBody()->walk([&](linalg::IndexOp index) {
+  Values elements = cloneBody(b, *op.getBlock(), mapping);
+  op.getBlock()->walk([&](linalg::IndexOp index) {
+    if (index->getParentOfType<linalg::LinalgOp>() != op)
+      return;
     Value copy = mapping.lookup(index.getResult());
     Value replacement = indices[index.getDim()];
     llvm::replace(elements, copy, replacement);

@@ -3,6 +3,7 @@
 pane_add_library(PaneUtils
   Builders.cpp
   Element.cpp
+  ExactFolds.cpp
   ExpandComplex.cpp
   MathLibrary.cpp
   MergeEqualOps.cpp

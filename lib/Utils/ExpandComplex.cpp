@@ -304,7 +304,8 @@ Value ComplexExpander::expand(Operation *op) {
   return nullptr;
 }
 
-LogicalResult pane::expandComplexOps(Operation *root) {
+LogicalResult pane::expandComplexOps(Operation *root,
+                                     function_ref<bool(Operation *)> keeps) {
   using namespace complex;
   bool found = false;
   root->walk([&](Operation *op) {
@@ -326,6 +327,9 @@ LogicalResult pane::expandComplexOps(Operation *root) {
   ConversionTarget target(*root->getContext());
   target.addIllegalDialect<ComplexDialect>();
   target.addLegalOp<ConstantOp, CreateOp, ReOp, ImOp>();
+  if (keeps)
+    target.addDynamicallyLegalOp<AddOp, MulOp>(
+        [&](Operation *op) { return keeps(op); });
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   // Upstream's folds of complex arithmetic are not exact.
   ConversionConfig config;

@@ -2,6 +2,7 @@
 
 #include "Utils/ScalarConvert.h"
 #include "Utils/Element.h"
+#include "Utils/ExactFolds.h"
 #include "Utils/ScalarBuilder.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -254,8 +255,4 @@ Value Converter::dequantize(Value value, quant::QuantizedType type) {
 Value pane::buildScalarConvert(OpBuilder &builder, Location loc, Value value,
                                Type from, Type to, ConvertOptions options) {
   return Converter(builder, loc, options).convert(value, from, to);
-}
-
-Value pane::keepRounding(OpBuilder &builder, Location loc, Value converted) {
-  return ScalarBuilder(builder, loc).with<arith::AddFOp>(converted, 0.0);
 }

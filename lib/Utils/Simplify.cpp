@@ -1,16 +1,11 @@
 // The clean-up between lowerings, which changes no bit of any result.
 
 #include "Utils/Simplify.h"
+#include "Utils/ExactFolds.h"
 #include "Utils/MergeEqualOps.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
-
-bool pane::foldsExactly(Operation *op) {
-  return !isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) ||
-         isa<complex::CreateOp, complex::ImOp, complex::ReOp>(op);
-}
 
 namespace {
 /// op -> its fold, where that is exact.

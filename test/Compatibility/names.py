@@ -19,11 +19,13 @@ FLAGS = {
     "pane-compile": """
         --chip --emit --entry --help --input-type --name --remarks --target --verify-each
         --version --window-method -o =asm =binary =gpu =linalg =llvm =nvvm =object =pane =rocdl
-        =shared
+        =kernel =shared =vector
     """,
     "pane-opt": """
         --convert-host-to-llvm --convert-kernels-to-threads --convert-pane-to-linalg
-        --convert-stablehlo-to-pane --convert-upstream-to-core --convert-windows-to-kernels
+        --convert-stablehlo-to-pane --convert-upstream-to-core --convert-schedule-to-kernel
+        --convert-schedule-to-pane --pane-canonicalize-ops --pane-infer-indexing-maps
+        --pane-keep-exact --pane-kernel-pipeline --pane-schedule-pipeline --pane-tile-windows
         --pane-align-gpu-accesses --pane-bufferize --pane-check-support --pane-clamp-indices
         --pane-cpu-pipeline --pane-flatten-tuples --pane-fuse-maps --pane-gpu-pipeline
         --pane-gpu-to-runtime --pane-gpu-to-simulator-pipeline

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from generator.cases import CHIPS, generate
+from generator.cases import CHIPS, STAGES, generate
 from generator.shrink import shrink
 from generator.worker import Worker
 
@@ -21,7 +21,7 @@ def classify(fault):
     return fault and (fault.target, re.sub(r"[^a-z ]", "", fault.message.split("'")[0])[:10])
 
 
-def shrink_case(worker, case, fault, inexact):
+def shrink_case(worker, case, fault, make):
     """The smallest case with the same fault, and its message."""
     targets, faults = [fault.target] * bool(fault.target), {}
 
@@ -32,10 +32,10 @@ def shrink_case(worker, case, fault, inexact):
         return faults[key]
 
     def replay(recording):
-        smaller = generate(recording, inexact)
+        smaller = make(recording)
         return smaller.recording if classify(find_fault(smaller)) == classify(fault) else None
 
-    case = generate(shrink(case.recording, replay), inexact)
+    case = make(shrink(case.recording, replay))
     return case, (find_fault(case) or fault).message
 
 
@@ -44,7 +44,7 @@ def check_batch(options, seeds):
     failures = 0
     with contextlib.closing(Worker(options.differ)) as worker:
         for seed in seeds:
-            case = generate(seed, options.inexact)
+            case = options.make(seed)
             fault = worker.find_fault(case, options.targets)
             if not fault:
                 continue
@@ -52,7 +52,7 @@ def check_batch(options, seeds):
             way = case.ways.get(fault.target, "interpreter")
             print(f"FAIL seed {seed} on {way}: {fault.message}", flush=True)
             if options.keep:
-                case, message = shrink_case(worker, case, fault, options.inexact)
+                case, message = shrink_case(worker, case, fault, options.make)
                 test = options.keep / f"seed{seed}.mlir"
                 test.write_text(case.as_test(fault.target, message))
                 print(f"shrunk to {test}:\n{test.read_text()}", flush=True)
@@ -68,16 +68,18 @@ def main():
     parser.add_argument("--programs", type=int, default=100)
     parser.add_argument("--targets", nargs="*", choices=everything, default=everything)
     parser.add_argument("--inexact", action="store_true", help="end each program in a freedom")
+    parser.add_argument("--resume", choices=[*STAGES, "last"], help="always go through that text")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="shrink each failure to a test in this folder")
     parser.add_argument("--stop", action="store_true", help="end at the first failure")
     parser.add_argument("--show", action="store_true", help="print the programs, and run none")
     parser.add_argument("--differ", default="pane-differ", help="the path of that tool")
     options = parser.parse_args()
+    options.make = functools.partial(generate, inexact=options.inexact, resume=options.resume)
     seeds = range(options.seed, options.seed + options.programs)
     if options.show:
         for seed in seeds:
-            print(generate(seed, options.inexact).as_test(options.targets[-1], f"Seed {seed}."))
+            print(options.make(seed).as_test(options.targets[-1], f"Seed {seed}."))
         return
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@
 // POOL: result 0: 5xf32=5 5 5 5 4
 // SIM: --guard-pages needs the target cpu, not cuda-sim
 
-module attributes {pane.separate_views} {
+module attributes {kernel.separate_views} {
   func.func private @paneSetGuardPages(i32)
 
   // Copies four of the ten elements of a temporary. Side 1 is before, and 2 after.

@@ -65,9 +65,8 @@ LOG_ADD_EXP = """%larger = arith.maximumf %a, %b : f32
     %c = arith.select %undefined, %sum, %total : f32"""
 
 # The product hides the sum from the recogniser, so that only the mark frees it.
-MARKED_SUM = """%unit = arith.constant 1.0 : f32
-    %sum = arith.addf %a, %b : f32
-    %c = arith.mulf %sum, %unit : f32"""
+MARKED_SUM = """%negated = arith.negf %b : f32
+    %c = arith.subf %a, %negated : f32"""
 
 
 def marked_sum(n):

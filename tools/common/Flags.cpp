@@ -45,8 +45,10 @@ Expected<Program> CommonFlags::loadProgram(bool liftChecks) const {
 }
 
 Expected<CompileOptions>
-CommonFlags::getCompileOptions(StringRef targetName) const {
-  Expected<const Target *> found = Target::find(targetName, chip);
+CommonFlags::getCompileOptions(StringRef targetName,
+                               StringRef programChip) const {
+  Expected<const Target *> found =
+      Target::find(targetName, chip.empty() ? programChip : chip);
   if (!found)
     return found.takeError();
   return CompileOptions{*found, chip, windowMethod};

@@ -38,8 +38,10 @@ struct CommonFlags : WithoutLlvmFlags {
   bool parse(int argc, char **argv, llvm::StringRef overview);
 
   llvm::Expected<Program> loadProgram(bool liftChecks) const;
+  /// Without --chip, "auto" follows the chip that a program names, if it does.
   llvm::Expected<CompileOptions>
-  getCompileOptions(llvm::StringRef targetName) const;
+  getCompileOptions(llvm::StringRef targetName,
+                    llvm::StringRef programChip) const;
 };
 
 } // namespace mlir::pane

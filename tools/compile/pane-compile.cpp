@@ -23,7 +23,11 @@ struct Flags : CommonFlags {
       "emit", cl::Required, cl::desc("The stage to write"),
       cl::values(
           clEnumValN(Stage::Pane, "pane", "the pane dialect, after import"),
-          clEnumValN(Stage::Linalg, "linalg", "linalg on tensors"),
+          clEnumValN(Stage::Linalg, "linalg",
+                     "linalg on tensors, with schedules"),
+          clEnumValN(Stage::Kernel, "kernel",
+                     "host code and kernels on buffers"),
+          clEnumValN(Stage::Vector, "vector", "a CPU's kernels as vector code"),
           clEnumValN(Stage::Gpu, "gpu", "host code and gpu.module kernels"),
           clEnumValN(Stage::Nvvm, "nvvm", "kernels in the NVVM dialect"),
           clEnumValN(Stage::Rocdl, "rocdl", "kernels in the ROCDL dialect"),
@@ -46,8 +50,9 @@ struct Flags : CommonFlags {
 } // namespace
 
 /// Here "auto" follows the stage or the chip, and never looks for a device.
-static StringRef chooseTarget(const Flags &flags) {
-  if (flags.target != "auto" || !flags.chip.empty())
+static StringRef chooseTarget(const Flags &flags, const Program &program) {
+  if (flags.target != "auto" || !flags.chip.empty() ||
+      !program.getChip().empty())
     return flags.target;
   if (flags.stage == Stage::Rocdl)
     return "rocm";
@@ -103,10 +108,6 @@ static Error importProgram(Program &program, const Flags &flags) {
 }
 
 static Error compile(const Flags &flags) {
-  Expected<CompileOptions> options =
-      flags.getCompileOptions(chooseTarget(flags));
-  if (!options)
-    return options.takeError();
   bool hasHeader = flags.stage == Stage::Object || flags.stage == Stage::Shared;
   if (hasHeader && namesStandardOutput(flags.output))
     return badInput("this stage writes a header beside its output, so name a "
@@ -120,6 +121,10 @@ static Error compile(const Flags &flags) {
   Expected<Program> program = flags.loadProgram(/*liftChecks=*/false);
   if (!program)
     return program.takeError();
+  Expected<CompileOptions> options = flags.getCompileOptions(
+      chooseTarget(flags, *program), program->getChip());
+  if (!options)
+    return options.takeError();
   if (Error error = importProgram(*program, flags))
     return error;
   Expected<Artifact> artifact =

@@ -28,11 +28,11 @@ public:
 
   Error perform() {
     for (auto step :
-         {&Run::checkFlags, &Run::load, &Run::checkCounts, &Run::checkMemory,
-          &Run::readInputs, &Run::import, &Run::checkMemory, &Run::readExpected,
-          &Run::openOutputs, &Run::compile, &Run::prepareChecker,
-          &Run::interpret, &Run::call, &Run::checkResults, &Run::writeResults,
-          &Run::benchmark, &Run::finish})
+         {&Run::checkFlags, &Run::load, &Run::chooseTarget, &Run::checkCounts,
+          &Run::checkMemory, &Run::readInputs, &Run::import, &Run::checkMemory,
+          &Run::readExpected, &Run::openOutputs, &Run::compile,
+          &Run::prepareChecker, &Run::interpret, &Run::call, &Run::checkResults,
+          &Run::writeResults, &Run::benchmark, &Run::finish})
       if (Error error = (this->*step)())
         return error;
     return Error::success();
@@ -41,6 +41,7 @@ public:
 private:
   Error checkFlags();
   Error load();
+  Error chooseTarget();
   Error checkCounts();
   Error checkMemory();
   Error readInputs();
@@ -112,7 +113,12 @@ Error Run::checkFlags() {
       StringRef(flags.randomInputs).getAsInteger(10, seed))
     return badInput("the seed '" + flags.randomInputs +
                     "' of --random-inputs is not a whole number");
-  if (Error error = flags.getCompileOptions(flags.target).moveInto(options))
+  return Error::success();
+}
+
+Error Run::chooseTarget() {
+  if (Error error = flags.getCompileOptions(flags.target, program.getChip())
+                        .moveInto(options))
     return error;
   if (flags.stats && !options.target->isSimulated())
     return badInput("--stats needs the target cuda-sim or rocm-sim, not " +

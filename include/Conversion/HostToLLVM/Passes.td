@@ -7,7 +7,7 @@ def HostToLLVM : Pass<"convert-host-to-llvm", "::mlir::ModuleOp"> {
   let description = [{
     Buffers become bare pointers. The code after a failed allocation is skipped,
     and a failed `cf.assert` is recorded as the status of the call. A call marked
-    `pane.tasks` goes to the runtime's threads.
+    `kernel.tasks` goes to the runtime's threads.
 
     A loop that may run for long polls the runtime, after every few million
     ops. If the call has failed or was interrupted, its function frees its

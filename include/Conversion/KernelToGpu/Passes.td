@@ -10,8 +10,9 @@ def KernelsToGpu : Pass<"pane-kernels-to-gpu", "ModuleOp"> {
     becomes a block with shared memory, and a fold becomes warp shuffles.
   }];
   let options = [
-    Option<"warpSize", "warp-size", "int64_t", "32", "The lanes of a warp">
+    Option<"warpSize", "warp-size", "int64_t", "0",
+           "The lanes of a warp, if not those of the target">
   ];
   let dependentDialects = ["arith::ArithDialect", "gpu::GPUDialect", "scf::SCFDialect",
-                           "vector::VectorDialect"];
+                           "vector::VectorDialect", "sched::ScheduleDialect"];
 }

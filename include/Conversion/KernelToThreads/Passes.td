@@ -6,14 +6,14 @@ def KernelsToThreads : Pass<"convert-kernels-to-threads", "::mlir::ModuleOp"> {
   let summary = "Turns kernels into loops, and shares large ones among threads";
   let description = [{
     A large kernel becomes a function that runs a range of *tasks*, and a call
-    of it that is marked `pane.tasks`. Its tasks depend on its shape alone, and
+    of it that is marked `kernel.tasks`. Its tasks depend on its shape alone, and
     not on the number of threads. If they are many, a second function calls the
     first for a batch at a time, and can poll the runtime in between.
 
     ```text
-    scf.parallel (%i) = (%c0) to (%c1000000) step (%c1) { ... }
+    kernel.launch (%i < 1000000) { ... }
     // becomes
-    call @pane_kernel_0_batches(%c0, %c123, %buffer) {pane.tasks}
+    call @pane_kernel_0_batches(%c0, %c123, %buffer) {kernel.tasks}
     ```
 
     A small kernel runs on the calling thread, in a function of its own if the
@@ -21,5 +21,5 @@ def KernelsToThreads : Pass<"convert-kernels-to-threads", "::mlir::ModuleOp"> {
     allocation for each thread.
   }];
   let dependentDialects = ["::mlir::func::FuncDialect",
-    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect"];
+    "::mlir::LLVM::LLVMDialect", "::mlir::pane::sched::ScheduleDialect"];
 }

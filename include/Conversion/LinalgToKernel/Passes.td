@@ -8,6 +8,7 @@ def Bufferize : Pass<"pane-bufferize", "::mlir::ModuleOp"> {
     Updates and loops work in place on tensors that are dead, and results are
     computed in the caller's buffers. Each temporary gets a `memref.alloc`.
   }];
-  let dependentDialects = ["::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect", "::mlir::linalg::LinalgDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::pane::sched::ScheduleDialect", "::mlir::pane::kernel::KernelDialect"];
 }

@@ -1,4 +1,4 @@
-// The pass that generates the kernels of the fast window methods.
+// The pass that emits the kernels of scheduled windows.
 
 #ifndef PANE_CONVERSION_SCHEDULETOKERNEL_PASSES_H
 #define PANE_CONVERSION_SCHEDULETOKERNEL_PASSES_H

@@ -1,20 +1,28 @@
-// The pass that generates the kernels of the fast window methods.
+// The pass that emits the kernels of scheduled windows.
 
 include "mlir/Pass/PassBase.td"
 
-def WindowsToKernels : Pass<"convert-windows-to-kernels", "::mlir::ModuleOp"> {
-  let summary = "Turns windows that have a method into tiled and fold kernels";
+def ScheduleToKernel : Pass<"convert-schedule-to-kernel", "::mlir::ModuleOp"> {
+  let summary = "Emits the kernel of each window, as its schedule says";
   let description = [{
-    A chain of windows becomes one kernel, whose intermediates are tables in a
-    tile's scratch. The map that follows is computed in it too. Kernels still
-    read by `tensor.extract`, so that `pane-fuse-maps` can fuse their inputs.
+    The steps of a window become stages, whose intermediates are tables in a
+    tile's scratch. A tree or a scan becomes a `kernel.fold`. The map that follows
+    is computed in the kernel too. Kernels still read by `tensor.extract`, so that
+    `pane-fuse-maps` can fuse their inputs.
+
+    ```text
+    %y = sched.window %x ... schedule <[<doubling [0] levels [4, 16]>] tile [512]>
+    // becomes
+    kernel.launch tiled (%tile < 8) {
+      kernel.stage (%i < 527) { ... }   // %x to a table
+      kernel.stage (%i < 524) { ... }   // folds of 4, to another
+      kernel.stage (%i < 512) { ... }   // folds of 16, to the buffer of %y
+    }
+    ```
   }];
-  let options = [
-    Option<"forGpu", "gpu", "bool", "false", "Use the cost model of a GPU">,
-    Option<"scratchBytes", "scratch-bytes", "int64_t", "256 << 10",
-           "A core's cache, or the shared memory of a GPU's block">
-  ];
-  let dependentDialects = ["::mlir::bufferization::BufferizationDialect",
-    "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
-    "::mlir::scf::SCFDialect", "::mlir::func::FuncDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::pane::sched::ScheduleDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::pane::kernel::KernelDialect"];
 }

@@ -17,4 +17,9 @@
 #define GET_OP_CLASSES
 #include "Dialect/Pane/IR/PaneOps.h.inc"
 
+namespace mlir::pane::attrs {
+/// On an `scf.for` of the core form whose iterations touch different elements.
+constexpr StringLiteral parallel = "pane.parallel";
+} // namespace mlir::pane::attrs
+
 #endif // PANE_DIALECT_PANE_PANEOPS_H

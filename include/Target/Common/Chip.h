@@ -17,11 +17,10 @@ struct Chip {
   /// LLVM's names for the processor and its features.
   std::string name;
   std::string features;
+  /// Whether the features are those of this machine, and not of its model.
+  bool isHost = false;
   /// The widest load of one thread.
   int64_t vectorBytes = 16;
-  /// The scratch that a tile should fit: cache on a CPU, shared memory on a
-  /// GPU.
-  int64_t scratchBytes = 0;
   int64_t warpSize = 1;
   /// Whether instructions convert between f32 and these types.
   bool nativeF16 = false;
@@ -29,7 +28,13 @@ struct Chip {
   bool nativeF8 = false;
 
   bool isGpu() const { return vendor != Vendor::CPU; }
+  /// What `lookupChip` finds it by.
+  llvm::StringRef getKey() const {
+    return isHost ? "native" : llvm::StringRef(name);
+  }
 };
+
+Vendor getVendorOf(llvm::StringRef chip);
 
 /// An empty name means the host, or the vendor's default GPU.
 llvm::Expected<Chip> lookupChip(Vendor vendor, llvm::StringRef name);

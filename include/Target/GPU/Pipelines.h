@@ -3,7 +3,7 @@
 #ifndef PANE_TARGET_GPU_PIPELINES_H
 #define PANE_TARGET_GPU_PIPELINES_H
 
-#include "Target/Common/Chip.h"
+#include "Target/Common/Pipelines.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/Pass/PassManager.h"
@@ -29,9 +29,9 @@ enum class GpuStage {
   Simulator,
 };
 
-/// From the core form to `stage`.
+/// From the form `from` to `stage`.
 void buildGpuPipeline(OpPassManager &pm, const Chip &chip, GpuStage stage,
-                      StringRef windowMethod = "");
+                      StringRef windowMethod = "", Form from = Form::Core);
 
 /// The text or ELF file in the module's `gpu.binary`.
 StringRef getGpuObject(ModuleOp module);

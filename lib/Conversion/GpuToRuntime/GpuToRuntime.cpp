@@ -1,6 +1,7 @@
 // Puts the host code's buffers on the device, through calls to the runtime.
 
 #include "Conversion/GpuToRuntime/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Runtime/Device.h"
 #include "Utils/RuntimeCall.h"
 #include "Utils/Types.h"
@@ -258,6 +259,8 @@ struct GpuToRuntimePass : pane::impl::GpuToRuntimeBase<GpuToRuntimePass> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (failed(requireFlatBuffers(getOperation())))
+      return signalPassFailure();
     HostLowering lowering(getOperation(),
                           simulated
                               ? (amd ? PaneDeviceRocmSim : PaneDeviceCudaSim)

@@ -3,4 +3,4 @@ pane_add_library(PaneHostToLLVM
   Polls.cpp
   TaskCalls.cpp
   TripCounts.cpp
-  LINKS PaneKernelUtils)
+  LINKS PaneKernelUtils PaneScheduleIR)

@@ -1,12 +1,15 @@
 // Lowers host code to the LLVM dialect and calls to the runtime.
 
 #include "Conversion/HostToLLVM/Passes.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/Utils/Form.h"
+#include "Dialect/Kernel/Utils/Loops.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Polls.h"
 #include "Runtime/Runtime.h"
 #include "TaskCalls.h"
 #include "Utils/Builders.h"
 #include "Utils/FreshNames.h"
-#include "Utils/Marks.h"
 #include "Utils/RuntimeCall.h"
 #include "Utils/Types.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -106,13 +109,13 @@ struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
                   ConversionPatternRewriter &rewriter) const override {
     MemRefType type = op.getType();
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    LLVM::CallOp call =
-        callRuntime(b, op->getParentOfType<ModuleOp>(),
-                    op->hasAttr(marks::threadScratch) ? "paneThreadScratch"
-                                                      : "paneAllocate",
-                    getPtrType(),
-                    createI64(b, type.getNumElements() *
-                                     getElementBytes(type.getElementType())));
+    LLVM::CallOp call = callRuntime(
+        b, op->getParentOfType<ModuleOp>(),
+        op->hasAttr(kernel::attrs::threadScratch) ? "paneThreadScratch"
+                                                  : "paneAllocate",
+        getPtrType(),
+        createI64(b, type.getNumElements() *
+                         getElementBytes(type.getElementType())));
     rewriter.replaceOp(op, Value(MemRefDescriptor::fromStaticShape(
                                rewriter, op.getLoc(), *getTypeConverter(), type,
                                call.getResult())));
@@ -157,7 +160,18 @@ struct FailInRuntime : ConvertOpToLLVMPattern<cf::AssertOp> {
 
 struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
   void runOnOperation() override {
-    if (getOperation()->removeAttr(marks::separateViews))
+    if (failed(requireFlatBuffers(getOperation())))
+      return signalPassFailure();
+    if (auto kernels = findKernels(getOperation()); !kernels.empty()) {
+      kernels.front().emitOpError(
+          "is no host code; run --convert-kernels-to-threads");
+      return signalPassFailure();
+    }
+    // The stock tools could not read these.
+    getOperation()->removeAttr(sched::attrs::target);
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      function->removeAttr(kernel::attrs::signature);
+    if (getOperation()->removeAttr(kernel::attrs::separateViews))
       llvm::for_each(findAllocs(getOperation()), separateViews);
     llvm::for_each(findAllocs(getOperation()), skipRestOnFailure);
     getOperation().walk(isolateFailure);

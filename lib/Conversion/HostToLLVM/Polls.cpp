@@ -12,9 +12,9 @@
 // values that the loop left unfinished.
 
 #include "Polls.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "Runtime/Runtime.h"
 #include "TripCounts.h"
-#include "Utils/Marks.h"
 #include "Utils/RuntimeCall.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -97,7 +97,7 @@ private:
   Summary planCall(func::CallOp call) {
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
     Summary summary = callee ? plan(callee) : Summary();
-    if (!summary.polls && !call->hasAttr(marks::tasks))
+    if (!summary.polls && !call->hasAttr(kernel::attrs::tasks))
       return {summary.work + 1};
     places.push_back({call->getNextNode(), std::nullopt});
     return {1, true};

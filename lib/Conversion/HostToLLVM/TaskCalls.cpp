@@ -1,7 +1,7 @@
 // Hands the calls that are marked `pane.tasks` to the runtime's threads.
 
 #include "TaskCalls.h"
-#include "Utils/Marks.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "Utils/RuntimeCall.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Matchers.h"
@@ -66,7 +66,7 @@ static bool isWellFormed(LLVM::CallOp call) {
 LogicalResult pane::lowerTaskCalls(ModuleOp module) {
   SmallVector<LLVM::CallOp> calls;
   module.walk([&](LLVM::CallOp call) {
-    if (call->hasAttr(marks::tasks))
+    if (call->hasAttr(kernel::attrs::tasks))
       calls.push_back(call);
   });
   if (calls.empty())
@@ -75,7 +75,7 @@ LogicalResult pane::lowerTaskCalls(ModuleOp module) {
   for (LLVM::CallOp call : calls) {
     if (!isWellFormed(call))
       return call.emitError("a call marked '")
-             << marks::tasks
+             << kernel::attrs::tasks
              << "' must start with the indices 0 and a count, and have no "
                 "result";
     lower(call, symbols);

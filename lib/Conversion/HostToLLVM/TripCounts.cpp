@@ -1,7 +1,7 @@
 // Upper bounds for how often loops run.
 
 #include "TripCounts.h"
-#include "Utils/KernelForm.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 
 #include <cmath>
 
@@ -43,8 +43,8 @@ double TripCounts::getUpperBound(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
   if (!loop || loop.getUnsignedCmp())
     return INFINITY;
-  if (auto extents = loop->getAttrOfType<DenseI64ArrayAttr>(marks::extents))
-    return llvm::product_of(extents.asArrayRef());
+  if (auto trips = loop->getAttrOfType<IntegerAttr>(kernel::attrs::maxTrips))
+    return trips.getInt();
   double step = getRange(loop.getStep()).smin().signedRoundToDouble();
   if (step < 1)
     return INFINITY;

@@ -10,7 +10,7 @@ using namespace mlir::pane;
 
 /// Scratch is padded to whole accesses, so that aligned loads stay inside it.
 static void moveToSharedMemory(KernelBuilder &kernel,
-                               memref::AllocaOp scratch) {
+                               kernel::ScratchOp scratch) {
   Builder &b = kernel.b;
   int64_t size = llvm::alignTo(
       scratch.getType().getNumElements(),
@@ -35,7 +35,7 @@ static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(block.without_terminator()))) {
     bool endsKernel = isLast && op->getNextNode() == block.getTerminator();
-    if (!isa<scf::ParallelOp>(op) && op->getNumRegions() != 0) {
+    if (!isa<kernel::StageOp>(op) && op->getNumRegions() != 0) {
       for (Region &region : op->getRegions())
         if (!region.empty())
           placeBarriers(kernel, region.front(),
@@ -44,7 +44,7 @@ static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
     }
     auto load = dyn_cast<memref::LoadOp>(op);
     bool isStore = isa<memref::StoreOp>(op);
-    if (!isa<scf::ParallelOp>(op) && !isStore &&
+    if (!isa<kernel::StageOp>(op) && !isStore &&
         !(load && isShared(load.getMemRef())))
       continue;
     b.setInsertionPointAfter(op);
@@ -57,23 +57,23 @@ static void placeBarriers(KernelBuilder &kernel, Block &block, bool isLast) {
   }
 }
 
-void pane::mapTiles(KernelBuilder &kernel, scf::ParallelOp loop) {
+void pane::mapTiles(KernelBuilder &kernel, kernel::LaunchOp loop) {
   ImplicitLocOpBuilder &b = kernel.b;
   loop.walk(
-      [&](memref::AllocaOp scratch) { moveToSharedMemory(kernel, scratch); });
+      [&](kernel::ScratchOp scratch) { moveToSharedMemory(kernel, scratch); });
   placeBarriers(kernel, *loop.getBody(), /*isLast=*/true);
 
-  SmallVector<scf::ParallelOp> loops;
-  loop.getBody()->walk([&](scf::ParallelOp stage) { loops.push_back(stage); });
+  SmallVector<kernel::ParallelOp> loops;
+  loop.getBody()->walk([&](kernel::StageOp stage) { loops.push_back(stage); });
   SmallVector<LaneGroups, 4> stages;
   int64_t mostGroups = 1;
-  for (scf::ParallelOp &stage : loops) {
+  for (kernel::ParallelOp &stage : loops) {
     stage = collapseLoops(stage);
-    stages.emplace_back(stage, usualBlockSize);
+    stages.emplace_back(stage, kernel.usualBlockSize);
     mostGroups = std::max(mostGroups, stages.back().size());
   }
   int64_t blockSize = std::min<int64_t>(
-      usualBlockSize, llvm::alignTo(mostGroups, kernel.warpSize));
+      kernel.usualBlockSize, llvm::alignTo(mostGroups, kernel.warpSize));
 
   for (auto [stage, groups] : llvm::zip_equal(loops, stages)) {
     b.setInsertionPoint(stage);
@@ -85,16 +85,17 @@ void pane::mapTiles(KernelBuilder &kernel, scf::ParallelOp loop) {
                            groups.emit(b, Index(b, group));
                            scf::YieldOp::create(b);
                          });
-    else if (groups.size() > 0)
+    else
       buildIf(b, thread.isBelow(groups.size()),
               [&] { groups.emit(b, thread); });
     stage.erase();
   }
 
   b.setInsertionPoint(loop);
-  SmallVector<int64_t> shape = getExtents(loop);
-  int64_t tiles = llvm::product_of(shape);
+  int64_t tiles = llvm::product_of(loop.getLimits());
   Index tile = kernel.setLaunch(tiles, blockSize);
-  buildIf(b, tile.isBelow(tiles),
-          [&] { inlineCopy(b, *loop.getBody(), delinearize(b, tile, shape)); });
+  buildIf(b, tile.isBelow(tiles), [&] {
+    kernel.runPoint(loop, tile,
+                    [&](ValueRange at) { moveBody(b, *loop.getBody(), at); });
+  });
 }

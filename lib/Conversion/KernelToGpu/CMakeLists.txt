@@ -3,4 +3,4 @@ pane_add_library(PaneKernelToGpu
   KernelToGpu.cpp
   LaneGroups.cpp
   WarpFolds.cpp
-  LINKS PaneGpuTransforms PaneKernelUtils)
+  LINKS PaneGpuTransforms PaneKernelUtils PaneScheduleIR)

@@ -1,10 +1,12 @@
 // Moves kernels into a gpu.module, maps them to threads and launches them.
 
 #include "Conversion/KernelToGpu/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Kernel/Utils/Outline.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Mapping.h"
-#include "Utils/KernelForm.h"
+#include "Utils/ExactFolds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -54,23 +56,13 @@ void KernelBuilder::forEachThread(int64_t threads,
   buildIf(b, thread.isBelow(threads), [&] { body(thread); });
 }
 
-Values KernelBuilder::inlineCall(func::CallOp call, ValueRange arguments) {
-  auto callee = callees.lookup<func::FuncOp>(call.getCallee());
-  return inlineCopy(b, callee.front(), arguments);
-}
-
-/// Upstream's canonicalizer, which kernels pass through, would cancel a cast
-/// from an index and one back, whatever bits the first has dropped.
-static void truncateApart(Operation *cast) {
-  if (!isa<arith::IndexCastOp, arith::IndexCastUIOp>(cast))
-    return;
-  Type type = cast->getResult(0).getType();
-  if (!type.isInteger() || type.getIntOrFloatBitWidth() >= 64)
-    return;
-  IRRewriter rewriter(cast);
-  Value whole = arith::IndexCastOp::create(
-      rewriter, cast->getLoc(), rewriter.getI64Type(), cast->getOperand(0));
-  rewriter.replaceOpWithNewOp<arith::TruncIOp>(cast, type, whole);
+void KernelBuilder::runPoint(kernel::LaunchOp launch, Index number,
+                             function_ref<void(ValueRange)> body) {
+  Values indices = delinearize(b, number, launch.getLimits()), inside;
+  for (auto [index, extent] : llvm::zip_equal(indices, getExtents(launch)))
+    if (extent.size)
+      inside.push_back(Index(b, index).isBelow(extent.size));
+  buildIf(b, buildAll(b, inside), [&] { body(indices); });
 }
 
 namespace {
@@ -101,7 +93,7 @@ bool areApart(Value first, Value second) {
   };
   auto mayShare = [&](Value result, Value donated) {
     auto number = getFunction(result).getArgAttrOfType<IntegerAttr>(
-        cast<BlockArgument>(result).getArgNumber(), marks::mayAlias);
+        cast<BlockArgument>(result).getArgNumber(), kernel::attrs::mayAlias);
     return number &&
            number.getInt() == cast<BlockArgument>(donated).getArgNumber();
   };
@@ -146,61 +138,65 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
 struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
   using Base::Base;
 
-  /// Copies `loop` into a new function, which takes `operands`. That stays
-  /// beside the host code for now, where lanes find their callees.
-  gpu::GPUFuncOp outline(scf::ParallelOp loop, const Twine &name,
-                         ArrayRef<Value> operands) {
-    ImplicitLocOpBuilder b(loop.getLoc(),
-                           loop->getParentOfType<func::FuncOp>());
+  /// Copies `launch` into a new function of `kernels`, which takes `operands`.
+  static gpu::GPUFuncOp outline(kernel::LaunchOp launch,
+                                gpu::GPUModuleOp kernels, const Twine &name,
+                                ArrayRef<Value> operands) {
+    auto b =
+        ImplicitLocOpBuilder::atBlockEnd(launch.getLoc(), kernels.getBody());
     auto function = gpu::GPUFuncOp::create(
         b, name.str(), b.getFunctionType(ValueRange(operands).getTypes(), {}));
     function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                       b.getUnitAttr());
     b.setInsertionPointToStart(&function.front());
     gpu::ReturnOp::create(b);
-    copyKernel(loop, function.front());
-    markSeparateBuffers(function, operands, loop->hasAttr(marks::tiles));
+    copyKernel(launch, function.front());
+    markSeparateBuffers(function, operands, launch.getTiled());
     return function;
   }
 
   static void map(KernelBuilder &kernel) {
     ImplicitLocOpBuilder &b = kernel.b;
-    scf::ParallelOp loop = *kernel.function.getOps<scf::ParallelOp>().begin();
-    b.setInsertionPoint(loop);
-    if (loop->hasAttr(marks::tiles)) {
-      mapTiles(kernel, loop);
-    } else if (scf::ForOp fold = findFold(loop)) {
-      mapFold(kernel, loop, fold);
+    auto launch = *kernel.function.getOps<kernel::LaunchOp>().begin();
+    auto folds = launch.getOps<kernel::FoldOp>();
+    b.setInsertionPoint(launch);
+    if (launch.getTiled()) {
+      mapTiles(kernel, launch);
+    } else if (!folds.empty()) {
+      mapFold(kernel, *folds.begin());
     } else {
-      loop = collapseLoops(loop);
-      b.setInsertionPoint(loop);
-      LaneGroups groups(loop, threadsInDevice);
+      launch = cast<kernel::LaunchOp>(collapseLoops(launch));
+      b.setInsertionPoint(launch);
+      LaneGroups groups(launch, threadsInDevice);
       kernel.forEachThread(groups.size(),
                            [&](Index thread) { groups.emit(b, thread); });
     }
-    loop.erase();
-    kernel.function.walk([&](func::CallOp call) {
-      b.setInsertionPoint(call);
-      call.replaceAllUsesWith(kernel.inlineCall(call, call.getOperands()));
-      call.erase();
-    });
+    launch.erase();
   }
 
-  LogicalResult convert(scf::ParallelOp loop, gpu::GPUModuleOp kernels,
-                        const SymbolTable &symbols, size_t number) {
-    StringRef kind = loop->hasAttr(marks::tiles) ? "tiles_"
-                     : findFold(loop)            ? "fold_"
-                                                 : "map_";
+  LogicalResult convert(kernel::LaunchOp loop, gpu::GPUModuleOp kernels,
+                        size_t number) {
+    if (loop.walk([](kernel::ParallelOp op) {
+              return WalkResult(failure(op.getLanes().has_value()));
+            })
+            .wasInterrupted())
+      return loop.emitOpError("has lanes for a CPU already");
+    loop.walk([](kernel::FoldOp fold) {
+      if (!isWorthWarp(fold))
+        replaceByLoop(fold);
+    });
+    StringRef kind = loop.getTiled()               ? "tiles_"
+                     : holds<kernel::FoldOp>(loop) ? "fold_"
+                                                   : "map_";
     Values operands = getKernelOperands(loop);
     if (operands.size() > mostArguments)
       return emitError(loop.getLoc(), "this uses ")
              << operands.size() << " tensors and scalars, but a kernel takes "
              << mostArguments;
     KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
-                         outline(loop, kind + Twine(number), operands), symbols,
-                         warpSize};
+                         outline(loop, kernels, kind + Twine(number), operands),
+                         warp, blockSize};
     map(kernel);
-    kernel.function->moveBefore(kernels.getBody(), kernels.getBody()->end());
     if (kernel.gridY > longestGridY)
       return emitError(loop.getLoc(), "this needs ")
              << kernel.gridX * kernel.gridY << " blocks, but a grid holds "
@@ -218,21 +214,35 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    module.walk(truncateApart);
-    SmallVector<scf::ParallelOp> loops = findKernels(module);
+    sched::TargetAttr target = sched::getTarget(module, /*orElseGpu=*/true);
+    if (!target.lanesCanDiverge())
+      target = sched::TargetAttr::getGpu(&getContext());
+    warp = warpSize ? warpSize : target.getWarpSize();
+    blockSize = std::max(target.getTileThreads(), warp);
+    if (warp != 32 && warp != 64) {
+      emitError(module.getLoc(), "a warp has 32 or 64 lanes, not ") << warp;
+      return signalPassFailure();
+    }
+    if (failed(requireLegalScalars(module)))
+      return signalPassFailure();
+    keepCasts(module);
+    SmallVector<kernel::LaunchOp> loops = findKernels(module);
     OpBuilder b(&getContext());
+    // From here on, the stock tools can read the module.
+    if (module->removeAttr(sched::attrs::target))
+      module->setAttr(sched::attrs::chip, b.getStringAttr(target.getChip()));
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                     b.getUnitAttr());
     auto kernels = gpu::GPUModuleOp::create(b, module.getLoc(), "kernels");
-    SymbolTable symbols(module);
-    symbols.insert(kernels);
+    SymbolTable(module).insert(kernels);
     for (auto [number, loop] : llvm::enumerate(loops)) {
-      if (!llvm::is_contained(getExtents(loop), 0) &&
-          failed(convert(loop, kernels, symbols, number)))
+      if (failed(convert(loop, kernels, number)))
         return signalPassFailure();
       loop.erase();
     }
   }
+
+  int64_t warp = 0, blockSize = 0;
 };
 
 } // namespace

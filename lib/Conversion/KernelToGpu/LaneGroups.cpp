@@ -83,9 +83,9 @@ int64_t pane::getNaturalLanes(ArrayRef<Access> accesses) {
 }
 
 /// The ops of the body that may run once before all of a row, in order.
-static SetVector<Operation *> findRowInvariants(scf::ParallelOp loop) {
+static SetVector<Operation *> findRowInvariants(kernel::ParallelOp loop) {
   SetVector<Operation *> invariants;
-  Value index = loop.getInductionVars().back();
+  Value index = loop.getIndices().back();
   auto isKnown = [&](Value value) {
     if (Operation *source = value.getDefiningOp())
       return invariants.contains(source) || !loop->isAncestor(source);
@@ -117,24 +117,23 @@ static const Access *findLeader(ArrayRef<Access> accesses) {
 }
 
 /// Where in memory `access` starts a row.
-static LinearForm findRowStart(scf::ParallelOp loop, const Access &access) {
+static LinearForm findRowStart(kernel::ParallelOp loop, const Access &access) {
   LinearForm start = LinearForm::of(access.index);
   // Terms that change within an iteration are left out.
   SetVector<Operation *> invariants = findRowInvariants(loop);
   start.terms.remove_if([&](auto &term) {
     Value value = term.first;
-    return !llvm::is_contained(loop.getInductionVars(), value) &&
-           !loop.isDefinedOutsideOfLoop(value) &&
+    return !llvm::is_contained(loop.getIndices(), value) &&
+           loop->getRegion(0).isAncestor(value.getParentRegion()) &&
            !invariants.contains(value.getDefiningOp());
   });
-  start.terms.erase(loop.getInductionVars().back());
-  start.add(loop.getLowerBound().back(), 1);
+  start.terms.erase(loop.getIndices().back());
   return start;
 }
 
 /// Whether a group that is partly outside its row can harmlessly load and
 /// compute all its lanes: each load is then one aligned piece of its buffer.
-static bool canOverhang(scf::ParallelOp loop, ArrayRef<Access> accesses,
+static bool canOverhang(kernel::ParallelOp loop, ArrayRef<Access> accesses,
                         const Access &leader, int64_t lanes) {
   auto isSafe = [&](const Access &access) {
     if (access.isStore)
@@ -156,14 +155,14 @@ static bool canOverhang(scf::ParallelOp loop, ArrayRef<Access> accesses,
          });
 }
 
-LaneGroups::LaneGroups(scf::ParallelOp loop, int64_t enoughThreads)
-    : loop(loop), shape(getExtents(loop)) {
-  SmallVector<Access> accesses = findAccesses(loop.getInductionVars().back());
+LaneGroups::LaneGroups(kernel::ParallelOp loop, int64_t enoughThreads)
+    : loop(loop), shape(loop.getLimits()) {
+  SmallVector<Access> accesses = findAccesses(loop.getIndices().back());
   const Access *leader = findLeader(accesses);
   if (leader)
     rowStart = findRowStart(loop, *leader);
   int64_t length = shape.back(), iterations = size();
-  bool hasLoop = holds<scf::ForOp>(loop) || holds<scf::WhileOp>(loop);
+  bool hasLoop = holds<scf::ForOp, scf::WhileOp>(loop);
 
   int64_t natural = getNaturalLanes(accesses);
   for (lanes = natural; lanes > 1; lanes /= 2) {
@@ -180,33 +179,30 @@ LaneGroups::LaneGroups(scf::ParallelOp loop, int64_t enoughThreads)
       length + rowStart.getRemainder(lanes).value_or(lanes - 1), lanes);
 }
 
-/// Whether a dimension always runs for its whole extent.
-static bool isWhole(scf::ParallelOp loop, unsigned dimension) {
-  LinearForm length = LinearForm::of(loop.getUpperBound()[dimension]);
-  length.add(loop.getLowerBound()[dimension], -1);
-  return length.constant == getExtents(loop)[dimension] &&
-         llvm::all_of(length.terms,
-                      [](auto &term) { return term.second == 0; });
+/// Whether a dimension always runs up to its limit.
+static bool isWhole(kernel::Extent extent) {
+  if (!extent.size)
+    return true;
+  LinearForm length = LinearForm::of(extent.size);
+  return length.terms.empty() && length.constant == extent.limit;
 }
 
 void LaneGroups::emit(ImplicitLocOpBuilder &b, Index group) {
   Values position = delinearize(b, group, shape), inBounds;
-  unsigned last = shape.size() - 1;
-  for (unsigned dimension : llvm::seq(last + 1)) {
-    Index index(b, loop.getLowerBound()[dimension]);
-    if (dimension != last) {
-      index = index + position[dimension];
-      Value replaced = loop.getInductionVars()[dimension];
-      replaced.replaceAllUsesWith(index);
-      int64_t factor = rowStart.terms.lookup(replaced);
-      rowStart.terms.erase(replaced);
-      rowStart.add(index, factor);
-    }
-    if (!isWhole(loop, dimension))
-      inBounds.push_back(index.isBelow(loop.getUpperBound()[dimension]));
+  Index groupInRow(b, position.pop_back_val());
+  SmallVector<kernel::Extent> extents = getExtents(loop);
+  for (auto [index, replaced, extent] :
+       llvm::zip(position, loop.getIndices(), extents)) {
+    replaced.replaceAllUsesWith(index);
+    int64_t factor = rowStart.terms.lookup(replaced);
+    rowStart.terms.erase(replaced);
+    rowStart.add(index, factor);
+    if (!isWhole(extent))
+      inBounds.push_back(Index(b, index).isBelow(extent.size));
   }
-  buildIf(b, buildAll(b, inBounds),
-          [&] { emitRow(b, Index(b, position.back())); });
+  if (!isWhole(extents.back()))
+    inBounds.push_back(Index(b, 0).isBelow(extents.back().size));
+  buildIf(b, buildAll(b, inBounds), [&] { emitRow(b, groupInRow); });
 }
 
 void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
@@ -216,37 +212,33 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
   // Groups start before the row by as much as its start is misaligned.
   std::optional<int64_t> known = rowStart.getRemainder(lanes);
   Index shift = known ? Index(b, *known) : rowStart.build(b) % lanes;
-  Index begin(b, loop.getLowerBound().back());
-  Index end(b, loop.getUpperBound().back());
-  Index first = begin + group * lanes - shift;
+  kernel::Extent row = getExtents(loop).back();
+  Index end = row.build(b), first = group * lanes - shift;
 
   auto emitOne = [&](Value index) {
-    inlineCopy(b, *loop.getBody(), Values(loop.getNumLoops(), index));
+    inlineCopy(b, *loop.getBody(), Values(shape.size(), index));
   };
   auto emitAll = [&] {
     if (lanes == 1)
       return emitOne(first);
     LaneEmitter emitter(b, lanes);
-    emitter.bindConsecutive(loop.getInductionVars().back(), first);
+    emitter.bindConsecutive(loop.getIndices().back(), first);
     emitter.emit(*loop.getBody());
   };
 
   Values isFull;
   if (known != 0)
-    isFull.push_back(first.isAtLeast(begin));
-  if (!isWhole(loop, shape.size() - 1) ||
-      shape.back() * lanes - known.value_or(0) != getExtents(loop).back())
+    isFull.push_back(first.isAtLeast(0));
+  if (!isWhole(row) || shape.back() * lanes - known.value_or(0) != row.limit)
     isFull.push_back(end.isAtLeast(first + lanes));
-  LinearForm length = LinearForm::of(end);
-  length.add(begin, -1);
-  if (known == 0 && length.getRemainder(lanes) == 0)
+  if (known == 0 && LinearForm::of(end).getRemainder(lanes) == 0)
     return buildIf(b, buildAll(b, isFull), emitAll);
   if (mayOverhang)
     return buildIf(b, first.isBelow(end), [&] {
       emitWithGuardedStores(b, first, buildAll(b, isFull));
     });
   buildEither(b, buildAll(b, isFull), emitAll, [&] {
-    buildFor(b, first.max(begin), end.min(first + lanes), {},
+    buildFor(b, first.max(0), end.min(first + lanes), {},
              [&](Index index, ValueRange) {
                emitOne(index);
                return Values();
@@ -257,14 +249,14 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
 void LaneGroups::emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
                                        Value isFull) {
   LaneEmitter emitter(b, lanes);
-  emitter.bindConsecutive(loop.getInductionVars().back(), first);
+  emitter.bindConsecutive(loop.getIndices().back(), first);
   auto storeLaneByLane = [&](memref::StoreOp store) {
     Value values = emitter.getVector(store.getValue());
     Index start(b, b.createOrFold<vector::ExtractOp>(
                        emitter.getVector(store.getIndices().front()), 0));
     for (int64_t lane : llvm::seq(lanes)) {
-      Values inRow = {(first + lane).isAtLeast(loop.getLowerBound().back()),
-                      (first + lane).isBelow(loop.getUpperBound().back())};
+      Values inRow = {(first + lane).isAtLeast(0),
+                      (first + lane).isBelow(getExtents(loop).back().build(b))};
       buildIf(b, buildAll(b, inRow), [&] {
         memref::StoreOp::create(b, vector::ExtractOp::create(b, values, lane),
                                 store.getMemRef(), Value(start + lane));

@@ -5,13 +5,11 @@
 
 #include "Analysis/LinearForm.h"
 #include "Dialect/GPU/Transforms/Memory.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dialect/Kernel/IR/Builders.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::pane {
-
-constexpr int64_t usualBlockSize = 256;
 
 /// A kernel's function while it is mapped. `b` stands before its loop.
 struct KernelBuilder {
@@ -21,13 +19,14 @@ struct KernelBuilder {
   Index getThreadInBlock();
   /// Launches enough warps for `threads`, and runs `body` in as many of them.
   void forEachThread(int64_t threads, function_ref<void(Index)> body);
-  /// Computes what `call` would give for `arguments`.
-  Values inlineCall(func::CallOp call, ValueRange arguments);
+  /// Runs `body` for the point of `launch` with this `number`, unless run-time
+  /// extents leave that out.
+  void runPoint(kernel::LaunchOp launch, Index number,
+                function_ref<void(ValueRange)> body);
 
   ImplicitLocOpBuilder b;
   gpu::GPUFuncOp function;
-  const SymbolTable &callees;
-  int64_t warpSize;
+  int64_t warpSize, usualBlockSize;
   int64_t gridX = 1, gridY = 1, blockSize = 1;
 };
 
@@ -53,7 +52,7 @@ class LaneGroups {
 public:
   /// A loop in the body keeps a thread busy for long, so then lanes are given
   /// up until there are `enoughThreads`.
-  LaneGroups(scf::ParallelOp loop, int64_t enoughThreads);
+  LaneGroups(kernel::ParallelOp loop, int64_t enoughThreads);
 
   int64_t size() const { return llvm::product_of(shape); }
 
@@ -65,7 +64,7 @@ private:
   void emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
                              Value isFull);
 
-  scf::ParallelOp loop;
+  kernel::ParallelOp loop;
   int64_t lanes = 1;
   /// The extents, with the last one in groups.
   SmallVector<int64_t> shape;
@@ -75,11 +74,11 @@ private:
   bool mayOverhang = false;
 };
 
-void mapTiles(KernelBuilder &kernel, scf::ParallelOp loop);
+void mapTiles(KernelBuilder &kernel, kernel::LaunchOp launch);
 
-/// The marked loop of a fold kernel that is worth a warp, or null.
-scf::ForOp findFold(scf::ParallelOp loop);
-void mapFold(KernelBuilder &kernel, scf::ParallelOp loop, scf::ForOp fold);
+/// Whether `fold` is long enough for a warp.
+bool isWorthWarp(kernel::FoldOp fold);
+void mapFold(KernelBuilder &kernel, kernel::FoldOp fold);
 
 } // namespace mlir::pane
 

@@ -4,9 +4,7 @@
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Mapping.h"
-#include "Utils/KernelForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -56,14 +54,14 @@ Value shuffle(ImplicitLocOpBuilder &b, Value value, gpu::ShuffleMode mode,
 /// elements, and shuffles combine the threads in order.
 class WarpFold {
 public:
-  WarpFold(KernelBuilder &kernel, scf::ForOp fold, Index thread)
-      : kernel(kernel), b(kernel.b), fold(fold),
-        call(*fold.getOps<func::CallOp>().begin()), thread(thread),
-        warpSize(kernel.warpSize) {}
+  WarpFold(KernelBuilder &kernel, kernel::FoldOp fold, Index thread)
+      : b(kernel.b), fold(fold), thread(thread), warpSize(kernel.warpSize) {}
 
   Values emit() {
-    SmallVector<Access> accesses = findAccesses(fold.getInductionVar());
-    Index length(b, fold.getUpperBound());
+    SmallVector<Access> accesses = findAccesses(fold.getRead().getArgument(0));
+    if (!fold.getWrite().empty())
+      accesses.append(findAccesses(fold.getWrite().getArgument(0)));
+    Index length = Index(b, fold.getLength()).max(0);
     int64_t lanes = getNaturalLanes(accesses);
     std::optional<int64_t> knownLength = getConstantIntValue(Value(length));
     while (lanes > 1 && knownLength && *knownLength < lanes * warpSize)
@@ -72,11 +70,10 @@ public:
     int64_t stepSize = lanes * warpSize;
     Index steps = length / stepSize;
     auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
-    bool mayReorder =
-        fold->hasAttr(marks::commutative) && !holds<memref::StoreOp>(fold);
+    bool mayReorder = fold.getCommutative() && fold.getWrite().empty();
     Values carried = mayReorder
                          ? reduceInAnyOrder(steps, lanes, startOf)
-                         : repeat(Index(b, 0), steps, fold.getInitArgs(),
+                         : repeat(Index(b, 0), steps, fold.getInits(),
                                   [&](Index step, ValueRange carried) {
                                     return emitStep(carried, startOf(step),
                                                     lanes, Index(b, warpSize));
@@ -99,8 +96,8 @@ private:
   }
 
   Values combine(ValueRange left, ValueRange right) {
-    return kernel.inlineCall(call,
-                             llvm::to_vector(llvm::concat<Value>(left, right)));
+    return inlineCopy(b, fold.getCombine().front(),
+                      llvm::to_vector(llvm::concat<Value>(left, right)));
   }
 
   Values shuffleAll(ValueRange values, gpu::ShuffleMode mode, Value operand) {
@@ -112,12 +109,8 @@ private:
   /// The running folds of this thread's elements from `start` on.
   SmallVector<Values> foldOwn(LaneEmitter &emitter, Index start,
                               int64_t lanes) {
-    emitter.bindConsecutive(fold.getInductionVar(), start);
-    for (Operation &op :
-         llvm::make_range(fold.getBody()->begin(), call->getIterator()))
-      emitter.emit(&op);
-    Values vectors =
-        emitter.getVectors(call.getOperands().take_back(call.getNumResults()));
+    emitter.bindConsecutive(fold.getRead().getArgument(0), start);
+    Values vectors = emitter.emit(fold.getRead().front());
     SmallVector<Values> running;
     for (int64_t lane : llvm::seq(lanes)) {
       Values element = llvm::map_to_vector(vectors, [&](Value vector) {
@@ -168,14 +161,13 @@ private:
     for (const Values &running : own)
       results.push_back(combine(results.front(), running));
 
-    buildIf(b, thread.isBelow(active), [&] {
-      bindLanes(emitter, fold.getRegionIterArgs(),
-                ArrayRef(results).drop_back());
-      bindLanes(emitter, call.getResults(), ArrayRef(results).drop_front());
-      for (Operation *op = call->getNextNode(); op->getNextNode();
-           op = op->getNextNode())
-        emitter.emit(op);
-    });
+    if (Region &write = fold.getWrite(); !write.empty())
+      buildIf(b, thread.isBelow(active), [&] {
+        emitter.bindConsecutive(write.getArgument(0), start);
+        bindLanes(emitter, write.getArguments().drop_front(),
+                  ArrayRef(results).drop_front());
+        emitter.emit(write.front());
+      });
     return shuffleAll(results.back(), gpu::ShuffleMode::IDX, active - 1);
   }
 
@@ -193,17 +185,15 @@ private:
                                  [&](Index step, ValueRange totals) {
                                    return combine(totals, totalOf(step));
                                  });
-          totals = combine(foldEarlier(fold.getInitArgs(), totals), totals);
+          totals = combine(foldEarlier(fold.getInits(), totals), totals);
           return shuffleAll(totals, gpu::ShuffleMode::IDX,
                             Index(b, warpSize - 1));
         },
-        [&] { return Values(fold.getInitArgs()); });
+        [&] { return Values(fold.getInits()); });
   }
 
-  KernelBuilder &kernel;
   ImplicitLocOpBuilder &b;
-  scf::ForOp fold;
-  func::CallOp call;
+  kernel::FoldOp fold;
   /// The thread's number in its warp.
   Index thread;
   int64_t warpSize;
@@ -211,34 +201,36 @@ private:
 
 } // namespace
 
-scf::ForOp pane::findFold(scf::ParallelOp loop) {
-  for (auto fold : loop.getOps<scf::ForOp>())
-    if (fold->hasAttr(marks::fold) &&
-        getConstantIntValue(fold.getUpperBound()).value_or(shortestWarpFold) >=
-            shortestWarpFold)
-      return fold;
-  return nullptr;
+bool pane::isWorthWarp(kernel::FoldOp fold) {
+  // Every lane runs what comes before the fold, so that must store nothing.
+  for (Operation *op = fold->getPrevNode(); op; op = op->getPrevNode())
+    if (holds<memref::StoreOp>(op))
+      return false;
+  return getConstantIntValue(fold.getLength()).value_or(shortestWarpFold) >=
+         shortestWarpFold;
 }
 
-void pane::mapFold(KernelBuilder &kernel, scf::ParallelOp loop,
-                   scf::ForOp fold) {
+void pane::mapFold(KernelBuilder &kernel, kernel::FoldOp fold) {
   ImplicitLocOpBuilder &b = kernel.b;
+  auto launch = cast<kernel::LaunchOp>(fold->getParentOp());
+  Block &body = *launch.getBody();
   int64_t warpSize = kernel.warpSize;
-  SmallVector<int64_t> shape = getExtents(loop);
-  kernel.forEachThread(llvm::product_of(shape) * warpSize, [&](Index thread) {
-    for (auto [index, value] : llvm::zip_equal(
-             loop.getInductionVars(), delinearize(b, thread / warpSize, shape)))
+  auto moveHere = [&](Block::iterator begin, Operation *end) {
+    b.getInsertionBlock()->getOperations().splice(
+        b.getInsertionPoint(), body.getOperations(), begin, end->getIterator());
+  };
+  auto runWarp = [&](ValueRange at) {
+    for (auto [index, value] : llvm::zip_equal(body.getArguments(), at))
       index.replaceAllUsesWith(value);
-    auto moveHere = [&](Block::iterator begin, Operation *end) {
-      b.getInsertionBlock()->getOperations().splice(
-          b.getInsertionPoint(), loop.getBody()->getOperations(), begin,
-          end->getIterator());
-    };
-    moveHere(loop.getBody()->begin(), fold);
+    moveHere(body.begin(), fold);
     Index lane = kernel.getThreadInBlock() % warpSize;
     fold.replaceAllUsesWith(WarpFold(kernel, fold, lane).emit());
     buildIf(b, lane.equals(0), [&] {
-      moveHere(std::next(fold->getIterator()), loop.getBody()->getTerminator());
+      moveHere(std::next(fold->getIterator()), body.getTerminator());
     });
+  };
+  int64_t threads = llvm::product_of(launch.getLimits()) * warpSize;
+  kernel.forEachThread(threads, [&](Index thread) {
+    kernel.runPoint(launch, thread / warpSize, runWarp);
   });
 }

@@ -1,3 +1,3 @@
 pane_add_library(PaneKernelToThreads
   KernelToThreads.cpp
-  LINKS PaneKernelUtils)
+  LINKS PaneKernelUtils PaneScheduleIR)

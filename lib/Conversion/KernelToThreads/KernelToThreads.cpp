@@ -1,11 +1,11 @@
 // Turns kernels into loops, and shares large ones among threads.
 
 #include "Conversion/KernelToThreads/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Kernel/Utils/Outline.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/Builders.h"
-#include "Utils/KernelForm.h"
-#include "Utils/Marks.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -42,8 +42,8 @@ static double estimateWork(Operation &op) {
   for (Region &region : op.getRegions())
     if (!region.empty())
       inner = std::max(inner, estimateWork(region.front()));
-  if (auto loop = dyn_cast<scf::ParallelOp>(op))
-    return inner * ShapedType::getNumElements(getExtents(loop));
+  if (auto loop = dyn_cast<kernel::ParallelOp>(op))
+    return inner * llvm::product_of(loop.getLimits());
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
     std::optional<APInt> trips = loop.getStaticTripCount();
     return inner * (trips ? trips->roundToDouble() : unknownTrips);
@@ -71,55 +71,45 @@ static void buildBoundedFor(ImplicitLocOpBuilder &b, Value begin, Value end,
   buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
     body(i);
     return Values();
-  })->setAttr(marks::extents, b.getDenseI64ArrayAttr(extent));
+  })->setAttr(kernel::attrs::maxTrips, b.getI64IntegerAttr(extent));
 }
 
-/// Moves the body of `loop` to the builder, under sequential loops.
-static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop,
-                       Values indices, ValueRange begins, ValueRange ends,
-                       ArrayRef<int64_t> extents) {
-  if (!begins.empty()) {
-    buildBoundedFor(b, begins.front(), ends.front(), extents.front(),
-                    [&](Index i) {
-                      indices.push_back(i);
-                      buildLoops(b, loop, indices, begins.drop_front(),
-                                 ends.drop_front(), extents.drop_front());
-                    });
-    return;
-  }
-  for (auto [old, index] : llvm::zip_equal(loop.getInductionVars(), indices))
-    old.replaceAllUsesWith(index);
-  auto &ops = loop.getBody()->getOperations();
-  b.getInsertionBlock()->getOperations().splice(
-      b.getInsertionPoint(), ops, ops.begin(), std::prev(ops.end()));
+/// Moves the body of `loop` to the builder, under sequential loops for the
+/// dimensions after those of `indices`.
+static void buildLoops(ImplicitLocOpBuilder &b, kernel::ParallelOp loop,
+                       Values indices = {}) {
+  if (indices.size() == loop.getIndices().size())
+    return moveBody(b, *loop.getBody(), indices);
+  kernel::Extent extent = getExtents(loop)[indices.size()];
+  buildBoundedFor(b, Index(b, 0), extent.build(b), extent.limit, [&](Index i) {
+    indices.push_back(i);
+    buildLoops(b, loop, indices);
+  });
 }
 
-static void buildLoops(ImplicitLocOpBuilder &b, scf::ParallelOp loop) {
-  buildLoops(b, loop, {}, loop.getLowerBound(), loop.getUpperBound(),
-             getExtents(loop));
+static void makeSequential(kernel::StageOp stage) {
+  ImplicitLocOpBuilder b(stage.getLoc(), stage);
+  buildLoops(b, stage);
+  stage.erase();
 }
 
-static void makeSequential(scf::ParallelOp loop) {
-  ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  buildLoops(b, loop);
-  loop.erase();
-}
-
-/// Replaces the allocas of `kernel` by views of one allocation at the builder.
-static void allocateScratch(ImplicitLocOpBuilder &b, scf::ParallelOp kernel) {
-  auto tables = llvm::to_vector(kernel.getOps<memref::AllocaOp>());
+/// Replaces the scratch of `kernel` by views of one allocation at the builder.
+static void allocateScratch(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel) {
+  auto tables = llvm::to_vector(kernel.getOps<kernel::ScratchOp>());
   if (tables.empty())
     return;
   SmallVector<int64_t> offsets = {0};
-  for (memref::AllocaOp table : tables) {
+  for (kernel::ScratchOp table : tables) {
     MemRefType type = table.getType();
     int64_t bytes =
         type.getNumElements() * getElementBytes(type.getElementType());
-    offsets.push_back(offsets.back() + llvm::alignTo(bytes, cacheLine));
+    offsets.push_back(
+        offsets.back() +
+        llvm::alignTo(bytes, sched::getTarget(kernel).getLineBytes()));
   }
   auto scratch = memref::AllocOp::create(
       b, MemRefType::get(offsets.back(), b.getI8Type()));
-  scratch->setAttr(marks::threadScratch, b.getUnitAttr());
+  scratch->setAttr(kernel::attrs::threadScratch, b.getUnitAttr());
   for (auto [table, offset] : llvm::zip(tables, offsets)) {
     table.getResult().replaceAllUsesWith(memref::ViewOp::create(
         b, table.getType(), scratch, Index(b, offset), ValueRange()));
@@ -141,8 +131,8 @@ struct Tasks {
 } // namespace
 
 /// The tasks of `kernel`, if it is worth sharing among threads.
-static std::optional<Tasks> divideIntoTasks(scf::ParallelOp kernel) {
-  SmallVector<int64_t> shape = getExtents(kernel);
+static std::optional<Tasks> divideIntoTasks(kernel::LaunchOp kernel) {
+  SmallVector<int64_t> shape(kernel.getLimits());
   int64_t iterations = ShapedType::getNumElements(shape);
   double work = estimateWork(*kernel.getBody());
   if (iterations <= 1 || work * iterations < minThreadedWork)
@@ -157,32 +147,26 @@ static std::optional<Tasks> divideIntoTasks(scf::ParallelOp kernel) {
 }
 
 /// Moves the body of `kernel` to the builder, under the loops of one task.
-static void buildTask(ImplicitLocOpBuilder &b, scf::ParallelOp kernel,
+static void buildTask(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
                       const Tasks &tasks, Value number) {
-  size_t split = tasks.shape.size() - 1;
-  Values indices = delinearize(b, number, tasks.shape);
-  Values begins = kernel.getLowerBound().drop_front(split);
-  Values ends = kernel.getUpperBound().drop_front(split);
-  SmallVector<int64_t> extents(llvm::drop_begin(getExtents(kernel), split));
-  Index first = Index(b, indices.pop_back_val()) * tasks.chunk + begins.front();
-  begins.front() = first;
-  ends.front() = (first + tasks.chunk).min(ends.front());
-  extents.front() = tasks.chunk;
-  // Only a remainder loop can be shorter than its extent, and it starts after
-  // 0.
-  Values inside;
-  for (auto [index, begin, end] :
-       llvm::zip(indices, kernel.getLowerBound(), kernel.getUpperBound())) {
-    index = Index(b, index) + begin;
-    if (!isZeroInteger(begin))
-      inside.push_back(Index(b, index).isBelow(end));
-  }
-  buildIf(b, buildAll(b, inside),
-          [&] { buildLoops(b, kernel, indices, begins, ends, extents); });
+  Values indices = delinearize(b, number, tasks.shape), inside;
+  SmallVector<kernel::Extent> extents = getExtents(kernel);
+  Index first = Index(b, indices.pop_back_val()) * tasks.chunk;
+  Index end = (first + tasks.chunk).min(extents[indices.size()].build(b));
+  // Tasks are counted by the limits.
+  for (auto [index, extent] : llvm::zip(indices, extents))
+    if (extent.size)
+      inside.push_back(Index(b, index).isBelow(extent.size));
+  buildIf(b, buildAll(b, inside), [&] {
+    buildBoundedFor(b, first, end, tasks.chunk, [&](Index i) {
+      indices.push_back(i);
+      buildLoops(b, kernel, indices);
+    });
+  });
 }
 
 /// Replaces `kernel` by its scratch and the loops that `build` makes.
-static void replaceByLoops(scf::ParallelOp kernel,
+static void replaceByLoops(kernel::LaunchOp kernel,
                            function_ref<void(ImplicitLocOpBuilder &)> build) {
   bool streams = false;
   kernel.walk(
@@ -202,7 +186,7 @@ static void replaceByLoops(scf::ParallelOp kernel,
 
 /// LLVM folds and hoists loads from a table only if it sees that it is
 /// constant.
-static void sinkGlobals(scf::ParallelOp kernel) {
+static void sinkGlobals(kernel::LaunchOp kernel) {
   auto b = OpBuilder::atBlockBegin(kernel.getBody());
   for (Value input : getInputs(kernel))
     if (auto global = input.getDefiningOp<memref::GetGlobalOp>())
@@ -224,8 +208,8 @@ static func::FuncOp addFunction(ImplicitLocOpBuilder &b, const Twine &name,
 }
 
 /// Moves `kernel` into a function, and gives its call and the kernel there.
-static std::pair<func::CallOp, scf::ParallelOp>
-outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
+static std::pair<func::CallOp, kernel::LaunchOp>
+outline(kernel::LaunchOp kernel, const Twine &name, SymbolTable &symbols) {
   sinkGlobals(kernel);
   SmallVector<Value> operands = getKernelOperands(kernel);
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel.getContext());
@@ -236,7 +220,7 @@ outline(scf::ParallelOp kernel, const Twine &name, SymbolTable &symbols) {
   b.setInsertionPoint(kernel);
   auto call = func::CallOp::create(b, function, operands);
   kernel.erase();
-  return {call, *function.getOps<scf::ParallelOp>().begin()};
+  return {call, *function.getOps<kernel::LaunchOp>().begin()};
 }
 
 /// A function that runs any range of tasks by calling `runBatch`. The polls go
@@ -261,11 +245,11 @@ static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
 
 /// Makes the function of an outlined `kernel` run a range of its tasks, and
 /// `call` ask for all of them.
-static void shareAmongThreads(func::CallOp call, scf::ParallelOp kernel,
+static void shareAmongThreads(func::CallOp call, kernel::LaunchOp kernel,
                               const Tasks &tasks, SymbolTable &symbols) {
   ImplicitLocOpBuilder host(call.getLoc(), call);
   call->insertOperands(0, {Index(host, 0), Index(host, tasks.getCount())});
-  call->setAttr(marks::tasks, host.getUnitAttr());
+  call->setAttr(kernel::attrs::tasks, host.getUnitAttr());
 
   auto function = kernel->getParentOfType<func::FuncOp>();
   Block &body = function.front();
@@ -285,10 +269,13 @@ struct KernelsToThreadsPass
     : pane::impl::KernelsToThreadsBase<KernelsToThreadsPass> {
 
   void runOnOperation() override {
-    SmallVector<scf::ParallelOp> kernels = findKernels(getOperation());
+    if (failed(requireFlatBuffers(getOperation())))
+      return signalPassFailure();
+    getOperation().walk([](kernel::FoldOp fold) { replaceByLoop(fold); });
+    SmallVector<kernel::LaunchOp> kernels = findKernels(getOperation());
     SymbolTable symbols(getOperation());
     for (size_t number = 0; number < kernels.size(); ++number) {
-      scf::ParallelOp kernel = kernels[number];
+      kernel::LaunchOp kernel = kernels[number];
       std::optional<Tasks> tasks = divideIntoTasks(kernel);
       func::CallOp call;
       if (tasks || kernels.size() > mostInlineKernels)

@@ -6,9 +6,12 @@
 #include "Analysis/Aliasing.h"
 #include "Buffers.h"
 #include "Conversion/LinalgToKernel/Passes.h"
+#include "Dialect/Kernel/IR/Builders.h"
+#include "Dialect/Pane/Transforms/Maps.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Form.h"
 #include "Updates.h"
 #include "Utils/FreshNames.h"
-#include "Utils/KernelForm.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -59,7 +62,7 @@ public:
   Bufferizer(func::FuncOp old, FreshNames &constantNames)
       : b(old.getLoc(), old), old(old), constantNames(constantNames) {}
 
-  LogicalResult run() {
+  void run() {
     func::FuncOp function = buildSignature();
     b.setInsertionPointToStart(function.addEntryBlock());
     mapping.map(old.getArguments(), function.getArguments());
@@ -79,7 +82,6 @@ public:
     settleDonations(function);
     simplify(function);
     wrapHostStores(function);
-    return failure(hasFailed);
   }
 
 private:
@@ -96,6 +98,8 @@ private:
                                          b.getFunctionType(arguments, results));
     function.setVisibility(old.getVisibility());
     function->setDiscardableAttrs(old->getDiscardableAttrDictionary());
+    if (arguments != old.getArgumentTypes())
+      function->setAttr(kernel::attrs::signature, old.getFunctionTypeAttr());
     return function;
   }
 
@@ -123,13 +127,13 @@ private:
       if (target && copy->getParentOp() == function &&
           getLifetime(target, &function.front()).first == copy) {
         function.setArgAttr(
-            target.getArgNumber(), marks::mayAlias,
+            target.getArgNumber(), kernel::attrs::mayAlias,
             b.getI64IntegerAttr(
                 cast<BlockArgument>(copy.getSource()).getArgNumber()));
         return;
       }
       b.setInsertionPoint(copy);
-      buildCopy(b, copy.getSource(), copy.getTarget());
+      kernel::buildCopy(b, copy.getSource(), copy.getTarget());
       copy.erase();
     });
   }
@@ -139,7 +143,7 @@ private:
     Value buffer = lookup(use.get());
     if (!canOverwrite(use)) {
       Value copy = allocate(buffer);
-      buildCopy(b, buffer, copy);
+      kernel::buildCopy(b, buffer, copy);
       return copy;
     }
     if (isa<BlockArgument>(buffer))
@@ -174,9 +178,9 @@ private:
     return block.back().getOperands();
   }
 
-  /// Ends a region: tensors go to their homes, and scalars are yielded.
-  void yield(ValueRange olds, ValueRange homes) {
-    moveInto(b, lookup(getTensors(olds)), homes);
+  /// Ends a region: tensors go to their places, and scalars are yielded.
+  void yield(ValueRange olds, ValueRange places) {
+    moveInto(b, lookup(getTensors(olds)), places);
     scf::YieldOp::create(b, lookup(getScalars(olds)));
   }
 
@@ -213,7 +217,7 @@ private:
     ArrayRef<int64_t> shape = getShape(map.getResult(0));
     if (llvm::is_contained(shape, 0))
       return;
-    Operation *kernel = buildParallel(b, shape, [&](ValueRange at) {
+    kernel::LaunchOp launch = kernel::buildLaunch(b, shape, [&](ValueRange at) {
       Values elements = inlineElement(b, map, at), to = at;
       for (auto [index, offset] : llvm::zip(to, offsets))
         index = Index(b, index) + offset;
@@ -222,9 +226,8 @@ private:
         if (target)
           memref::StoreOp::create(b, element, target, position);
     });
-    if (isRepeatable)
-      kernel->setAttr(marks::repeatable, b.getUnitAttr());
-    adopt(kernel);
+    launch.setRepeatable(isRepeatable);
+    adopt(launch);
   }
 
   void convert(linalg::GenericOp map) {
@@ -252,12 +255,14 @@ private:
         map && !mapping.contains(source))
       return buildKernel(map, target, getShape(update), offsets,
                          getReadsOfDest(map, update).empty());
-    buildParallel(b, getShape(source), [&](ValueRange at) {
+    if (llvm::is_contained(getShape(source), 0))
+      return;
+    kernel::buildLaunch(b, getShape(source), [&](ValueRange at) {
       Values to;
       for (auto [index, offset] : llvm::zip_equal(at, offsets))
         to.push_back(Index(b, index) + offset);
       store(load(source, at), update, to);
-    })->setAttr(marks::repeatable, b.getUnitAttr());
+    }).setRepeatable(true);
   }
 
   void store(Value element, Value tensor, ValueRange indices) {
@@ -270,9 +275,12 @@ private:
     store(lookup(insert.getScalar()), insert, lookup(insert.getIndices()));
   }
 
-  void convert(tensor::FromElementsOp scalar) {
-    mapping.map(scalar.getResult(), allocate(scalar));
-    store(lookup(scalar.getElements().front()), scalar, {});
+  void convert(tensor::FromElementsOp list) {
+    Value buffer = allocate(list);
+    mapping.map(list.getResult(), buffer);
+    for (auto [position, element] : llvm::enumerate(list.getElements()))
+      memref::StoreOp::create(b, lookup(element), buffer,
+                              Value(Index(b, position)));
   }
 
   void convert(arith::ConstantOp constant) {
@@ -317,26 +325,26 @@ private:
       }
 
     // A buffer that a branch has updated is dead, so it can hold the result.
-    Values homes;
+    Values places;
     b.setInsertionPoint(result);
     for (auto candidates :
          llvm::zip_equal(getTensors(yielded[0]), getTensors(yielded[1]))) {
-      Value home;
+      Value place;
       for (Value buffer :
            lookup({std::get<0>(candidates), std::get<1>(candidates)}))
         if (llvm::is_contained(llvm::drop_begin(overwritten, earlier),
                                buffer) &&
             !result->isAncestor(buffer.getDefiningOp()) &&
-            !llvm::is_contained(homes, buffer))
-          home = buffer;
-      homes.push_back(home ? home : allocate(std::get<0>(candidates)));
+            !llvm::is_contained(places, buffer))
+          place = buffer;
+      places.push_back(place ? place : allocate(std::get<0>(candidates)));
     }
     for (auto [region, values] : llvm::zip(result->getRegions(), yielded))
       if (!region.empty()) {
         b.setInsertionPointToEnd(&region.front());
-        yield(values, homes);
+        yield(values, places);
       }
-    bind(branch.getResults(), homes, result.getResults());
+    bind(branch.getResults(), places, result.getResults());
   }
 
   void adoptIfUpdatedIn(BlockArgument argument, scf::IfOp branch) {
@@ -353,47 +361,47 @@ private:
   }
 
   void convert(scf::ForOp loop) {
-    Values homes = acquireTensors(loop.getInitArgsMutable());
+    Values places = acquireTensors(loop.getInitArgsMutable());
     auto result = scf::ForOp::create(
         b, lookup(loop.getLowerBound()), lookup(loop.getUpperBound()),
         lookup(loop.getStep()), lookup(getScalars(loop.getInitArgs())),
         [&](OpBuilder &, Location, Value index, ValueRange carried) {
           mapping.map(loop.getInductionVar(), index);
-          bind(loop.getRegionIterArgs(), homes, carried);
-          yield(convert(*loop.getBody()), homes);
+          bind(loop.getRegionIterArgs(), places, carried);
+          yield(convert(*loop.getBody()), places);
         },
         loop.getUnsignedCmp());
     result->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
-    bind(loop.getResults(), homes, result.getResults());
+    bind(loop.getResults(), places, result.getResults());
   }
 
   void convert(scf::WhileOp loop) {
-    Values homes = acquireTensors(loop.getInitsMutable()), passedHomes;
+    Values places = acquireTensors(loop.getInitsMutable()), passedPlaces;
     Values oldScalars = getScalars(loop.getResults());
     Operation *beforeLoop = arith::ConstantIndexOp::create(b, 0);
     auto before = [&](OpBuilder &, Location, ValueRange carried) {
-      bind(loop.getBeforeArguments(), homes, carried);
+      bind(loop.getBeforeArguments(), places, carried);
       ValueRange operands = convert(*loop.getBeforeBody());
       Values passed = lookup(getTensors(operands));
       for (Value buffer : passed) {
         OpBuilder::InsertionGuard guard(b);
         b.setInsertionPoint(beforeLoop);
-        bool staysHome = llvm::is_contained(homes, buffer) &&
-                         !llvm::is_contained(passedHomes, buffer);
-        passedHomes.push_back(staysHome ? buffer : allocate(buffer));
+        bool staysInPlace = llvm::is_contained(places, buffer) &&
+                            !llvm::is_contained(passedPlaces, buffer);
+        passedPlaces.push_back(staysInPlace ? buffer : allocate(buffer));
       }
-      moveInto(b, passed, passedHomes);
+      moveInto(b, passed, passedPlaces);
       scf::ConditionOp::create(b, lookup(operands.front()),
                                lookup(getScalars(operands.drop_front())));
     };
     auto after = [&](OpBuilder &, Location, ValueRange carried) {
-      bind(loop.getAfterArguments(), passedHomes, carried);
-      yield(convert(*loop.getAfterBody()), homes);
+      bind(loop.getAfterArguments(), passedPlaces, carried);
+      yield(convert(*loop.getAfterBody()), places);
     };
     auto result = scf::WhileOp::create(b, ValueRange(oldScalars).getTypes(),
                                        lookup(getScalars(loop.getInits())),
                                        before, after);
-    bind(loop.getResults(), passedHomes, result.getResults());
+    bind(loop.getResults(), passedPlaces, result.getResults());
   }
 
   void convertOther(Operation *op) {
@@ -404,14 +412,6 @@ private:
     if (auto read = dyn_cast<tensor::ExtractOp>(op))
       return mapping.map(read.getResult(),
                          load(read.getTensor(), lookup(read.getIndices())));
-    if (llvm::any_of(op->getOperands(), isTensor) ||
-        llvm::any_of(op->getResults(), isTensor)) {
-      op->emitOpError("is not in the core form; run --pane-linalg-pipeline");
-      hasFailed = true;
-      for (Value result : op->getResults())
-        mapping.map(result, isTensor(result) ? allocate(result) : result);
-      return;
-    }
     Operation *copy = b.clone(*op);
     adopt(copy);
     mapping.map(op->getResults(), copy->getResults());
@@ -423,18 +423,19 @@ private:
   /// Old scalars to new scalars, and old tensors to buffers.
   IRMapping mapping;
   Values overwritten, donated;
-  bool hasFailed = false;
 };
 
 struct BufferizePass : pane::impl::BufferizeBase<BufferizePass> {
   void runOnOperation() override {
+    if (failed(lowerToMaps(getOperation())) ||
+        failed(requireMaps(getOperation())))
+      return signalPassFailure();
     FreshNames constantNames(getOperation(), "pane_constant");
     for (auto old : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (old.isExternal())
         continue;
       fillSplats(old);
-      if (failed(Bufferizer(old, constantNames).run()))
-        return signalPassFailure();
+      Bufferizer(old, constantNames).run();
       old.erase();
     }
   }

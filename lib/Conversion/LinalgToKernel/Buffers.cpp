@@ -2,7 +2,8 @@
 
 #include "Buffers.h"
 #include "Analysis/Aliasing.h"
-#include "Utils/KernelForm.h"
+#include "Dialect/Kernel/IR/Builders.h"
+#include "Dialect/Pane/PaneOps.h"
 #include "Utils/MergeEqualOps.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -20,15 +21,15 @@ MemRefType pane::getBufferType(Type type) {
 }
 
 /// Whether `kernel` is a map that stores each element of `source` once it has
-/// read that element of `home`, and reads no other.
-static bool replacesElements(Operation *kernel, Value source, Value home) {
+/// read that element of `place`, and reads no other.
+static bool replacesElements(Operation *kernel, Value source, Value place) {
   auto isInKernel = [&](Operation *user) { return kernel->isAncestor(user); };
   auto stores = llvm::filter_to_vector(source.getUsers(), isInKernel);
   auto store = dyn_cast<memref::StoreOp>(stores.front());
-  if (!isa<scf::ParallelOp>(kernel) || stores.size() != 1 || !store ||
+  if (!isa<kernel::LaunchOp>(kernel) || stores.size() != 1 || !store ||
       store->getParentOp() != kernel)
     return false;
-  return llvm::all_of(llvm::make_filter_range(home.getUsers(), isInKernel),
+  return llvm::all_of(llvm::make_filter_range(place.getUsers(), isInKernel),
                       [&](Operation *user) {
                         auto load = dyn_cast<memref::LoadOp>(user);
                         return load && load->getParentOp() == kernel &&
@@ -38,64 +39,60 @@ static bool replacesElements(Operation *kernel, Value source, Value home) {
                       });
 }
 
-/// Computes `source` in `home`, if that overwrites nothing that is needed.
-static bool relocate(Value source, Value home, Block *block) {
+/// Computes `source` in `place`, if that overwrites nothing that is needed.
+static bool relocate(Value source, Value place, Block *block) {
   auto alloc = source.getDefiningOp<memref::AllocOp>();
   if (!alloc || alloc->getBlock() != block)
     return false;
   Operation *born = getLifetime(source, block).first;
-  Operation *vacated = getLifetime(home, block).second;
+  Operation *vacated = getLifetime(place, block).second;
   if (born && vacated && !vacated->isBeforeInBlock(born)) {
-    if (vacated != born || !replacesElements(born, source, home))
+    if (vacated != born || !replacesElements(born, source, place))
       return false;
-    born->removeAttr(marks::repeatable);
+    cast<kernel::LaunchOp>(born).setRepeatable(false);
   }
-  source.replaceAllUsesWith(home);
+  source.replaceAllUsesWith(place);
   alloc.erase();
   return true;
 }
 
 void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
-                    ValueRange homes) {
+                    ValueRange places) {
   Values sources = sourceRange;
   DenseSet<Value> changing;
-  for (auto [source, home] : llvm::zip_equal(sources, homes))
-    if (source != home)
-      changing.insert(home);
-  // A source that is another value's home is saved before that is overwritten.
-  for (auto [source, home] : llvm::zip_equal(sources, homes)) {
+  for (auto [source, place] : llvm::zip_equal(sources, places))
+    if (source != place)
+      changing.insert(place);
+  // A source that is another value's place is saved before that is overwritten.
+  for (auto [source, place] : llvm::zip_equal(sources, places)) {
     if (!changing.contains(source))
       continue;
-    Value saved = memref::AllocOp::create(b, cast<MemRefType>(home.getType()));
-    buildCopy(b, source, saved);
+    Value saved = memref::AllocOp::create(b, cast<MemRefType>(place.getType()));
+    kernel::buildCopy(b, source, saved);
     source = saved;
   }
   DenseMap<Value, Value> relocated;
-  for (auto [original, home] : llvm::zip_equal(sources, homes)) {
+  for (auto [original, place] : llvm::zip_equal(sources, places)) {
     Value source = relocated.lookup_or(original, original);
-    if (source == home)
+    if (source == place)
       continue;
-    if (relocate(source, home, b.getInsertionBlock()))
-      relocated[source] = home;
+    if (relocate(source, place, b.getInsertionBlock()))
+      relocated[source] = place;
     else
-      buildCopy(b, source, home);
+      kernel::buildCopy(b, source, place);
   }
 }
 
 /// Whether `op` can run as one thread of a kernel.
 static bool isScalarCode(Operation *op) {
-  return op->use_empty() && !op->walk([](Operation *inner) {
-                                 return isa<scf::ParallelOp, memref::AllocOp,
-                                            memref::CopyOp, cf::AssertOp>(inner)
-                                            ? WalkResult::interrupt()
-                                            : WalkResult::advance();
-                               }).wasInterrupted();
+  return op->use_empty() && !holds<kernel::LaunchOp, memref::AllocOp,
+                                   memref::CopyOp, cf::AssertOp>(op);
 }
 
 /// Whether `op` is a loop from 0 whose iterations may run in any order.
 static bool isParallelLoop(Operation *op) {
   auto loop = dyn_cast<scf::ForOp>(op);
-  return loop && loop->hasAttr(marks::parallel) &&
+  return loop && loop->hasAttr(pane::attrs::parallel) &&
          isZeroInteger(loop.getLowerBound()) && isOneInteger(loop.getStep()) &&
          loop.getInductionVar().getType().isIndex() &&
          getConstantIntValue(loop.getUpperBound());
@@ -112,8 +109,8 @@ static void wrapInKernel(Operation *nest) {
         llvm::make_pointer_range(loop.getBody()->without_terminator()));
   }
   ImplicitLocOpBuilder b(nest->getLoc(), nest->getNextNode());
-  if (!llvm::is_contained(shape, 0))
-    buildParallel(b, shape, [&](ValueRange indices) {
+  if (llvm::all_of(shape, [](int64_t size) { return size > 0; }))
+    kernel::buildLaunch(b, shape, [&](ValueRange indices) {
       for (auto [loop, index] : llvm::zip_equal(loops, indices))
         loop.getInductionVar().replaceAllUsesWith(index);
       for (Operation *op : body)
@@ -127,7 +124,7 @@ void pane::wrapHostStores(Operation *root) {
   SetVector<Operation *> nests;
   DenseMap<Operation *, bool> isScalar;
   root->walk([&](memref::StoreOp store) {
-    if (store->getParentOfType<scf::ParallelOp>())
+    if (store->getParentOfType<kernel::LaunchOp>())
       return;
     Operation *nest = store;
     for (Operation *op = nest->getParentOp(); op != root;

@@ -10,10 +10,10 @@ namespace mlir::pane {
 /// The flat buffer that holds a tensor of `type`.
 MemRefType getBufferType(Type type);
 
-/// Makes each of `homes` hold what its source holds, at the builder's position,
-/// which ends a block. A source that the block allocated is computed in its
-/// home instead, where that overwrites nothing that is still needed.
-void moveInto(ImplicitLocOpBuilder &b, ValueRange sources, ValueRange homes);
+/// Makes each of `places` hold what its source holds, at the builder's
+/// position, which ends a block. A source that the block allocated is computed
+/// in its place instead, where that overwrites nothing that is still needed.
+void moveInto(ImplicitLocOpBuilder &b, ValueRange sources, ValueRange places);
 
 /// Wraps the stores that host code in `root` makes into kernels, with as much
 /// of the loops around them as possible.

@@ -1,5 +1,6 @@
 pane_add_library(PaneLinalgToKernel
   Bufferize.cpp
   Buffers.cpp
+  Form.cpp
   Updates.cpp
   LINKS PaneKernelUtils PaneTransforms)

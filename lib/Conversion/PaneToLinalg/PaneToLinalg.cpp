@@ -2,7 +2,7 @@
 
 #include "Analysis/Aliasing.h"
 #include "Conversion/PaneToLinalg/Passes.h"
-#include "Dialect/Schedule/Transforms/Methods.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Utils/ScalarConvert.h"
 #include "Utils/Simplify.h"
@@ -127,7 +127,8 @@ namespace {
 /// The left fold of one window, as a loop for each axis.
 class WindowFold {
 public:
-  WindowFold(ImplicitLocOpBuilder &b, ReduceWindowOp op, ValueRange resultIndex)
+  WindowFold(ImplicitLocOpBuilder &b, sched::WindowOp op,
+             ValueRange resultIndex)
       : b(b), op(op), axes(op.getAxes()), resultIndex(resultIndex) {}
 
   Values fold(ValueRange soFar) {
@@ -199,7 +200,7 @@ private:
   }
 
   ImplicitLocOpBuilder &b;
-  ReduceWindowOp op;
+  sched::WindowOp op;
   SmallVector<WindowAxis> axes;
   ValueRange resultIndex;
   Values element;
@@ -207,7 +208,7 @@ private:
 
 } // namespace
 
-static Values lower(ImplicitLocOpBuilder &b, ReduceWindowOp op) {
+static Values lower(ImplicitLocOpBuilder &b, sched::WindowOp op) {
   return buildMap(b, op.getResultShape(), [&](ValueRange at) {
     if (llvm::is_contained(op.getInputShape(), 0))
       return Values(op.getInits());
@@ -218,16 +219,16 @@ static Values lower(ImplicitLocOpBuilder &b, ReduceWindowOp op) {
 namespace {
 struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
   void runOnOperation() override {
-    getOperation()->walk([](ReduceWindowOp op) {
-      if (!getMethod(op))
-        normalizeReducer(op);
-    });
+    if (failed(requireStaticShapes(getOperation())))
+      return signalPassFailure();
+    getOperation()->walk([](ReduceWindowOp op) { normalizeReducer(op); });
     getOperation()->walk([](Operation *op) {
+      if (auto window = dyn_cast<sched::WindowOp>(op);
+          window && window.getSchedule())
+        return;
       TypeSwitch<Operation *>(op)
           .Case<DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp,
-                ReduceWindowOp>([](auto op) {
-            if (getMethod(op))
-              return;
+                sched::WindowOp>([](auto op) {
             ImplicitLocOpBuilder b(op.getLoc(), op);
             for (auto [old, result] :
                  llvm::zip_equal(op->getResults(), lower(b, op)))

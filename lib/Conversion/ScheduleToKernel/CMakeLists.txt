@@ -1,9 +1,8 @@
 pane_add_library(PaneScheduleToKernel
-  Chain.cpp
+  Output.cpp
   ScansAndTrees.cpp
   ScheduleToKernel.cpp
   Scratch.cpp
-  TileSizes.cpp
   Tiles.cpp
   VanHerk.cpp
-  LINKS PaneTransforms PaneScheduleTransforms)
+  LINKS PaneKernelUtils PaneScheduleTransforms)

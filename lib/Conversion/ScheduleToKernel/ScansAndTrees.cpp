@@ -1,12 +1,8 @@
 // The kernels that walk along one axis: scans and trees.
 
-#include "Chain.h"
-#include "Dialect/Schedule/Transforms/Monoid.h"
-#include "Utils/KernelForm.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dialect/Kernel/Utils/Loops.h"
+#include "Kernels.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -19,91 +15,61 @@ namespace {
 /// Builds loops that fold consecutive elements, backwards if `isReversed`.
 class Folder {
 public:
-  Folder(ImplicitLocOpBuilder &b, const Chain &chain, bool isReversed,
-         FreshNames &names)
-      : b(b), chain(chain), isReversed(isReversed),
-        window(chain.steps.front().op) {
+  Folder(ImplicitLocOpBuilder &b, const Chain &chain, bool isReversed)
+      : b(b), chain(chain), window(chain.window), isReversed(isReversed) {
     size_t d = chain.steps.front().axes.front();
-    if (window->hasAttr(marks::monoid) && getPitch(chain.inputShape, d) == 1 &&
-        chain.axes[d].size >= minLanewiseLength)
-      outline(names);
+    takesLanes = window.getMonoid() && getPitch(chain.inputShape, d) == 1 &&
+                 chain.axes[d].size >= minLanewiseLength;
   }
 
   /// Folds `read(0..count)` onto `inits`. A scan gives `write` each partial
   /// fold.
   Values fold(Value count, ValueRange inits, function_ref<Values(Index)> read,
               function_ref<void(Index, ValueRange)> write = nullptr) {
-    Operation *loop =
-        buildFor(b, Index(b, 0), count, inits, [&](Index i, ValueRange soFar) {
-          Values next =
-              function ? call(soFar, read(i)) : combine(soFar, read(i));
-          if (write)
-            write(i, next);
-          return next;
-        });
-    if (function)
-      loop->setAttr(marks::fold, b.getUnitAttr());
-    if (function && window->hasAttr(marks::commutative))
-      loop->setAttr(marks::commutative, b.getUnitAttr());
-    return loop->getResults();
+    auto fold = kernel::FoldOp::create(b, inits.getTypes(), count, inits,
+                                       window.getCommutative());
+    OpBuilder::InsertionGuard guard(b);
+    auto addBlock = [&](Region &region, TypeRange first, TypeRange second) {
+      SmallVector<Type> types(first);
+      llvm::append_range(types, second);
+      return b
+          .createBlock(&region, {}, types,
+                       SmallVector<Location>(types.size(), b.getLoc()))
+          ->getArguments();
+    };
+    Type position = b.getIndexType();
+    kernel::YieldOp::create(
+        b, read({b, addBlock(fold.getRead(), position, {})[0]}));
+    ValueRange pair = addBlock(fold.getCombine(), inits, inits);
+    ValueRange soFar = pair.take_front(inits.size());
+    ValueRange next = pair.drop_front(inits.size());
+    kernel::YieldOp::create(b, isReversed ? chain.combine(b, next, soFar)
+                                          : chain.combine(b, soFar, next));
+    if (write) {
+      ValueRange arguments = addBlock(fold.getWrite(), position, inits);
+      write({b, arguments.front()}, arguments.drop_front());
+      kernel::YieldOp::create(b);
+    }
+    return fold.getResults();
   }
 
   /// A kernel over `lines`, each of which makes one fold.
   void forEachLine(ArrayRef<int64_t> lines, function_ref<void(Values)> body) {
-    Operation *kernel =
-        buildParallel(b, lines, [&](ValueRange at) { body(at); });
-    if (!function)
-      kernel->setAttr(marks::repeatable, b.getUnitAttr());
+    kernel::LaunchOp launch =
+        kernel::buildLaunch(b, lines, [&](ValueRange at) { body(at); });
+    if (takesLanes)
+      return;
+    launch.setRepeatable(true);
+    replaceByLoop(*launch.getOps<kernel::FoldOp>().begin());
   }
 
 private:
-  Values combine(ValueRange soFar, ValueRange next) {
-    return isReversed ? chain.combine(b, next, soFar)
-                      : chain.combine(b, soFar, next);
-  }
-
-  Values call(ValueRange soFar, ValueRange next) {
-    Values arguments = soFar;
-    llvm::append_range(arguments, next);
-    return func::CallOp::create(b, function, arguments).getResults();
-  }
-
-  /// A function lets the back ends combine lanes as well as elements.
-  void outline(FreshNames &names) {
-    SetVector<Value> captured;
-    getUsedValuesDefinedAbove(window.getReducer(), captured);
-    // A table would be a buffer, which only a kernel's operands can name.
-    if (!llvm::all_of(captured, [](Value v) {
-          return !isa<TensorType>(v.getType()) && matchPattern(v, m_Constant());
-        }))
-      return;
-    Block &reducer = window.getReducer().front();
-    function = func::FuncOp::create(
-        b.getLoc(), names.getNext(),
-        b.getFunctionType(reducer.getArgumentTypes(),
-                          reducer.back().getOperandTypes()));
-    function.setPrivate();
-    window->getParentOfType<ModuleOp>().push_back(function);
-
-    OpBuilder::InsertionGuard guard(b);
-    b.setInsertionPointToStart(function.addEntryBlock());
-    IRMapping constants;
-    for (Value constant : captured)
-      b.clone(*constant.getDefiningOp(), constants);
-    ValueRange arguments = function.getArguments();
-    size_t half = arguments.size() / 2;
-    func::ReturnOp::create(
-        b, combine(arguments.take_front(half), arguments.drop_front(half)));
-    for (Value constant : captured)
-      replaceAllUsesInRegionWith(constant, constants.lookup(constant),
-                                 function.getBody());
-  }
-
   ImplicitLocOpBuilder &b;
   const Chain &chain;
+  sched::WindowOp window;
   bool isReversed;
-  ReduceWindowOp window;
-  func::FuncOp function;
+  /// Whether lanes go along a line. Otherwise each takes a line of its own.
+  bool takesLanes;
 };
 
 /// One state for each chunk of each line.
@@ -137,10 +103,10 @@ private:
 } // namespace
 
 void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
-                     Output &output, FreshNames &names) {
+                     Output &output) {
   size_t d = chain.steps.front().axes.front();
   const WindowAxis &axis = chain.axes[d];
-  Folder folder(b, chain, /*isReversed=*/false, names);
+  Folder folder(b, chain, /*isReversed=*/false);
   folder.forEachLine(chain.resultShape, [&](const Values &at) {
     Index first = Index(b, at[d]) * axis.stride - axis.low;
     Index begin(b, 0), end(b, axis.size);
@@ -158,27 +124,14 @@ void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
   });
 }
 
-/// How many elements of a line one task scans. Lines are split, at the price of
-/// reading them twice, only if they are too few to occupy the machine. This
-/// never depends on the number of threads, and so neither does the result.
-static int64_t chooseChunk(const Chain &chain, Machine machine, size_t d) {
-  int64_t length = chain.resultShape[d], pitch = getPitch(chain.inputShape, d);
-  constexpr int64_t linesInTask = 32;
-  int64_t tasks = ShapedType::getNumElements(chain.inputShape.take_front(d)) *
-                  llvm::divideCeil(pitch, linesInTask);
-  int64_t chunk = (pitch == 1 ? 16384 : 1024) / (machine.isGpu ? 4 : 1);
-  bool splits = chain.steps.front().op->hasAttr(marks::monoid) &&
-                tasks < (machine.isGpu ? 512 : 8) && length >= 4 * chunk;
-  return splits ? chunk : length;
-}
-
 void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
-                     Machine machine, Output &output, FreshNames &names) {
+                     Output &output) {
   size_t d = chain.steps.front().axes.front();
-  int64_t length = chain.resultShape[d], chunk = chooseChunk(chain, machine, d);
+  int64_t length = chain.resultShape[d],
+          chunk = std::min(chain.schedule.getChunk(), length);
   bool isReversed = !isPrefixScan(chain.axes[d], length);
   int64_t shift = getScanShift(chain.axes[d], length);
-  Folder folder(b, chain, isReversed, names);
+  Folder folder(b, chain, isReversed);
   SmallVector<int64_t> chunks(chain.resultShape);
   chunks[d] = llvm::divideCeil(length, chunk);
 
@@ -196,12 +149,12 @@ void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
       return with(at, d,
                   isReversed ? Index(b, length - 1) - first - i : i + first);
     };
-    return folder.fold(
-        count, inits, [&](Index i) { return read(locate(i)); },
-        [&](Index i, ValueRange state) {
-          if (writes)
-            output.store(locate(i), state);
-        });
+    auto readNext = [&](Index i) { return read(locate(i)); };
+    if (!writes)
+      return folder.fold(count, inits, readNext);
+    return folder.fold(count, inits, readNext, [&](Index i, ValueRange state) {
+      output.store(locate(i), state);
+    });
   };
   if (chunks[d] == 1)
     return folder.forEachLine(chunks, [&](const Values &at) {

@@ -1,122 +1,88 @@
-// Groups the windows that have a method into chains, and lowers each.
+// Emits the kernel of each window, as its schedule says.
 
-#include "Chain.h"
 #include "Conversion/ScheduleToKernel/Passes.h"
-#include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Dialect/Pane/Transforms/Maps.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Kernels.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::pane {
-#define GEN_PASS_DEF_WINDOWSTOKERNELS
+#define GEN_PASS_DEF_SCHEDULETOKERNEL
 #include "Conversion/ScheduleToKernel/Passes.h.inc"
 } // namespace mlir::pane
 
 using namespace mlir;
 using namespace mlir::pane;
+using sched::Method;
 
-static bool isTiled(Operation *op) {
-  std::optional<Method> method = getMethod(op);
-  return method && method != Method::Scan && method != Method::Tree;
+static bool isComplete(const Chain &chain) {
+  Method first = chain.steps.front().method;
+  if (first == Method::Tree || first == Method::Scan)
+    return first == Method::Tree || chain.schedule.getChunk() > 0;
+  return !chain.schedule.getTile().empty() &&
+         llvm::none_of(chain.steps, [](const Chain::Step &step) {
+           return step.method == Method::Doubling && step.levels.empty();
+         });
 }
 
-/// The window that continues the chain after `window`, if there is one.
-static ReduceWindowOp getNext(ReduceWindowOp window) {
-  auto next = dyn_cast<ReduceWindowOp>(window->getNextNode());
-  if (next && isTiled(window) && isTiled(next) &&
-      llvm::equal(next.getInputs(), window.getResults()) &&
-      llvm::all_equal(window->getUsers()))
-    return next;
-  return nullptr;
+static LogicalResult checkScratch(sched::WindowOp window,
+                                  kernel::LaunchOp launch,
+                                  sched::TargetAttr target) {
+  int64_t bytes = 0;
+  for (auto table : launch.getOps<kernel::ScratchOp>())
+    bytes +=
+        llvm::alignTo(table.getType().getNumElements() *
+                          getElementBytes(table.getType().getElementType()),
+                      target.getVectorBytes());
+  if (bytes <= target.getMaxScratchBytes())
+    return success();
+  return window.emitOpError()
+         << "needs " << bytes << " bytes of scratch, but the target has "
+         << target.getMaxScratchBytes() << "; choose a smaller tile";
 }
 
-/// One step without scratch: a map for a direct window, or one for each rung.
-static Values buildMaps(ImplicitLocOpBuilder &b, const Chain &chain,
-                        Machine machine) {
-  const Chain::Step &step = chain.steps.front();
-  bool branches = machine.isGpu || llvm::any_of(step.axes, [&](size_t d) {
-                    return isLaneAxis(chain.inputShape, d);
-                  });
-  Reader elements = [&](Values at) {
-    for (size_t d : step.axes)
-      at[d] = Index(b, at[d]) - chain.axes[d].low;
-    return chain.readPadded(b, at, branches);
-  };
-  if (step.method == Method::Direct)
-    return buildMap(b, chain.resultShape, [&](ValueRange at) {
-      return chain.foldDirect(b, step, elements, chain.getStart(b, step, at));
-    });
-
-  size_t d = step.axes.front();
-  const WindowAxis &axis = chain.axes[d];
-  auto ladder = FoldCosts(step.op, /*inCpuTile=*/false).planLadder(axis.size);
-  Reader previous = elements;
-  for (const Rung &rung : ArrayRef(ladder).drop_back()) {
-    SmallVector<int64_t> shape(chain.resultShape);
-    shape[d] = (shape[d] - 1) * axis.stride + 1 +
-               (axis.size - rung.length) * axis.windowDilation;
-    Values table = buildMap(b, shape, [&](ValueRange at) {
-      return chain.foldRung(b, rung, d, previous, elements, at);
-    });
-    previous = [&b, table](ValueRange at) {
-      return buildExtracts(b, table, at);
-    };
-  }
-  return buildMap(b, chain.resultShape, [&](ValueRange at) {
-    return chain.foldRung(b, ladder.back(), d, previous, elements,
-                          chain.getStart(b, step, at));
-  });
-}
-
-static void lower(ArrayRef<ReduceWindowOp> windows, Machine machine,
-                  FreshNames &names) {
-  ReduceWindowOp last = windows.back();
-  // Folds start from the identity, which is one only with all its flags.
-  if (!isTiled(last))
-    last->removeAttr(marks::presence);
-  Chain chain(windows, machine);
-  ImplicitLocOpBuilder b(last.getLoc(), last);
+static LogicalResult lower(sched::WindowOp window) {
+  if (!window.getSchedule() || !isComplete(Chain(window)))
+    return window.emitOpError(
+        "has no complete schedule; run "
+        "--pane-separate-windows and --pane-tile-windows");
+  if (!isInHostCode(window))
+    return window.emitOpError(
+        "must stand in a function, its branches or its loops");
+  Chain chain(window);
+  ImplicitLocOpBuilder b(window.getLoc(), window);
+  Output output(b, window);
+  sched::TargetAttr target = sched::getTarget(window);
   Method method = chain.steps.front().method;
-  std::optional<SmallVector<int64_t>> tile;
-  if (isTiled(last) && (windows.size() > 1 || method != Method::Direct ||
-                        stagesInput(chain, machine)))
-    tile = chooseTile(chain, machine);
-
-  if (isTiled(last) && !tile) {
-    if (windows.size() == 1)
-      return last->replaceAllUsesWith(buildMaps(b, chain, machine));
-    lower(windows.drop_back(), machine, names);
-    return lower(last, machine, names);
-  }
-  Output output(b, last);
-  if (tile)
-    buildTiles(b, chain, machine, *tile, output);
-  else if (method == Method::Scan)
-    buildScan(b, chain, machine, output, names);
-  else
-    buildTree(b, chain, output, names);
+  if (method == Method::Scan)
+    buildScan(b, chain, output);
+  else if (method == Method::Tree)
+    buildTree(b, chain, output);
+  else if (failed(checkScratch(window, buildTiles(b, chain, target, output),
+                               target)))
+    return failure();
   output.finish();
+  return success();
 }
 
 namespace {
-struct WindowsToKernelsPass
-    : pane::impl::WindowsToKernelsBase<WindowsToKernelsPass> {
-  using WindowsToKernelsBase::WindowsToKernelsBase;
-
+struct ScheduleToKernelPass
+    : pane::impl::ScheduleToKernelBase<ScheduleToKernelPass> {
   void runOnOperation() override {
-    SmallVector<SmallVector<ReduceWindowOp>> chains;
-    getOperation().walk([&](ReduceWindowOp window) {
-      if (!getMethod(window))
-        return;
-      if (chains.empty() || getNext(chains.back().back()) != window)
-        chains.emplace_back();
-      chains.back().push_back(window);
-    });
-    FreshNames names(getOperation(), "pane_combine");
-    for (ArrayRef<ReduceWindowOp> chain : chains)
-      lower(chain, {forGpu, scratchBytes}, names);
+    if (failed(lowerToMaps(getOperation())))
+      return signalPassFailure();
+    if (!holds<sched::WindowOp>(getOperation()))
+      return;
+    // An epilogue is known by its indices, which must be folded first.
+    simplify(getOperation());
+    SmallVector<sched::WindowOp> windows;
+    getOperation().walk([&](sched::WindowOp op) { windows.push_back(op); });
+    for (sched::WindowOp window : windows)
+      if (failed(lower(window)))
+        return signalPassFailure();
     // The old windows are dead now.
     simplify(getOperation());
   }

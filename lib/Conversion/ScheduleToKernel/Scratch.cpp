@@ -1,27 +1,31 @@
 // The tables in which a tile keeps its intermediate states.
 
 #include "Scratch.h"
-#include "Utils/KernelForm.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
+/// No target has scratch for this many elements, so counting may stop here.
+static constexpr uint64_t tooMany = uint64_t{1} << 48;
+
 Table Scratch::allocate(const Box &shape, int64_t aligned) {
-  int64_t unit =
-      std::max<int64_t>((machine.isGpu ? 16 : cacheLine) /
-                            getElementBytes(chain.identity[0].getType()),
-                        1);
+  int64_t unit = std::max<int64_t>(
+      (target.hasCache() ? target.getLineBytes() : target.getVectorBytes()) /
+          getElementBytes(chain.identity[0].getType()),
+      1);
   SmallVector<int64_t> strides(shape.size());
   int64_t size = 1;
   for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {
     if (size >= 8 * unit && shape[d].size > 1) {
       // An odd number of lines spreads a column over the sets of the cache.
-      bool isOdd = !machine.isGpu && chain.axes[d].size > 1;
+      bool isOdd = target.hasCache() && chain.axes[d].size > 1;
       size = (llvm::divideCeil(size, unit) | isOdd) * unit;
     }
     strides[d] = shape[d].size == 1 ? 0 : size;
-    size *= shape[d].size;
+    size = std::min<uint64_t>(
+        llvm::SaturatingMultiply<uint64_t>(size, shape[d].size), tooMany);
   }
   int64_t offset = llvm::mod(-aligned, unit);
   return {takeSlot(size + offset), strides, offset};
@@ -45,7 +49,7 @@ size_t Scratch::takeSlot(int64_t size) {
     for (auto [i, part] : llvm::enumerate(chain.identity))
       buffers.push_back(chain.isConstant(i)
                             ? Value()
-                            : memref::AllocaOp::create(
+                            : kernel::ScratchOp::create(
                                   b, MemRefType::get(size, part.getType())));
   }
   isTaken[slot] = true;

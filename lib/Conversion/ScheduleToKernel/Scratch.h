@@ -3,7 +3,7 @@
 #ifndef PANE_LIB_CONVERSION_SCHEDULETOKERNEL_SCRATCH_H
 #define PANE_LIB_CONVERSION_SCHEDULETOKERNEL_SCRATCH_H
 
-#include "Chain.h"
+#include "Dialect/Schedule/Transforms/Chain.h"
 
 namespace mlir::pane {
 
@@ -25,11 +25,8 @@ struct Table {
 /// Allocates tables at the start of the builder's current block.
 class Scratch {
 public:
-  /// Aligning rows makes a table at most this many times as large.
-  static constexpr double maxGrowth = 1.16;
-
-  Scratch(ImplicitLocOpBuilder &b, const Chain &chain, Machine machine)
-      : b(b), chain(chain), machine(machine), block(b.getInsertionBlock()) {}
+  Scratch(ImplicitLocOpBuilder &b, const Chain &chain, sched::TargetAttr target)
+      : b(b), chain(chain), target(target), block(b.getInsertionBlock()) {}
 
   /// In long rows, the element at `aligned` starts a cache line on a CPU and a
   /// vector on a GPU.
@@ -47,7 +44,7 @@ private:
 
   ImplicitLocOpBuilder &b;
   const Chain &chain;
-  Machine machine;
+  sched::TargetAttr target;
   Block *block;
   SmallVector<Values> slots;
   SmallVector<bool> isTaken;

@@ -1,9 +1,21 @@
-// The kernel that computes a chain of windows tile by tile.
+// The kernel that computes a window tile by tile. For a 2-D window with the
+// schedule [<van_herk [0]>, <doubling [1] levels [4, 15]>], staged:
+//
+//   kernel.launch tiled
+//     stage: input and halo -> table A     buildFromInput
+//     stage: identity -> A's margins       fillMargins
+//     stage: columns of A -> table B       buildVanHerk
+//     stage: 4 taps of B -> A again        buildDoubling, level 4
+//     stage: 4 taps of A -> the results    buildDoubling, level 15
+//
+// `box` is the part of the current table that holds real elements. With
+// by_rows, the steps on either side of the outermost one run in a loop over
+// rows, in which that box is one row high.
 //
 // Indices here count from the tile's first result, or along an axis that is not
 // yet reduced, from the first position of that result's window.
 
-#include "Utils/KernelForm.h"
+#include "Kernels.h"
 #include "VanHerk.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -14,30 +26,31 @@ namespace {
 
 class TileBuilder {
 public:
-  TileBuilder(ImplicitLocOpBuilder &b, const Chain &chain, Machine machine,
-              ArrayRef<int64_t> tile, Output &output)
-      : b(b), chain(chain), machine(machine), tile(tile), output(output) {}
+  TileBuilder(ImplicitLocOpBuilder &b, const Chain &chain,
+              sched::TargetAttr target, Output &output)
+      : b(b), chain(chain), target(target), tile(chain.schedule.getTile()),
+        output(output) {}
 
   void build(ValueRange tileIndex) {
     locate(tileIndex);
     ArrayRef<Chain::Step> steps = chain.steps;
-    std::optional<size_t> columns = findColumnStep(chain, machine);
-    if (!columns)
+    if (!chain.schedule.getByRows())
       return buildFromInput(steps);
 
-    size_t d = steps[*columns].axes.front();
-    if (*columns == 0) {
+    size_t columns = chain.getOutermostStep();
+    size_t d = steps[columns].axes.front();
+    if (columns == 0) {
       buildFromInput(steps.take_front());
     } else {
       allRows = {d, box[d]};
-      forEachRow(d, [&] { buildFromInput(steps.take_front(*columns)); });
-      buildStep(steps[*columns]);
+      forEachRow(d, [&] { buildFromInput(steps.take_front(columns)); });
+      buildStep(steps[columns]);
     }
     if (isLastStep)
       return;
     sharedSlot = current->slot;
     forEachRow(d, [&] {
-      for (const Chain::Step &step : steps.drop_front(*columns + 1))
+      for (const Chain::Step &step : steps.drop_front(columns + 1))
         buildStep(step);
     });
   }
@@ -54,10 +67,12 @@ private:
   }
 
   void buildFromInput(ArrayRef<Chain::Step> steps) {
-    if (stagesInput(chain, machine)) {
-      // A GPU's thread copies an aligned vector to an aligned place.
-      current = machine.isGpu ? scratch.allocate(box, chain.axes.back().low)
-                              : allocate(box);
+    if (chain.schedule.getStaged() ||
+        chain.steps.front().method == sched::Method::Doubling) {
+      // Each of a block's threads copies an aligned vector to an aligned place.
+      current = target.hasSerialTiles()
+                    ? allocate(box)
+                    : scratch.allocate(box, chain.axes.back().low);
       stage(box, [&](ValueRange at) {
         scratch.store(*current, at, chain.read(b, shift(at, inputOrigin)));
       });
@@ -71,15 +86,16 @@ private:
 
   void buildStep(const Chain::Step &step) {
     Reader source = [&](ValueRange at) {
-      return chain.readPadded(b, shift(at, inputOrigin), machine.isGpu);
+      return chain.readPadded(b, shift(at, inputOrigin),
+                              target.lanesCanDiverge());
     };
     // Doubling reads the table itself, and needs only its margins filled.
     if (current)
       source = padTable(step);
     isLastStep = &step == &chain.steps.back();
-    if (step.method == Method::Direct)
+    if (step.method == sched::Method::Direct)
       buildDirect(step, source);
-    else if (step.method == Method::Doubling)
+    else if (step.method == sched::Method::Doubling)
       buildDoubling(step);
     else
       buildVanHerk(step, source);
@@ -117,24 +133,18 @@ private:
   }
 
   void stage(const Box &domain, function_ref<void(ValueRange)> body) {
-    Values begins, ends;
-    SmallVector<int64_t> extents;
+    SmallVector<kernel::Extent> extents;
     for (const Interval &interval : domain) {
-      auto begin = getConstantIntValue(interval.begin);
-      auto end = getConstantIntValue(interval.end);
-      extents.push_back(begin && end ? *end - *begin : interval.size);
-      if (extents.back() <= 0)
+      Value size = Index(b, interval.end) - interval.begin;
+      std::optional<int64_t> known = getConstantIntValue(size);
+      if (known && *known <= 0)
         return;
-      // Counting from 0 lets the vectoriser merge dimensions.
-      begins.push_back(Index(b, 0));
-      ends.push_back(Index(b, interval.end) - interval.begin);
+      extents.emplace_back(size, known.value_or(interval.size));
     }
-    Operation *loop = buildParallel(b, begins, ends, [&](ValueRange at) {
+    kernel::buildStage(b, extents, [&](ValueRange at) {
       body(shift(at,
                  llvm::map_to_vector(domain, std::mem_fn(&Interval::begin))));
-    });
-    loop->setAttr(marks::extents, b.getDenseI64ArrayAttr(extents));
-    loop->setAttr(marks::repeatable, b.getUnitAttr());
+    }).setRepeatable(true);
   }
 
   /// Between tables, constant bounds are worth computing some unused states.
@@ -149,9 +159,9 @@ private:
 
   Table allocate(const Box &shape) {
     return scratch.allocate(
-        shape, machine.isGpu
-                   ? 0
-                   : getConstantIntValue(shape.back().begin).value_or(0));
+        shape, target.hasSerialTiles()
+                   ? getConstantIntValue(shape.back().begin).value_or(0)
+                   : 0);
   }
 
   void release(const std::optional<Table> &table) {
@@ -163,7 +173,7 @@ private:
   Reader padTable(const Chain::Step &step) {
     Reader table = scratch.getReader(*current);
     size_t d = step.axes.front();
-    if (machine.isGpu || step.method != Method::VanHerk ||
+    if (!target.hasCache() || step.method != sched::Method::VanHerk ||
         isLaneAxis(chain.resultShape, d) || !chain.canRepeatEdge(d)) {
       fillMargins(step);
       return table;
@@ -212,11 +222,11 @@ private:
     if (gathersRows)
       shape[allRows->first] = allRows->second;
     // The rows so far must outlive the tables of the next row.
-    target = gathersRows ? scratch.allocateApart(shape) : allocate(shape);
+    next = gathersRows ? scratch.allocateApart(shape) : allocate(shape);
     body(current ? widen(box) : box, [&](ValueRange at, ValueRange state) {
-      scratch.store(*target, at, state);
+      scratch.store(*next, at, state);
     });
-    release(std::exchange(current, target));
+    release(std::exchange(current, next));
   }
 
   void buildDirect(const Chain::Step &step, const Reader &source) {
@@ -230,79 +240,82 @@ private:
 
   void buildDoubling(const Chain::Step &step) {
     size_t d = step.axes.front();
-    ArrayRef<Rung> ladder = step.ladder;
+    ArrayRef<Level> levels = step.levels;
     std::optional<Table> kept;
     Reader elements = scratch.getReader(*current);
-    bool keepsElements = needsElements(ladder);
-    auto fold = [&](const Rung &rung, ValueRange at) {
-      return chain.foldRung(b, rung, d, scratch.getReader(*current), elements,
-                            at);
+    bool keepsElements = needsElements(levels);
+    auto fold = [&](const Level &level, ValueRange at) {
+      return chain.foldLevel(b, level, d, scratch.getReader(*current), elements,
+                             at);
     };
-    // A sweep takes whole vectors, so its last one may pass a table's end.
+    // Van Herk's method takes whole vectors, so its last one may pass a table's
+    // end.
     int64_t dilation = chain.axes[d].windowDilation, slack = 0;
-    for (const Rung &rung : ladder)
-      slack = std::max(slack, rung.sweptPiece * dilation);
-    for (const Rung &rung : ladder.drop_back()) {
+    for (const Level &level : levels)
+      slack = std::max(slack, level.vanHerkPiece * dilation);
+    for (const Level &level : levels.drop_back()) {
       Box domain = widen(box);
-      int64_t size = box[d].size - (rung.length - 1) * dilation;
+      int64_t size = box[d].size - (level.length - 1) * dilation;
       domain[d] = {Index(b, 0), Index(b, size), size + slack};
-      Table next = allocate(domain);
-      if (rung.sweptPiece)
-        sweepLanes(domain, d, size, rung, next);
+      Table table = allocate(domain);
+      if (level.vanHerkPiece)
+        runVanHerkInLanes(domain, d, size, level, table);
       else
-        stage(domain,
-              [&](ValueRange at) { scratch.store(next, at, fold(rung, at)); });
+        stage(domain, [&](ValueRange at) {
+          scratch.store(table, at, fold(level, at));
+        });
       if (keepsElements && !kept)
         kept = current;
       else
         release(current);
-      current = next;
+      current = table;
     }
     produce(step, [&](const Box &domain, const Writer &write) {
       stage(domain, [&](ValueRange at) {
-        write(at, fold(ladder.back(), chain.getStart(b, step, at)));
+        write(at, fold(levels.back(), chain.getStart(b, step, at)));
       });
     });
     release(kept);
   }
 
   /// Van Herk's method from the current table to the first `starts` places of
-  /// `next`. The positions within one piece are the lanes.
-  void sweepLanes(Box domain, size_t d, int64_t starts, const Rung &rung,
-                  const Table &next) {
+  /// `table`. The positions within one piece are the lanes.
+  void runVanHerkInLanes(Box domain, size_t d, int64_t starts,
+                         const Level &level, const Table &table) {
     for (size_t outer : llvm::seq(d))
       if (Interval rows = domain[outer]; rows.size > 1) {
         buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
           domain[outer] = {row, row + 1, 1};
-          sweepLanes(domain, d, starts, rung, next);
+          runVanHerkInLanes(domain, d, starts, level, table);
           return Values();
         });
         return;
       }
-    int64_t block = rung.length / rung.sweptPiece - 1;
-    int64_t gap = rung.sweptPiece * chain.axes[d].windowDilation;
+    int64_t block = level.length / level.vanHerkPiece - 1;
+    int64_t gap = level.vanHerkPiece * chain.axes[d].windowDilation;
     int64_t vectors = llvm::divideCeil(starts, gap);
     domain[d] = {Index(b, 0), Index(b, gap), gap};
-    Sweep sweep{b, chain, scratch, scratch.getReader(*current), next, block};
-    auto sweepBlock = [&](Index first, int64_t count) {
+    VanHerkBlock vanHerk{b,     chain, scratch, scratch.getReader(*current),
+                         table, block};
+    auto runBlock = [&](Index first, int64_t count) {
       stage(domain, [&](ValueRange at) {
         auto locate = [&](Index j) {
           return with(at, d, (j + first) * gap + at[d]);
         };
-        sweep.build(locate, Index(b, count),
-                    [&](ValueRange start, ValueRange folded) {
-                      scratch.store(next, start, folded);
-                    });
+        vanHerk.build(locate, Index(b, count),
+                      [&](ValueRange start, ValueRange folded) {
+                        scratch.store(table, start, folded);
+                      });
       });
     };
     if (vectors >= block)
       buildFor(b, Index(b, 0), Index(b, vectors / block), {},
                [&](Index i, ValueRange) {
-                 sweepBlock(i * block, block);
+                 runBlock(i * block, block);
                  return Values();
                });
     if (vectors % block != 0)
-      sweepBlock(Index(b, vectors / block * block), vectors % block);
+      runBlock(Index(b, vectors / block * block), vectors % block);
   }
 
   void buildVanHerk(const Chain::Step &step, const Reader &source) {
@@ -315,8 +328,8 @@ private:
       int64_t mostStarts = (tile[d] - 1) * axis.stride + 1;
       domain[d].size = mostStarts;
       bool inPlace = !isLastStep && axis.stride == 1;
-      Table suffixes = inPlace ? *target : allocate(domain);
-      Sweep sweep{b, chain, scratch, source, suffixes, block};
+      Table suffixes = inPlace ? *next : allocate(domain);
+      VanHerkBlock vanHerk{b, chain, scratch, source, suffixes, block};
       int64_t lines = std::min(gap, mostStarts);
       domain[d] = {Index(b, 0), starts.ceilDiv(block * gap) * lines,
                    llvm::divideCeilSigned(mostStarts, block * gap) * lines};
@@ -325,17 +338,18 @@ private:
         Index first = item / lines * (block * gap) + item % lines;
         Index count = (starts - first).max(0).ceilDiv(gap).min(block);
         auto locate = [&](Index j) { return with(at, d, j * gap + first); };
-        auto sweepLine = [&] {
-          sweep.build(locate, count, [&](ValueRange start, ValueRange folded) {
-            Index position(b, start[d]);
-            buildIf(b, (position % axis.stride).equals(0), [&] {
-              write(with(at, d, position / axis.stride), folded);
-            });
-          });
+        auto runLine = [&] {
+          vanHerk.build(locate, count,
+                        [&](ValueRange start, ValueRange folded) {
+                          Index position(b, start[d]);
+                          buildIf(b, (position % axis.stride).equals(0), [&] {
+                            write(with(at, d, position / axis.stride), folded);
+                          });
+                        });
         };
         if (lines == 1)
-          return sweepLine();
-        buildIf(b, count.isAtLeast(1), sweepLine);
+          return runLine();
+        buildIf(b, count.isAtLeast(1), runLine);
       });
       if (!inPlace)
         release(suffixes);
@@ -344,16 +358,16 @@ private:
 
   ImplicitLocOpBuilder &b;
   const Chain &chain;
-  Machine machine;
+  sched::TargetAttr target;
   ArrayRef<int64_t> tile;
   Output &output;
-  Scratch scratch{b, chain, machine};
+  Scratch scratch{b, chain, target};
 
   Values inputOrigin, resultOrigin, paddedEnds;
   /// What the next step reads, and what is left after the last.
   Box box, results;
   /// The table that the next step reads, if it does not read the input.
-  std::optional<Table> current, target;
+  std::optional<Table> current, next;
   /// The slot that all rows read.
   std::optional<size_t> sharedSlot;
   bool isLastStep = false;
@@ -365,12 +379,15 @@ private:
 
 } // namespace
 
-void pane::buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
-                      Machine machine, ArrayRef<int64_t> tile, Output &output) {
+kernel::LaunchOp pane::buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
+                                  sched::TargetAttr target, Output &output) {
   SmallVector<int64_t> counts;
-  for (auto [whole, size] : llvm::zip_equal(chain.resultShape, tile))
+  for (auto [whole, size] :
+       llvm::zip_equal(chain.resultShape, chain.schedule.getTile()))
     counts.push_back(llvm::divideCeil(whole, size));
-  buildParallel(b, counts, [&](ValueRange tileIndex) {
-    TileBuilder(b, chain, machine, tile, output).build(tileIndex);
-  })->setAttr(marks::tiles, b.getUnitAttr());
+  kernel::LaunchOp launch = kernel::buildLaunch(b, counts, [&](ValueRange at) {
+    TileBuilder(b, chain, target, output).build(at);
+  });
+  launch.setTiled(true);
+  return launch;
 }

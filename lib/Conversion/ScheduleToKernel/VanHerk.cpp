@@ -6,8 +6,8 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-void Sweep::build(function_ref<Values(Index)> locate, Index count,
-                  const Writer &write) const {
+void VanHerkBlock::build(function_ref<Values(Index)> locate, Index count,
+                         const Writer &write) const {
   auto keep = [&](Index j, Values suffix) {
     Value isNeeded = getConstantIntValue(Value(count)) == length
                          ? buildAll(b, {})

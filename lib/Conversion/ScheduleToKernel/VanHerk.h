@@ -10,7 +10,7 @@ namespace mlir::pane {
 /// A block of `length` windows, each of `length + 1` elements, shares one
 /// boundary. Each window is a suffix of the elements before that, joined to a
 /// prefix of those after it.
-struct Sweep {
+struct VanHerkBlock {
   /// Writes the first `count` windows, of which there is at least one.
   /// `locate` finds an element from its number, and so the start of a window.
   void build(function_ref<Values(Index)> locate, Index count,

@@ -1,5 +1,6 @@
 // Converts gather to a linalg.generic and scatter to a scatter loop.
 
+#include "Dialect/Pane/PaneOps.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -155,7 +156,7 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
         return scatterOne(soFar);
       });
   for (scf::ForOp loop : ArrayRef(nest.loops).take_front(order.parallelCount))
-    loop->setAttr("pane.parallel", b.getUnitAttr());
+    loop->setAttr(pane::attrs::parallel, b.getUnitAttr());
   Values results;
   for (auto [stored, type] : llvm::zip(nest.results, op.getResultTypes()))
     results.push_back(b.typed(stored, type));

@@ -4,8 +4,8 @@
 #include "Conversion/UpstreamToCore/Passes.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Utils/Division.h"
+#include "Dialect/Pane/Utils/Structured.h"
 #include "Patterns.h"
-#include "Utils/KernelForm.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -58,12 +58,13 @@ static void replaceIfTrapping(Operation *op) {
   rewriter.replaceOp(op, guardDivision(b, op));
 }
 
-/// Later passes trust their own marks, which a user may have copied from a
+/// Later passes trust their own attributes, which a user may have copied from a
 /// dump.
-static void dropLaterMarks(Operation *op) {
+static void dropLaterAttributes(Operation *op) {
   for (NamedAttribute attribute : op->getRawDictionaryAttrs())
     if (StringRef name = attribute.getName();
-        name.starts_with("pane.") && name != marks::parallel)
+        (name.starts_with("pane.") && name != attrs::parallel) ||
+        name.starts_with("kernel.") || name.starts_with("sched."))
       op->removeDiscardableAttr(name);
 }
 
@@ -83,6 +84,14 @@ struct LowerElementwise : OpTraitRewritePattern<OpTrait::Scalarizable> {
   }
 };
 
+struct LowerStructured : OpInterfaceRewritePattern<linalg::LinalgOp> {
+  using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
+  LogicalResult matchAndRewrite(linalg::LinalgOp op,
+                                PatternRewriter &rewriter) const override {
+    return lowerStructured(rewriter, op, /*mostUnrolled=*/1);
+  }
+};
+
 struct ConvertUpstreamToCore
     : impl::ConvertUpstreamToCoreBase<ConvertUpstreamToCore> {
   void runOnOperation() override {
@@ -94,11 +103,11 @@ struct ConvertUpstreamToCore
     addLowering(patterns, lowerSwitch);
     addLowering(patterns, lowerExecute);
     addTensorPatterns(patterns);
-    addLinalgPatterns(patterns);
+    patterns.add<LowerStructured>(&getContext());
     walkAndApplyPatterns(getOperation(), std::move(patterns));
     convertLooseInserts(getOperation());
     getOperation().walk(replaceIfTrapping);
-    getOperation().walk(dropLaterMarks);
+    getOperation().walk(dropLaterAttributes);
   }
 };
 } // namespace

@@ -12,7 +12,6 @@ namespace mlir::pane {
 LogicalResult useStorageTypes(ModuleOp module);
 
 void addTensorPatterns(RewritePatternSet &patterns);
-void addLinalgPatterns(RewritePatternSet &patterns);
 
 /// Turns each tensor.insert outside a scatter loop into an update.
 void convertLooseInserts(Operation *root);

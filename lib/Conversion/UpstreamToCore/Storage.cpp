@@ -41,7 +41,7 @@ static void retypeTensors(Operation *op) {
   for (OpOperand &operand : op->getOpOperands())
     if (isa<TensorType>(operand.get().getType()))
       operand.set(b.storage(operand.get()));
-  builder.setInsertionPointAfter(op);
+  b.setInsertionPointAfter(op);
   for (Value result : op->getResults()) {
     Type type = result.getType();
     if (!isa<TensorType>(type) || isStored(result))

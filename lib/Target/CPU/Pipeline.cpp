@@ -9,10 +9,15 @@
 
 using namespace mlir;
 
+void pane::buildVectorPipeline(OpPassManager &pm, const Chip &chip,
+                               StringRef windowMethod, Form from) {
+  buildKernelPipeline(pm, chip, windowMethod, from);
+  pm.addPass(createVectorizeKernels());
+}
+
 void pane::buildCpuPipeline(OpPassManager &pm, const Chip &chip,
-                            StringRef windowMethod) {
-  buildKernelPipeline(pm, chip, windowMethod);
-  pm.addPass(createVectorizeKernels({chip.vectorBytes}));
+                            StringRef windowMethod, Form from) {
+  buildVectorPipeline(pm, chip, windowMethod, from);
   pm.addPass(createKernelsToThreads());
   buildHostToLLVMPipeline(pm);
 }

@@ -14,10 +14,6 @@ using mlir::pane::Vendor;
 
 namespace {
 
-constexpr int64_t cacheScratchBytes = int64_t{256} * 1024;
-/// The most static shared memory that every supported GPU gives a block.
-constexpr int64_t sharedScratchBytes = int64_t{48} * 1024;
-
 struct GpuModel {
   Vendor vendor;
   StringLiteral name;
@@ -64,7 +60,6 @@ Expected<Chip> lookupGpu(Vendor vendor, StringRef name) {
       return Chip{.vendor = vendor,
                   .name = model.name.str(),
                   .features = model.features.str(),
-                  .scratchBytes = sharedScratchBytes,
                   .warpSize = model.warpSize,
                   .nativeF16 = true,
                   .nativeBF16 = model.nativeBF16,
@@ -78,7 +73,8 @@ Expected<Chip> lookupGpu(Vendor vendor, StringRef name) {
 
 Expected<Chip> lookupCpu(StringRef name) {
   StringMap<bool> features;
-  if (name.empty() || name == "native") {
+  bool isHost = name.empty() || name == "native";
+  if (isHost) {
     name = sys::getHostCPUName();
     features = sys::getHostCPUFeatures();
   } else if (Triple(sys::getProcessTriple()).isX86() &&
@@ -99,14 +95,20 @@ Expected<Chip> lookupCpu(StringRef name) {
   sort(flags);
   return Chip{.name = name.str(),
               .features = join(flags, ","),
+              .isHost = isHost,
               .vectorBytes = features.lookup("avx512bw") ? 64
                              : features.lookup("avx2")   ? 32
                                                          : 16,
-              .scratchBytes = cacheScratchBytes,
               .nativeF16 = features.lookup("f16c")};
 }
 
 } // namespace
+
+Vendor mlir::pane::getVendorOf(StringRef chip) {
+  if (chip.starts_with("sm_"))
+    return Vendor::NVIDIA;
+  return chip.starts_with("gfx") ? Vendor::AMD : Vendor::CPU;
+}
 
 Expected<Chip> mlir::pane::lookupChip(Vendor vendor, StringRef name) {
   return vendor == Vendor::CPU ? lookupCpu(name) : lookupGpu(vendor, name);

@@ -95,11 +95,11 @@ Error linkMathLibrary(llvm::Module &module, const Chip &chip, GpuStage stage) {
   std::unique_ptr<llvm::Module> library;
   if (Error error =
           readMathLibrary(module.getContext(), chip.vendor).moveInto(library)) {
-    std::string reason = llvm::toString(std::move(error));
+    Failure failure = Failure::from(std::move(error));
     if (stage == GpuStage::Simulator)
       return Error::success();
-    return llvm::createStringError(reason + " (a kernel calls " +
-                                   needed->getName() + ")");
+    return makeFailure(failure.status, failure.message + " (a kernel calls " +
+                                           needed->getName() + ")");
   }
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());

@@ -33,7 +33,6 @@ void addCleanup(OpPassManager &pm) {
 /// From the kernel form to the gpu dialect.
 void addMapping(OpPassManager &pm, const Chip &chip) {
   pm.addPass(createKernelsToGpu({chip.warpSize}));
-  pm.addPass(createSymbolDCEPass());
   OpPassManager &kernels = pm.nest<gpu::GPUModuleOp>();
   addCleanup(kernels);
   kernels.addPass(createAlignGpuAccesses());
@@ -86,7 +85,7 @@ void registerPipeline(StringRef flag, StringRef description,
                                     StringRef windowMethod)) {
   PassPipelineRegistration<GpuOptions>(
       flag, description, [=](OpPassManager &pm, const GpuOptions &options) {
-        bool isAmd = StringRef(options.chip).starts_with("gfx");
+        bool isAmd = getVendorOf(options.chip) == Vendor::AMD;
         llvm::Expected<Chip> chip =
             lookupChip(vendor.value_or(isAmd ? Vendor::AMD : Vendor::NVIDIA),
                        options.chip);
@@ -107,9 +106,10 @@ void buildFromProgram(OpPassManager &pm, const Chip &chip,
 } // namespace
 
 void pane::buildGpuPipeline(OpPassManager &pm, const Chip &chip, GpuStage stage,
-                            StringRef windowMethod) {
-  buildKernelPipeline(pm, chip, windowMethod);
-  addMapping(pm, chip);
+                            StringRef windowMethod, Form from) {
+  buildKernelPipeline(pm, chip, windowMethod, from);
+  if (from < Form::Gpu)
+    addMapping(pm, chip);
   addLowering(pm, chip, stage);
 }
 

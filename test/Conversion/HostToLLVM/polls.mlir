@@ -14,7 +14,7 @@ func.func @short_loops(%out: memref<1xindex>, %n: index) {
   }
   scf.for %i = %c0 to %n step %c1 {
     memref.store %i, %out[%c0] : memref<1xindex>
-  } {pane.extents = array<i64: 99>}
+  } {kernel.max_trips = 99 : i64}
   return
 }
 

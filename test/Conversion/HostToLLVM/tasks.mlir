@@ -12,7 +12,7 @@ func.func private @kernel(index, index, memref<9xf32>, f32)
 //       CHECK: llvm.call @kernel(%arg1, %arg2,
 func.func @main(%out: memref<9xf32>, %x: f32, %count: index) {
   %c0 = arith.constant 0 : index
-  call @kernel(%c0, %count, %out, %x) {pane.tasks} : (index, index, memref<9xf32>, f32) -> ()
+  call @kernel(%c0, %count, %out, %x) {kernel.tasks} : (index, index, memref<9xf32>, f32) -> ()
   return
 }
 
@@ -21,7 +21,7 @@ func.func @main(%out: memref<9xf32>, %x: f32, %count: index) {
 func.func private @kernel()
 
 func.func @no_range() {
-  // expected-error @below {{a call marked 'pane.tasks' must start with the indices 0 and a count}}
-  call @kernel() {pane.tasks} : () -> ()
+  // expected-error @below {{a call marked 'kernel.tasks' must start with the indices 0 and a count}}
+  call @kernel() {kernel.tasks} : () -> ()
   return
 }

@@ -2,16 +2,15 @@
 // docs/testing.md has the flags.
 
 #include "Driver/ArrayText.h"
+#include "Driver/Emit.h"
 #include "Driver/Invocation.h"
 #include "Driver/ResultChecker.h"
-#include "Import/Pipeline.h"
+#include "Rewrites.h"
 #include "Runtime/GuardPages.h"
 #include "Support/Error.h"
-#include "Target/Registration.h"
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Parser/Parser.h"
-#include "mlir/Transforms/Passes.h"
+#include "Support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
@@ -36,8 +35,10 @@ struct Way {
   static Expected<Way> parse(StringRef text);
 
   CompileOptions options;
-  bool imports = false, canonicalizes = false, donates = false;
-  bool takesScalarsByValue = false;
+  /// The stage whose text is written and read again, with `rewrites` between.
+  std::optional<Stage> stage;
+  Rewrites rewrites;
+  bool donates = false, takesScalarsByValue = false;
   int threads = 1;
   uint64_t threadOrder = 1;
 };
@@ -51,14 +52,15 @@ public:
 private:
   Error interpret();
   Error compare(StringRef text);
-  Expected<Program> load(const Way &way) const;
+  Expected<std::string> getText(const Way &way) const;
+  Expected<Executable> compile(Way way) const;
   Error specialize(Program &subject) const;
   Error call(const Executable &executable, const Way &way, Arrays &results);
   Error checkCall(const Executable &executable, const Way &way);
 
   StringRef path;
   SmallVector<StringRef> inputTexts;
-  bool isExact = false, verifiesEach = false;
+  bool isExact = false, verifiesEach = false, printsRewritten = false;
   Program program;
   Arrays inputs, expected;
   std::optional<ResultChecker> checker;
@@ -67,6 +69,12 @@ private:
 } // namespace
 
 Expected<Way> Way::parse(StringRef text) {
+  static constexpr std::pair<StringLiteral, Stage> stages[] = {
+      {"pane", Stage::Pane},
+      {"linalg", Stage::Linalg},
+      {"kernel", Stage::Kernel},
+      {"vector", Stage::Vector},
+      {"gpu", Stage::Gpu}};
   auto [target, settings] = text.split(',');
   Way way;
   if (Error error = Target::find(target).moveInto(way.options.target))
@@ -84,9 +92,16 @@ Expected<Way> Way::parse(StringRef text) {
     else if (setting == "by-value")
       way.takesScalarsByValue = true;
     else if (setting == "import")
-      way.imports = true;
+      way.rewrites.imports = true;
     else if (setting == "canonicalize")
-      way.canonicalizes = true;
+      way.rewrites.canonicalizes = true;
+    else if (const auto *stage =
+                 llvm::find(llvm::make_first_range(stages), value).getCurrent();
+             name == "resume" && stage != std::end(stages))
+      way.stage = stage->second;
+    else if (uint64_t seed = 0;
+             name == "schedule" && llvm::to_integer(value, seed))
+      way.rewrites.scheduleSeed = seed;
     else if (!setting.empty() &&
              !(name == "threads" && llvm::to_integer(value, way.threads)) &&
              !(name == "order" && llvm::to_integer(value, way.threadOrder)))
@@ -95,36 +110,56 @@ Expected<Way> Way::parse(StringRef text) {
   return way;
 }
 
-/// What pane-opt would print after the passes of `way`.
-static Expected<std::string> rewrite(StringRef path, const Way &way) {
-  DialectRegistry registry;
-  registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  ScopedDiagnosticHandler handler(
-      &context, [&](Diagnostic &diagnostic) { out << diagnostic << "\n"; });
-  PassManager passes(&context, ModuleOp::getOperationName());
-  if (way.imports)
-    buildImportPipeline(passes);
-  if (way.canonicalizes)
-    passes.addPass(createCanonicalizerPass());
-  auto module = parseSourceFile<ModuleOp>(path, &context);
-  if (!module || failed(passes.run(*module)))
-    return badInput(text);
-  module->print(out);
-  return text;
+/// The program's text, or that of the stage which `way` resumes from.
+Expected<std::string> Comparison::getText(const Way &way) const {
+  if (!way.stage) {
+    auto file = readProgramFile(path);
+    if (!file)
+      return file.takeError();
+    return (*file)->getBuffer().str();
+  }
+  CompileOptions options = way.options;
+  if (options.target->isInterpreter())
+    options.target = llvm::cantFail(Target::find("cpu"));
+  Expected<Artifact> artifact = emit(program, options, *way.stage, "");
+  if (!artifact)
+    return artifact.takeError();
+  return artifact->contents;
 }
 
-Expected<Program> Comparison::load(const Way &way) const {
-  LoadOptions options{.verifyEach = verifiesEach};
-  if (!way.imports && !way.canonicalizes)
-    return Program::load(path, options);
-  Expected<std::string> text = rewrite(path, way);
+Expected<Executable> Comparison::compile(Way way) const {
+  if (!way.stage && !way.rewrites.imports && !way.rewrites.canonicalizes)
+    return Executable::compile(program, way.options);
+  Expected<std::string> text = getText(way);
   if (!text)
     return text.takeError();
-  return Program::load(llvm::MemoryBuffer::getMemBufferCopy(*text, "rewritten"),
-                       options);
+  if (way.stage > Stage::Pane)
+    way.options.windowMethod.clear();
+  // A random tile may pass the target's scratch, which is rightly refused.
+  constexpr unsigned mostShrinkage = 24;
+  for (;; way.rewrites.shrinkage += 2) {
+    Expected<std::string> edited = way.rewrites.apply(*text);
+    if (!edited)
+      return edited.takeError();
+    if (printsRewritten)
+      llvm::errs() << *edited;
+    Expected<Program> subject = Program::load(
+        llvm::MemoryBuffer::getMemBufferCopy(*edited, "rewritten"),
+        {.verifyEach = verifiesEach});
+    if (Error error = subject ? specialize(*subject) : subject.takeError())
+      return error;
+    Expected<Executable> executable =
+        Executable::compile(*subject, way.options);
+    if (executable || !way.rewrites.scheduleSeed)
+      return executable;
+    std::string reason = toString(executable.takeError());
+    if (!StringRef(reason).contains("bytes of scratch"))
+      return badInput(reason);
+    if (way.rewrites.shrinkage < mostShrinkage)
+      ++*way.rewrites.scheduleSeed;
+    else
+      way.rewrites.scheduleSeed.reset();
+  }
 }
 
 /// Imports `subject` for the types of the inputs.
@@ -181,7 +216,8 @@ Error Comparison::call(const Executable &executable, const Way &way,
 
 Error Comparison::interpret() {
   Way way = llvm::cantFail(Way::parse("interpreter"));
-  if (Error error = load(way).moveInto(program))
+  if (Error error =
+          Program::load(path, {.verifyEach = verifiesEach}).moveInto(program))
     return error;
   ArrayRef<ArrayType> types = program.getSignature().arguments;
   if (types.size() != inputTexts.size())
@@ -221,15 +257,8 @@ Error Comparison::compare(StringRef text) {
   Expected<Way> way = Way::parse(text);
   if (!way)
     return way.takeError();
-  Program subject = program;
-  if (way->imports || way->canonicalizes) {
-    if (Error error = load(*way).moveInto(subject))
-      return error;
-    if (Error error = specialize(subject))
-      return error;
-  }
   way->options.isOnHost.assign(inputs.size(), way->takesScalarsByValue);
-  Expected<Executable> executable = Executable::compile(subject, way->options);
+  Expected<Executable> executable = compile(*way);
   if (!executable)
     return executable.takeError();
   if (!way->options.separateTemporaries)
@@ -266,6 +295,8 @@ bool Comparison::perform(ArrayRef<StringRef> words) {
       isExact = true;
     else if (word == "--verify-each")
       verifiesEach = true;
+    else if (word == "--print-rewritten")
+      printsRewritten = true;
     else if (path.empty() && !word.starts_with("-"))
       path = word;
     else

@@ -14,6 +14,7 @@ from .tape import Tape
 # The most elements of the first input. The largest are for several threads, tiles and chunks.
 ROOMS = {1000: 22, 60: 10, 5000: 28, 20_000: 23, 70_000: 13, 300_000: 3.7, 1_200_000: 0.3}
 METHODS = {None: 12, "direct": 1, "doubling": 3, "van-herk": 3.5, "general": 0.5}
+STAGES = {"pane": 1, "linalg": 4, "kernel": 1}
 CHIPS = {
     "cpu": {None: 6},
     "cuda-sim": {None: 6, "sm_90": 3, "sm_75": 1},
@@ -106,15 +107,31 @@ def follow_inexactly(b, x):
     return x
 
 
-def choose_way(b, target):
-    tape, settings, canonicalize = b.tape, [target], ["canonicalize"] * b.may_canonicalize
+def choose_stage(b, stages, always):
+    """Settings that write a stage's text, perhaps edit it, and compile that."""
+    stage = b.tape.pick({None: 0 if always else 2 * sum(stages.values()), **stages})
+    if stage is None:
+        return ["canonicalize"] * (b.may_canonicalize and b.tape.chance(0.1))
+    edits = ["canonicalize"] * (always or b.tape.chance(0.6))
+    if stage == "linalg" and b.tape.chance(0.7):
+        edits.append(f"schedule={b.tape.between(0, 999)}")
+    return [f"resume={stage}", *edits]
+
+
+def choose_way(b, target, resume):
+    tape, settings = b.tape, [target]
     if target == "canonicalize":
-        return ",".join(["interpreter", *["import"] * tape.chance(0.5), *canonicalize])
+        first = tape.pick(["import", "resume=linalg", *[""] * b.may_canonicalize])
+        return ",".join(filter(None, ["interpreter", first, "canonicalize"]))
     if chip := tape.pick(CHIPS[target]):
         settings.append(f"chip={chip}")
-    if method := tape.pick(METHODS):
+    # The general path would take minutes over a long scan.
+    if (method := tape.pick(METHODS)) and (method != "general" or b.room <= 20_000):
         settings.append(f"window-method={method}")
-    settings += ["donate"] * tape.chance(0.7) + canonicalize * tape.chance(0.1)
+    last = "vector" if target == "cpu" else "gpu"
+    stages = {resume: 1} if resume in STAGES else {**STAGES, last: 1}
+    settings += choose_stage(b, {last: 1} if resume == "last" else stages, bool(resume))
+    settings += ["donate"] * tape.chance(0.7)
     if target == "cpu":
         # Guards take temporaries apart, so the plan that packs them needs runs without.
         settings += ["guard"] * tape.chance(0.85) + ["threads=3"] * tape.chance(0.3)
@@ -124,8 +141,11 @@ def choose_way(b, target):
     return ",".join(settings)
 
 
-def generate(source, inexact=False):
-    """`source` is a seed or a recording. `inexact` makes the program use a freedom."""
+def generate(source, inexact=False, resume=None):
+    """`source` is a seed or a recording. `inexact` makes the program use a freedom.
+
+    `resume` makes each target canonicalize the text of that stage, and go on from there.
+    """
     tape = Tape(source)
     b = Builder(tape)
     with tape.group():
@@ -144,5 +164,6 @@ def generate(source, inexact=False):
             results = [follow_inexactly(b, end_inexactly(b, results[0]))]
     text, arguments = b.render(results)
     flags = ["--exact"] * is_exact + ["--verify-each"] * tape.chance(0.1)
-    ways = {target: choose_way(b, target) for target in tape.each(["canonicalize", *CHIPS])}
+    targets = tape.each(["canonicalize", *CHIPS])
+    ways = {target: choose_way(b, target, resume) for target in targets}
     return Case(text, arguments, flags, ways, tape.recording)

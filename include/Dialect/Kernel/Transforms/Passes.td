@@ -11,9 +11,9 @@ def SplitLoops : Pass<"pane-split-loops"> {
     block.
   }];
   let options = [
-    Option<"forGpu", "gpu", "bool", "false", "Size the tiles for a GPU">
+    Option<"forGpu", "gpu", "bool", "false", "If the module has no target, size the tiles for a GPU">
   ];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = ["::mlir::pane::sched::ScheduleDialect"];
 }
 
 def SinkScalars : Pass<"pane-sink-scalars"> {
@@ -24,8 +24,7 @@ def SinkScalars : Pass<"pane-sink-scalars"> {
     much work to repeat, is computed by a kernel of one thread. The host loads
     only what steers its control flow and what it returns.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"];
+  let dependentDialects = ["::mlir::pane::kernel::KernelDialect"];
 }
 
 def PlanMemory : Pass<"pane-plan-memory"> {
@@ -42,8 +41,8 @@ def LegalizeScalars : Pass<"pane-legalize-scalars", "::mlir::ModuleOp"> {
     In the kernel form, a boolean in a buffer becomes a byte, a complex number
     becomes two floats, and a float narrower than `f32` becomes its bits. An op
     on such a float is done in `f32` and rounded. Each conversion becomes
-    branch-free code that rounds once, unless an option says that the chip has
-    an instruction for it. Then, in kernels and private functions, it is left
+    branch-free code that rounds once, unless the target or an option says that
+    the chip has an instruction for it. Then, in kernels, it is left
     as `bitcast(truncf)` from `f32`, or as `extf(bitcast)` to `f32`.
   }];
   let options = [
@@ -55,23 +54,23 @@ def LegalizeScalars : Pass<"pane-legalize-scalars", "::mlir::ModuleOp"> {
            "The chip converts between f32 and both 8-bit floats">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect"
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::pane::sched::ScheduleDialect"
   ];
 }
 
 def VectorizeKernels : Pass<"pane-vectorize", "::mlir::ModuleOp"> {
   let summary = "Runs neighbouring iterations of each kernel as vector lanes";
   let description = [{
-    Maps and stages get lanes along their innermost dimensions. Fold loops become
+    Maps and stages get lanes along their innermost dimensions. Folds become
     in-register scans and trees.
   }];
   let options = [
-    Option<"vectorBytes", "vector-bytes", "int64_t", "32",
-           "The size of a vector register">,
+    Option<"vectorBytes", "vector-bytes", "int64_t", "0",
+           "The size of a vector register, if not that of the target">,
     Option<"streamingBytes", "streaming-bytes", "int64_t", "24 << 20",
            "Write results of this size past the cache">
   ];
   let dependentDialects = ["::mlir::vector::VectorDialect",
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
-    "::mlir::memref::MemRefDialect"];
+    "::mlir::pane::kernel::KernelDialect", "::mlir::pane::sched::ScheduleDialect"];
 }

@@ -28,8 +28,6 @@ public:
   void emit(Operation *op);
   /// Emits all but the terminator, and gives its operands as vectors.
   Values emit(Block &block);
-  /// Inlines the function that `call` names, for vector `arguments`.
-  Values emitCall(Operation *call, ValueRange arguments);
 
   Value getVector(Value scalar);
   Values getVectors(ValueRange scalars);
@@ -51,7 +49,8 @@ private:
   Lanes lookup(Value scalar) const;
   Type widen(Type type) const;
   Value getLane(Value scalar, OpFoldResult lane);
-  bool emitAffine(Operation *op);
+  bool emitLinear(Operation *op);
+  bool emitIndexCast(Operation *op);
   void emitElementwise(Operation *op);
   void summarizeCondition(Operation *op);
   Value emitLoad(Value buffer, Value index);

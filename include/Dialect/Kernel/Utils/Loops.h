@@ -1,21 +1,23 @@
-// Finds, measures and collapses the parallel loops of the kernel form.
+// Finds, collapses and unfolds the loops of the kernel form.
 
 #ifndef PANE_DIALECT_KERNEL_UTILS_LOOPS_H
 #define PANE_DIALECT_KERNEL_UTILS_LOOPS_H
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Dialect/Kernel/IR/Builders.h"
 
 namespace mlir::pane {
 
-/// The outermost `scf.parallel` ops in `root`.
-SmallVector<scf::ParallelOp> findKernels(Operation *root);
-
-/// The largest trip counts of a kernel or stage.
-SmallVector<int64_t> getExtents(scf::ParallelOp loop);
+SmallVector<kernel::LaunchOp> findKernels(Operation *root);
 
 /// Drops dimensions that run once, but for a last one, and merges neighbours
 /// that the body uses only as one row-major offset. Gives the new loop.
-scf::ParallelOp collapseLoops(scf::ParallelOp loop);
+kernel::ParallelOp collapseLoops(kernel::ParallelOp loop);
+
+/// Replaces `fold` by an `scf.for` at the builder, which goes on from `state`
+/// at the position `begin`.
+void replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Value begin,
+                   ValueRange state);
+void replaceByLoop(kernel::FoldOp fold);
 
 } // namespace mlir::pane
 

@@ -3,16 +3,16 @@
 #ifndef PANE_DIALECT_KERNEL_UTILS_OUTLINE_H
 #define PANE_DIALECT_KERNEL_UTILS_OUTLINE_H
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 
 namespace mlir::pane {
 
 /// The values that `kernel` takes from the host code, but for constants.
-SmallVector<Value> getKernelOperands(scf::ParallelOp kernel);
+SmallVector<Value> getKernelOperands(kernel::LaunchOp kernel);
 
 /// Copies `kernel` and its constants into `body`, whose arguments stand for its
 /// operands.
-void copyKernel(scf::ParallelOp kernel, Block &body);
+void copyKernel(kernel::LaunchOp kernel, Block &body);
 
 } // namespace mlir::pane
 

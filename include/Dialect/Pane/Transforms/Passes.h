@@ -1,4 +1,4 @@
-// Passes within the core form.
+// Passes on maps and on the four ops.
 
 #ifndef PANE_DIALECT_PANE_TRANSFORMS_PASSES_H
 #define PANE_DIALECT_PANE_TRANSFORMS_PASSES_H

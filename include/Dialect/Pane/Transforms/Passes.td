@@ -1,14 +1,56 @@
-// Passes within the core form.
+// Passes on maps and on the four ops.
 
 include "mlir/Pass/PassBase.td"
+
+def KeepExact : Pass<"pane-keep-exact"> {
+  let summary = "Rewrites what upstream's canonicalizer would fold inexactly";
+  let description = [{
+    Afterwards `--canonicalize` changes no result. Complex arithmetic becomes real
+    arithmetic, but for the sum or product that is a whole reducer. Two pairs of
+    casts are kept apart:
+
+    ```text
+    truncf(sitofp(x))           ->  truncf(addf(sitofp(x), 0.0))
+    index_cast(i) to i32        ->  trunci(index_cast(i) to i64) to i32
+    ```
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];
+}
+
+def CanonicalizeOps : Pass<"pane-canonicalize-ops"> {
+  let summary = "Applies the canonicalizations of the four ops";
+  let description = [{
+    A slice of what was just written reads the update, a conversion that loses
+    nothing is skipped, and so on. Of other ops it only folds, which is much
+    quicker than `--canonicalize`.
+  }];
+  let dependentDialects = ["::mlir::pane::PaneDialect"];
+}
 
 def FuseMaps : Pass<"pane-fuse-maps"> {
   let summary = "Computes the elements of a linalg.generic where they are read";
   let description = [{
-    A map fuses if that repeats no work, or if it is cheap. It does not fuse past
-    an update of a tensor that it reads, which would cost a copy. So that compile
-    time stays linear, a kernel takes in about 512 ops, 256 operands and 8 levels
-    of branches at most.
+    Each access first becomes a `tensor.extract`, and short reductions are
+    unrolled. A map fuses if that repeats no work, or if it is cheap. It does not
+    fuse past an update of a tensor that it reads, which would cost a copy. So that
+    compile time stays linear, a kernel takes in about 512 ops, 256 operands and 8
+    levels of branches at most.
   }];
-  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect",
+    "::mlir::scf::SCFDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::pane::sched::ScheduleDialect"];
+}
+
+def InferIndexingMaps : Pass<"pane-infer-indexing-maps"> {
+  let summary = "Turns affine reads into operands with indexing maps";
+  let description = [{
+    Only a read that is clamped, conditional or dependent on data stays a
+    `tensor.extract`.
+
+    ```text
+    linalg.generic outs(%y) { tensor.extract %x[2 * index 0 + 1] ... }
+    // becomes
+    linalg.generic {indexing_maps = [(d0) -> (d0 * 2 + 1), ...]} ins(%x) outs(%y)
+    ```
+  }];
 }

@@ -18,6 +18,8 @@ inline RankedTensorType getTensorType(Value tensor) {
 /// computes on, no `?`, and a size within the limits of docs/limits.md.
 LogicalResult requireStaticTensor(Value value);
 LogicalResult requireStaticTensors(Operation *root);
+/// The same for its tensors alone, and that each region is one block.
+LogicalResult requireStaticShapes(Operation *root);
 
 /// Whether `op` is a linalg.generic of the kind that the core form allows.
 bool isCoreGeneric(Operation *op);
@@ -70,7 +72,7 @@ private:
 };
 
 /// Replaces `op` by `lower()`, which need not handle empty results.
-void replaceByCoreForm(PatternRewriter &rewriter, Operation *op,
+void replaceByCoreForm(RewriterBase &rewriter, Operation *op,
                        function_ref<Values(CoreBuilder &)> lower);
 
 /// Adds the pattern that replaces each `Op` by what `lower` builds.

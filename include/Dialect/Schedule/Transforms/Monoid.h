@@ -4,24 +4,18 @@
 #define PANE_DIALECT_SCHEDULE_TRANSFORMS_MONOID_H
 
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/Builders.h"
 
 namespace mlir::pane {
 
-namespace marks {
-constexpr llvm::StringLiteral monoid = "pane.monoid";
-constexpr llvm::StringLiteral idempotent = "pane.idempotent";
-/// The positions of flags that are set in every element.
-constexpr llvm::StringLiteral presence = "pane.presence";
-} // namespace marks
-
 /// Whether the reducer has a loop that might not end on some values. It cannot
 /// be a monoid, since kernels also combine states that no result uses.
-bool mayNotEnd(ReduceWindowOp window);
+bool mayNotEnd(Region &reducer);
 
-/// Replaces `window` by one that has signless inputs of its reducer's types,
-/// and that is a monoid if it is associative. Gives the new window.
-ReduceWindowOp normalizeReducer(ReduceWindowOp window);
+/// Replaces `window` by a `sched.window`, which has signless inputs of its
+/// reducer's types, and is a monoid if it is associative. Gives the new window.
+sched::WindowOp normalizeReducer(ReduceWindowOp window);
 
 } // namespace mlir::pane
 

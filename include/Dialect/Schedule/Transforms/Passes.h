@@ -1,4 +1,4 @@
-// Passes that rewrite windows into cheaper windows.
+// Passes that decide how each window is computed.
 
 #ifndef PANE_DIALECT_SCHEDULE_TRANSFORMS_PASSES_H
 #define PANE_DIALECT_SCHEDULE_TRANSFORMS_PASSES_H

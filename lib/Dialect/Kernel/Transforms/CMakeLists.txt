@@ -11,4 +11,4 @@ pane_add_library(PaneKernelTransforms
   Vectorize/CacheHints.cpp
   Vectorize/FoldLanes.cpp
   Vectorize/VectorizeKernels.cpp
-  LINKS PaneKernelUtils)
+  LINKS PaneKernelUtils PaneScheduleIR)

@@ -8,6 +8,7 @@
 //   }                                         }
 
 #include "DeviceScalars.h"
+#include "Dialect/Kernel/IR/Builders.h"
 #include "Utils/Builders.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -29,12 +30,28 @@ static bool loadsFromDevice(Operation *root) {
       .wasInterrupted();
 }
 
-/// Whether one thread of a GPU can run `root`. A loop of unknown length stays
-/// on the host, which is faster at it and can be interrupted.
+/// How often `loop` runs its body in one run of `root`, or infinity.
+static double countSteps(scf::ForOp loop, Operation *root) {
+  double steps = 1;
+  for (; loop && root->isAncestor(loop);
+       loop = loop->getParentOfType<scf::ForOp>()) {
+    std::optional<APInt> trips = loop.getStaticTripCount();
+    steps *= trips ? trips->roundToDouble() : INFINITY;
+  }
+  return steps;
+}
+
+/// Whether one thread of a GPU should run `root`. A long loop stays on the
+/// host, which is faster at it and can be interrupted.
 static bool fitsOneThread(Operation *root) {
-  WalkResult walk = root->walk([](Operation *op) {
+  // As long as one wait for the device takes. A loop that loads would wait in
+  // each step, so it may take about a second.
+  constexpr double mostSteps = 1 << 10, mostLoadingSteps = 1 << 24;
+  WalkResult walk = root->walk([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op))
-      return WalkResult(success(loop.getStaticTripCount().has_value()));
+      return WalkResult(
+          success(countSteps(loop, root) <=
+                  (loadsFromDevice(loop) ? mostLoadingSteps : mostSteps)));
     return WalkResult(success(
         isa<memref::LoadOp, memref::StoreOp, scf::IfOp>(op) ||
         (op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
@@ -58,7 +75,7 @@ class HostCode {
 public:
   explicit HostCode(func::FuncOp function) {
     function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isa<scf::ParallelOp>(op))
+      if (isa<kernel::LaunchOp>(op))
         return WalkResult::skip();
       if (op != function && fitsOneThread(op)) {
         scalarOps.insert(op);
@@ -93,7 +110,7 @@ public:
   Operation *findOwner(Operation *op) const {
     Operation *owner = op;
     for (; op; op = op->getParentOp())
-      if (isa<scf::ParallelOp>(op) || isScalarOp(op))
+      if (isa<kernel::LaunchOp>(op) || isScalarOp(op))
         owner = op;
     return owner;
   }
@@ -210,7 +227,7 @@ public:
         add(op);
       else if (!ops.empty() && (moves || mustPrecede(op)))
         op = buildKernel(op);
-      else if (!host.isScalarOp(op) && !isa<scf::ParallelOp>(op))
+      else if (!host.isScalarOp(op) && !isa<kernel::LaunchOp>(op))
         for (Region &region : op->getRegions())
           for (Block &inner : region)
             Batch(host).run(inner);
@@ -244,7 +261,7 @@ private:
 
   Operation *buildKernel(Operation *before) {
     ImplicitLocOpBuilder b(ops.front()->getLoc(), before);
-    Operation *kernel = buildParallel(b, {}, [&](ValueRange) {
+    Operation *kernel = kernel::buildLaunch(b, {}, [&](ValueRange) {
       for (Operation *op : ops)
         op->moveBefore(b.getInsertionBlock(), b.getInsertionPoint());
     });
@@ -270,14 +287,14 @@ private:
                            value.getParentBlock()->getTerminator());
     slot.store(b, value);
     for (auto &[user, operands] : uses) {
-      if (auto reader = dyn_cast<scf::ParallelOp>(user))
+      if (auto reader = dyn_cast<kernel::LaunchOp>(user))
         b.setInsertionPointToStart(reader.getBody());
       else
         b.setInsertionPoint(user);
       Value loaded = slot.load(b);
       for (OpOperand *operand : operands)
         operand->set(loaded);
-      if (isa<scf::ParallelOp>(user))
+      if (isa<kernel::LaunchOp>(user))
         continue;
       host.addLoad(loaded.getDefiningOp());
       if (auto cast = loaded.getDefiningOp<arith::IndexCastOp>())

@@ -2,6 +2,7 @@
 
 #include "Analysis/Aliasing.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Utils/Builders.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -81,6 +82,8 @@ static int64_t assignOffsets(MutableArrayRef<Temporary> temporaries) {
 }
 
 void PlanMemoryPass::runOnOperation() {
+  if (failed(requireFlatBuffers(getOperation())))
+    return signalPassFailure();
   getOperation()->walk([](func::FuncOp function) {
     SmallVector<Temporary> temporaries = findTemporaries(function);
     if (temporaries.empty())

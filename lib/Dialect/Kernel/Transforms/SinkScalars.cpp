@@ -2,6 +2,7 @@
 
 #include "DeviceScalars.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Utils/Builders.h"
 #include "Utils/MathLibrary.h"
@@ -41,7 +42,7 @@ class Host {
 public:
   explicit Host(Operation *root) {
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isa<scf::ParallelOp>(op) || (isa<scf::IfOp>(op) && canRepeat(op)))
+      if (isa<kernel::LaunchOp>(op) || (isa<scf::IfOp>(op) && canRepeat(op)))
         return WalkResult::skip();
       if (op->getNumRegions() || op->hasTrait<OpTrait::IsTerminator>() ||
           isa<cf::AssertOp>(op))
@@ -79,7 +80,7 @@ private:
 
 class Sinker {
 public:
-  Sinker(scf::ParallelOp kernel, Host &host)
+  Sinker(kernel::LaunchOp kernel, Host &host)
       : kernel(kernel), host(host),
         b(OpBuilder::atBlockBegin(kernel.getBody())) {}
 
@@ -131,7 +132,7 @@ private:
                         });
   }
 
-  scf::ParallelOp kernel;
+  kernel::LaunchOp kernel;
   Host &host;
   OpBuilder b;
   IRMapping copies;
@@ -140,15 +141,16 @@ private:
 
 struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
   void runOnOperation() override {
-    // Private functions are reducers, which kernels call.
+    if (failed(requireFlatBuffers(getOperation())))
+      return signalPassFailure();
     SmallVector<func::FuncOp> functions;
     getOperation()->walk([&](func::FuncOp function) {
-      if (function.isPublic() && function.getBody().hasOneBlock())
+      if (!function.isExternal())
         functions.push_back(function);
     });
     llvm::for_each(functions, carryScalarsInBuffers);
     Host host(getOperation());
-    for (scf::ParallelOp kernel : findKernels(getOperation()))
+    for (kernel::LaunchOp kernel : findKernels(getOperation()))
       Sinker(kernel, host).run();
     simplify(getOperation());
     llvm::for_each(functions, moveScalarsToKernels);

@@ -1,7 +1,8 @@
 # What the passes on kernels share.
 
 pane_add_library(PaneKernelUtils
+  Form.cpp
   LaneEmitter.cpp
   Loops.cpp
   Outline.cpp
-  LINKS PaneAnalysis)
+  LINKS PaneAnalysis PaneKernelIR)

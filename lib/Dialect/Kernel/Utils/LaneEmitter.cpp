@@ -1,8 +1,8 @@
 // Turns scalar kernel code into code that runs several iterations as lanes.
 
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "Analysis/LinearForm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -92,39 +92,42 @@ Value LaneEmitter::getLane(Value scalar, OpFoldResult lane) {
   return vector::ExtractOp::create(b, getVector(scalar), lane);
 }
 
-bool LaneEmitter::emitAffine(Operation *op) {
-  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::IndexCastOp,
-           arith::IndexCastUIOp>(op))
+bool LaneEmitter::emitLinear(Operation *op) {
+  auto summands = getSummands(op);
+  if (summands.empty() || llvm::any_of(op->getOperands(), [&](Value operand) {
+        return !lookup(operand).base;
+      }))
     return false;
-  Value result = op->getResult(0);
-  Lanes x = lookup(op->getOperands().front());
-  Lanes y = lookup(op->getOperands().back());
-  if (!x.base || !y.base)
+  SmallVector<int64_t> offsets(lanes);
+  for (auto [summand, factor] : summands)
+    for (auto [sum, offset] : llvm::zip(offsets, lookup(summand).offsets))
+      sum += static_cast<uint64_t>(offset) * factor;
+  Index base(b, lookup(summands[0].first).base);
+  if (summands.size() == 1)
+    base = base * summands[0].second;
+  else if (Value right = lookup(summands[1].first).base; summands[1].second > 0)
+    base = base + right;
+  else
+    base = base - right;
+  bindAffine(op->getResult(0), base, offsets);
+  return true;
+}
+
+/// Casting the base alone avoids vectors of 64-bit indices.
+bool LaneEmitter::emitIndexCast(Operation *op) {
+  Operation *conversion =
+      isa<arith::TruncIOp>(op) ? op->getOperand(0).getDefiningOp() : op;
+  if (!isa_and_present<arith::IndexCastOp, arith::IndexCastUIOp>(conversion))
     return false;
-  if (op->getNumOperands() == 1) {
-    // Casting the base alone avoids vectors of 64-bit indices.
-    Value base = arith::IndexCastOp::create(b, result.getType(), x.base);
-    bindVectors(result, spread(b, cast<VectorType>(widen(result.getType())),
-                               base, x.offsets));
-    return true;
-  }
-  if (isa<arith::MulIOp>(op)) {
-    if (x.isUniform())
-      std::swap(x, y);
-    std::optional<int64_t> factor = getConstantIntValue(y.base);
-    if (!factor || !y.isUniform())
-      return false;
-    for (int64_t &offset : x.offsets)
-      offset *= *factor;
-    bindAffine(result, Index(b, x.base) * *factor, x.offsets);
-    return true;
-  }
-  bool adds = isa<arith::AddIOp>(op);
-  x.offsets.resize(lanes);
-  for (auto [sum, offset] : llvm::zip(x.offsets, y.offsets))
-    sum += adds ? offset : -offset;
-  Index base(b, x.base);
-  bindAffine(result, adds ? base + y.base : base - y.base, x.offsets);
+  Lanes index = lookup(conversion->getOperand(0));
+  Type type = op->getResult(0).getType();
+  if (index.offsets.empty() || type.getIntOrFloatBitWidth() > 64)
+    return false;
+  Value base = arith::IndexCastOp::create(b, b.getI64Type(), index.base);
+  if (type != base.getType())
+    base = arith::TruncIOp::create(b, type, base);
+  bindVectors(op->getResult(0),
+              spread(b, cast<VectorType>(widen(type)), base, index.offsets));
   return true;
 }
 
@@ -289,13 +292,6 @@ Values LaneEmitter::emitLaneByLane(Operation *op) {
       ->getResults();
 }
 
-Values LaneEmitter::emitCall(Operation *call, ValueRange arguments) {
-  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
-      call, cast<func::CallOp>(call).getCalleeAttr());
-  bindVectors(callee.getArguments(), arguments);
-  return emit(callee.front());
-}
-
 Values LaneEmitter::emit(Block &block) {
   for (Operation &op : block.without_terminator())
     emit(&op);
@@ -313,7 +309,7 @@ void LaneEmitter::emit(Operation *op) {
       bindUniform(result, copy);
     return;
   }
-  if (emitAffine(op))
+  if (emitLinear(op) || emitIndexCast(op))
     return;
   if (OpTrait::hasElementwiseMappableTraits(op)) {
     emitElementwise(op);
@@ -331,8 +327,6 @@ void LaneEmitter::emit(Operation *op) {
     results = emitIf(op);
   else if (isa<scf::ForOp>(op))
     results = emitFor(op);
-  else if (isa<func::CallOp>(op))
-    results = emitCall(op, getVectors(op->getOperands()));
   else
     results = emitLaneByLane(op);
   bindVectors(op->getResults(), results);

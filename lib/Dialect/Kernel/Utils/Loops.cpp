@@ -1,99 +1,91 @@
-// Finds, measures and collapses the parallel loops of the kernel form.
+// Finds, collapses and unfolds the loops of the kernel form.
 
 #include "Dialect/Kernel/Utils/Loops.h"
-#include "Utils/Builders.h"
-#include "Utils/KernelForm.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Analysis/LinearForm.h"
 
 using namespace mlir;
 using namespace mlir::pane;
+using kernel::Extent;
 
-SmallVector<scf::ParallelOp> pane::findKernels(Operation *root) {
-  SmallVector<scf::ParallelOp> kernels;
-  root->walk<WalkOrder::PreOrder>([&](scf::ParallelOp kernel) {
-    kernels.push_back(kernel);
+SmallVector<kernel::LaunchOp> pane::findKernels(Operation *root) {
+  SmallVector<kernel::LaunchOp> kernels;
+  root->walk<WalkOrder::PreOrder>([&](kernel::LaunchOp launch) {
+    kernels.push_back(launch);
     return WalkResult::skip();
   });
   return kernels;
 }
 
-SmallVector<int64_t> pane::getExtents(scf::ParallelOp loop) {
-  if (auto extents = loop->getAttrOfType<DenseI64ArrayAttr>(marks::extents))
-    return SmallVector<int64_t>(extents.asArrayRef());
-  return *getConstantIntValues(getAsOpFoldResult(loop.getUpperBound()));
-}
-
 /// Whether the body does the same at (outer + 1, inner - size) as at (outer,
-/// inner). Each value's drift is how much that move changes it.
-static bool usesOnlyOffset(scf::ParallelOp loop, Value outer, Value inner,
-                           int64_t size) {
-  DenseMap<Value, int64_t> drift = {{outer, 1}, {inner, -size}};
-  WalkResult walk = loop.getBody()->walk([&](Operation *op) {
-    if (llvm::none_of(op->getOperands(),
-                      [&](Value v) { return drift.lookup(v) != 0; }))
-      return WalkResult::advance();
-    if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
-      return WalkResult::interrupt();
-    int64_t x = drift.lookup(op->getOperand(0));
-    int64_t y = drift.lookup(op->getOperand(1));
-    int64_t result = isa<arith::AddIOp>(op) ? x + y : x - y;
-    if (isa<arith::MulIOp>(op)) {
-      auto factor = getConstantIntValue(op->getOperand(x ? 1 : 0));
-      if (!factor)
-        return WalkResult::interrupt();
-      result = (x + y) * *factor;
+/// inner).
+static bool usesOnlyOffset(Value outer, Value inner, int64_t size) {
+  SetVector<Value> sums;
+  sums.insert_range(ValueRange{outer, inner});
+  for (size_t next = 0; next < sums.size(); ++next)
+    for (Operation *user : Value(sums[next]).getUsers()) {
+      if (!getSummands(user).empty()) {
+        sums.insert(user->getResult(0));
+        continue;
+      }
+      LinearForm form = LinearForm::of(sums[next]);
+      int64_t expected = 0;
+      if (form.isCutShort() ||
+          llvm::MulOverflow(form.terms.lookup(inner), size, expected) ||
+          form.terms.lookup(outer) != expected)
+        return false;
     }
-    drift[op->getResult(0)] = result;
-    return WalkResult::advance();
-  });
-  return !walk.wasInterrupted();
+  return true;
 }
 
-scf::ParallelOp pane::collapseLoops(scf::ParallelOp loop) {
+kernel::ParallelOp pane::collapseLoops(kernel::ParallelOp loop) {
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  struct Dimension {
-    Value index, begin, end;
-    int64_t extent;
-  };
-  SmallVector<Dimension> kept;
-  for (auto [index, begin, end, extent] :
-       llvm::zip_equal(loop.getInductionVars(), loop.getLowerBound(),
-                       loop.getUpperBound(), getExtents(loop))) {
-    Dimension next{index, begin, end, extent};
-    bool isWhole = isZeroInteger(begin) && getConstantIntValue(end) == extent;
-    bool isLastLeft = kept.empty() && index == loop.getInductionVars().back();
-    if (isWhole && extent == 1 && !isLastLeft) {
-      index.replaceAllUsesWith(begin);
+  SmallVector<BlockArgument> kept;
+  SmallVector<Extent> extents;
+  for (auto [index, extent] : llvm::zip(loop.getIndices(), getExtents(loop))) {
+    bool isLastLeft = kept.empty() && index == loop.getIndices().back();
+    if (!extent.size && extent.limit == 1 && !isLastLeft) {
+      index.replaceAllUsesWith(Index(b, 0));
       continue;
     }
-    if (isWhole && !kept.empty() &&
-        usesOnlyOffset(loop, kept.back().index, index, extent)) {
-      Dimension outer = kept.pop_back_val();
-      outer.index.replaceAllUsesWith(begin);
-      next = {index, Index(b, outer.begin) * extent,
-              Index(b, outer.end) * extent, outer.extent * extent};
+    if (!extent.size && !kept.empty() &&
+        usesOnlyOffset(kept.back(), index, extent.limit)) {
+      Extent outer = extents.pop_back_val();
+      kept.pop_back_val().replaceAllUsesWith(Index(b, 0));
+      extent = {outer.build(b) * extent.limit, outer.limit * extent.limit};
     }
-    kept.push_back(next);
+    kept.push_back(index);
+    extents.push_back(extent);
   }
-  if (kept.size() == loop.getNumLoops())
+  if (kept.size() == loop.getIndices().size())
     return loop;
 
-  auto collect = [&](auto member) {
-    return llvm::map_to_vector(kept, [&](Dimension &d) { return d.*member; });
-  };
-  auto collapsed = cast<scf::ParallelOp>(buildParallel(
-      b, collect(&Dimension::begin), collect(&Dimension::end),
-      [&](ValueRange indices) {
-        for (auto [dimension, index] : llvm::zip_equal(kept, indices))
-          dimension.index.replaceAllUsesWith(index);
-      }));
-  auto &ops = loop.getBody()->getOperations();
-  collapsed.getBody()->getOperations().splice(
-      collapsed.getBody()->begin(), ops, ops.begin(), std::prev(ops.end()));
-  collapsed->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
-  if (loop->hasAttr(marks::extents))
-    collapsed->setAttr(marks::extents,
-                       b.getDenseI64ArrayAttr(collect(&Dimension::extent)));
+  kernel::ParallelOp collapsed =
+      buildLike(b, loop, extents, [&](ValueRange at) {
+        Values indices(loop.getIndices().size(), at.front());
+        for (auto [old, index] : llvm::zip_equal(kept, at))
+          indices[old.getArgNumber()] = index;
+        moveBody(b, *loop.getBody(), indices);
+      });
   loop.erase();
   return collapsed;
+}
+
+void pane::replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold,
+                         Value begin, ValueRange state) {
+  auto step = [&](Index position, ValueRange soFar) {
+    Values pair = soFar, written = {position};
+    pair.append(inlineCopy(b, fold.getRead().front(), written));
+    Values next = inlineCopy(b, fold.getCombine().front(), pair);
+    written.append(next);
+    if (!fold.getWrite().empty())
+      inlineCopy(b, fold.getWrite().front(), written);
+    return next;
+  };
+  fold.replaceAllUsesWith(buildFor(b, begin, fold.getLength(), state, step));
+  fold.erase();
+}
+
+void pane::replaceByLoop(kernel::FoldOp fold) {
+  ImplicitLocOpBuilder b(fold.getLoc(), fold);
+  replaceByLoop(b, fold, Index(b, 0), fold.getInits());
 }

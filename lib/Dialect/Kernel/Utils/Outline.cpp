@@ -7,13 +7,13 @@
 
 using namespace mlir;
 
-SmallVector<Value> pane::getKernelOperands(scf::ParallelOp kernel) {
+SmallVector<Value> pane::getKernelOperands(kernel::LaunchOp kernel) {
   return llvm::filter_to_vector(getInputs(kernel), [](Value input) {
     return !matchPattern(input, m_Constant());
   });
 }
 
-void pane::copyKernel(scf::ParallelOp kernel, Block &body) {
+void pane::copyKernel(kernel::LaunchOp kernel, Block &body) {
   auto b = OpBuilder::atBlockBegin(&body);
   IRMapping mapping;
   mapping.map(getKernelOperands(kernel), body.getArguments());

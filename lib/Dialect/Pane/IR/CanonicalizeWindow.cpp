@@ -3,7 +3,7 @@
 #include "Analysis/Reducer.h"
 #include "Constants.h"
 #include "Dialect/Pane/PaneOps.h"
-#include "Utils/Simplify.h"
+#include "Utils/ExactFolds.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
 

@@ -76,52 +76,24 @@ LogicalResult ConvertOp::verify() {
                  failed(checkQuantizedAxis(fail, getType())));
 }
 
-template <typename Op> static WindowAttributes getWindowAttributes(Op op) {
-  return {op.getWindowDimensionsAttr(), op.getWindowStridesAttr(),
-          op.getBaseDilationsAttr(), op.getWindowDilationsAttr(),
-          op.getPaddingAttr()};
-}
-
 void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
                            TypeRange resultElementTypes, ValueRange inputs,
                            ValueRange inits, ArrayRef<WindowAxis> axes,
                            bool associative) {
-  auto collect = [&](int64_t WindowAxis::*member) {
-    return llvm::map_to_vector(
-        axes, [&](const WindowAxis &axis) { return axis.*member; });
-  };
-  auto unlessOnes = [&](int64_t WindowAxis::*member) {
-    SmallVector<int64_t> values = collect(member);
-    return llvm::count(values, 1) == std::ssize(values)
-               ? nullptr
-               : builder.getDenseI64ArrayAttr(values);
-  };
-  SmallVector<int64_t> pairs;
-  for (const WindowAxis &axis : axes)
-    pairs.append({axis.low, axis.high});
-  DenseIntElementsAttr padding;
-  if (llvm::count(pairs, 0) != std::ssize(pairs))
-    padding = DenseIntElementsAttr::get(
-        RankedTensorType::get({std::ssize(axes), 2}, builder.getI64Type()),
-        pairs);
-
-  WindowAttributes window{
-      builder.getDenseI64ArrayAttr(collect(&WindowAxis::size)),
-      unlessOnes(&WindowAxis::stride), unlessOnes(&WindowAxis::baseDilation),
-      unlessOnes(&WindowAxis::windowDilation), padding};
+  auto window = WindowAttributes::get(builder, axes);
   SmallVector<int64_t> shape = *window.countWindows(
       getTensorType(inputs.front()).getShape(), state.location);
   SmallVector<Type> types;
   for (Type element : resultElementTypes)
     types.push_back(RankedTensorType::get(shape, element));
   build(builder, state, types, inputs, inits, window.sizes, window.strides,
-        window.baseDilations, window.windowDilations, padding,
+        window.baseDilations, window.windowDilations, window.padding,
         associative ? builder.getUnitAttr() : nullptr);
 }
 
 SmallVector<WindowAxis> ReduceWindowOp::getAxes() {
-  return *getWindowAttributes(*this).readAxes(getInputShape().size(),
-                                              std::nullopt);
+  return *WindowAttributes::of(*this).readAxes(getInputShape().size(),
+                                               std::nullopt);
 }
 
 ArrayRef<int64_t> ReduceWindowOp::getInputShape() {
@@ -138,7 +110,7 @@ LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
                                                SmallVectorImpl<Type> &types) {
   if (adaptor.getInputs().empty()) // (W1)
     return emitOptionalError(loc, "a window needs at least one input");
-  auto shape = getWindowAttributes(adaptor).countWindows(
+  auto shape = WindowAttributes::of(adaptor).countWindows(
       getTensorType(adaptor.getInputs().front()).getShape(), loc);
   if (failed(shape))
     return failure();
@@ -196,20 +168,6 @@ LogicalResult ReduceWindowOp::verify() {
 }
 
 LogicalResult ReduceWindowOp::verifyRegions() {
-  Block &body = getReducer().front();
-  SmallVector<Type> accumulators(getInits().getTypes());
-  SmallVector<Type> arguments = accumulators;
-  arguments.append(accumulators);
-  if (!llvm::equal(body.getArgumentTypes(), arguments)) // (W9)
-    return emitOpError() << "reducer takes (" << body.getArgumentTypes()
-                         << "), but must take (" << arguments << ")";
-  auto yield = dyn_cast<YieldOp>(body.back());
-  if (!yield) // (W10)
-    return emitOpError() << "reducer must end in 'pane.yield'";
-  if (!llvm::equal(yield.getOperandTypes(), accumulators)) // (W10)
-    return emitOpError() << "reducer yields (" << yield.getOperandTypes()
-                         << "), but must yield (" << accumulators << ")";
-  if (!isMemoryEffectFree(*this)) // (W11)
-    return emitOpError() << "reducer must be free of side effects";
-  return success();
+  return verifyReducer(*this, getInits().getTypes(),
+                       YieldOp::getOperationName());
 }

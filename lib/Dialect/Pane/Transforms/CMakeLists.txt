@@ -2,4 +2,7 @@
 
 pane_add_library(PaneTransforms
   Fusion.cpp
-  LINKS PaneCoreForm)
+  IndexingMaps.cpp
+  KeepExact.cpp
+  Maps.cpp
+  LINKS PaneCoreForm PaneKernelIR PaneScheduleIR)

@@ -2,7 +2,11 @@
 
 #include "Dialect/Pane/Transforms/Fusion.h"
 #include "Analysis/Aliasing.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Pane/Transforms/Maps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/MergeEqualOps.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -64,12 +68,7 @@ static SmallVector<tensor::ExtractOp> getLoads(Operation *op) {
 }
 
 static bool isKernel(Operation *op) {
-  return isa<linalg::GenericOp, scf::ParallelOp>(op);
-}
-
-static bool hasLoop(Operation *op) {
-  return op->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-      .wasInterrupted();
+  return isa<linalg::GenericOp, kernel::LaunchOp>(op);
 }
 
 bool pane::isCheap(linalg::GenericOp map) {
@@ -84,7 +83,9 @@ bool pane::isCheap(linalg::GenericOp map) {
                   op->hasTrait<OpTrait::ConstantLike>();
     cost += isSlow ? maxCheapOps + 1 : !isFree;
   });
-  return cost <= maxCheapOps && getLoads(map).size() <= map.getNumResults();
+  size_t loads = getLoads(map).size() + map.getNumDpsInputs();
+  return cost <= maxCheapOps && loads <= map.getNumResults() &&
+         map.getNumReductionLoops() == 0;
 }
 
 /// Whether `map` uses its indices only to read tensors of its own shape there.
@@ -254,10 +255,12 @@ private:
     for (Operation *op = site.reads.front()->getParentOp();
          op != map->getParentOp(); op = op->getParentOp()) {
       // A window kernel stages each costly element once.
-      if (isa<scf::ParallelOp>(op))
+      if (isa<kernel::LaunchOp>(op))
         runs = ShapedType::getNumElements(shape);
       else if (isa<linalg::GenericOp>(op))
-        runs *= ShapedType::getNumElements(getShape(op->getResult(0)));
+        runs *= isCoreGeneric(op)
+                    ? ShapedType::getNumElements(getShape(op->getResult(0)))
+                    : std::numeric_limits<double>::infinity();
       else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
         runs *= loop.getStaticTripCount()
                     ? loop.getStaticTripCount()->roundToDouble()
@@ -299,7 +302,7 @@ private:
       Operation *consumer = getConsumer(site);
       if (site.countBranches() >= maxNesting ||
           !growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
-          (!isKernel(consumer) && hasLoop(map)) ||
+          (!isKernel(consumer) && holds<LoopLikeOpInterface>(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
       return (cheap && isKernel(consumer)) ||
@@ -331,27 +334,12 @@ private:
 
 } // namespace
 
-/// Rewrites `map` to read by `tensor.extract` alone. Rank 0 is scalar code.
-static void removeInputs(linalg::GenericOp map) {
-  ArrayRef<int64_t> shape = getShape(map.getResult(0));
-  bool isScalar = shape.empty() && !hasLoop(map);
-  if (map.getNumDpsInputs() == 0 && !isScalar)
-    return;
-  ImplicitLocOpBuilder b(map.getLoc(), map);
-  auto compute = [&](ValueRange at) { return inlineElement(b, map, at); };
-  Values results = isScalar ? compute({}) : buildMap(b, shape, compute);
-  if (isScalar)
-    for (auto [result, type] : llvm::zip(results, map.getResultTypes()))
-      result = tensor::FromElementsOp::create(b, type, result);
-  map->replaceAllUsesWith(results);
-  map.erase();
-}
-
 /// Reads a scalar or a splat directly, whatever views it has.
 static void forwardScalar(tensor::ExtractOp read) {
   Value tensor = skipViews(read.getTensor()), scalar;
   OpBuilder b(read);
-  if (auto elements = tensor.getDefiningOp<tensor::FromElementsOp>())
+  if (auto elements = tensor.getDefiningOp<tensor::FromElementsOp>();
+      elements && elements.getElements().size() == 1)
     scalar = elements.getElements().front();
   else if (SplatElementsAttr splat; matchPattern(tensor, m_Constant(&splat)))
     scalar = b.createOrFold<tensor::ExtractOp>(
@@ -374,12 +362,16 @@ namespace {
 struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
   void runOnOperation() override {
     Operation *root = getOperation();
-    root->walk(removeInputs);
+    if (failed(lowerToMaps(root)))
+      return signalPassFailure();
     root->walk(forwardScalar);
     simplify(root);
     // Consumers go first, so each body is copied to its final place only.
     SmallVector<linalg::GenericOp> maps;
-    root->walk([&](linalg::GenericOp map) { maps.push_back(map); });
+    root->walk([&](linalg::GenericOp map) {
+      if (isCoreGeneric(map))
+        maps.push_back(map);
+    });
     Growth growth;
     Updates updates;
     for (linalg::GenericOp map : llvm::reverse(maps)) {

@@ -4,4 +4,5 @@ pane_add_library(PaneCoreForm
   CoreBuilder.cpp
   Division.cpp
   StaticTensors.cpp
+  Structured.cpp
   LINKS PaneIR)

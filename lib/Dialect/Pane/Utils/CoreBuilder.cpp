@@ -313,7 +313,7 @@ Value CoreBuilder::spread(RankedTensorType type, Value source,
   });
 }
 
-void pane::replaceByCoreForm(PatternRewriter &rewriter, Operation *op,
+void pane::replaceByCoreForm(RewriterBase &rewriter, Operation *op,
                              function_ref<Values(CoreBuilder &)> lower) {
   CoreBuilder b(rewriter, op->getLoc());
   bool allEmpty = llvm::all_of(op->getResultTypes(), [](Type type) {

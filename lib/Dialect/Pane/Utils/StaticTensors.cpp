@@ -26,9 +26,15 @@ LogicalResult pane::requireStaticTensor(Value value) {
   return checkLimits(value.getLoc(), type);
 }
 
-LogicalResult pane::requireStaticTensors(Operation *root) {
-  auto isBad = [](Value value) { return failed(requireStaticTensor(value)); };
+/// Stops at the first value under `root` that `isBad`.
+static LogicalResult checkValues(Operation *root,
+                                 function_ref<bool(Value)> isBad) {
   WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Block *block) {
+    if (!block->isEntryBlock()) {
+      emitError(block->getParentOp()->getLoc(),
+                "this has several blocks; use scf ops for control flow");
+      return WalkResult::interrupt();
+    }
     bool bad = llvm::any_of(block->getArguments(), isBad) ||
                llvm::any_of(*block, [&](Operation &op) {
                  return llvm::any_of(op.getResults(), isBad);
@@ -36,4 +42,16 @@ LogicalResult pane::requireStaticTensors(Operation *root) {
     return bad ? WalkResult::interrupt() : WalkResult::advance();
   });
   return failure(walk.wasInterrupted());
+}
+
+LogicalResult pane::requireStaticTensors(Operation *root) {
+  return checkValues(
+      root, [](Value value) { return failed(requireStaticTensor(value)); });
+}
+
+LogicalResult pane::requireStaticShapes(Operation *root) {
+  return checkValues(root, [](Value value) {
+    return isa<TensorType>(value.getType()) &&
+           failed(requireStaticTensor(value));
+  });
 }

@@ -1,8 +1,11 @@
 # Every decision about a window.
 
 pane_add_library(PaneScheduleTransforms
-  Ladder.cpp
-  Methods.cpp
+  Chain.cpp
+  Doubling.cpp
   Monoid.cpp
   SeparateWindows.cpp
-  LINKS PaneTransforms)
+  TileSizes.cpp
+  TileWindows.cpp
+  WithoutScratch.cpp
+  LINKS PaneScheduleIR PaneTransforms)

@@ -2,9 +2,11 @@
 
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Analysis/Reducer.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
-#include "Utils/KernelForm.h"
 #include "Utils/Simplify.h"
+#include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -286,6 +288,8 @@ private:
 struct NormalizeReducersPass
     : pane::impl::NormalizeReducersBase<NormalizeReducersPass> {
   void runOnOperation() override {
+    if (failed(requireStaticShapes(getOperation())))
+      return signalPassFailure();
     getOperation()->walk([](ReduceWindowOp op) { normalizeReducer(op); });
     simplify(getOperation());
   }
@@ -308,7 +312,7 @@ static std::unique_ptr<Monoid> makeMonoid(ImplicitLocOpBuilder &b,
 }
 
 /// Builds the encoding map, the monoid window and the finishing map.
-static std::pair<ReduceWindowOp, Values>
+static std::pair<sched::WindowOp, Values>
 buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
                   ValueRange inputs, ArrayRef<Combiner> combiners) {
   SmallVector<std::unique_ptr<Monoid>> monoids;
@@ -334,8 +338,7 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
   });
 
   TypeRange types = ValueRange(identity).getTypes();
-  auto folded = ReduceWindowOp::create(b, types, encoded, identity,
-                                       window.getAxes(), /*associative=*/true);
+  auto folded = sched::WindowOp::create(b, encoded, identity, window.getAxes());
   {
     OpBuilder::InsertionGuard guard(b);
     Block *body = b.createBlock(&folded.getReducer());
@@ -344,15 +347,15 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
     Values right(body->addArguments(types, locations)), state;
     for (auto [i, monoid] : llvm::enumerate(monoids))
       state.append(monoid->combine(getState(left, i), getState(right, i)));
-    YieldOp::create(b, state);
+    sched::YieldOp::create(b, state);
   }
-  folded->setAttr(marks::monoid, b.getUnitAttr());
-  if (llvm::all_of(combiners, std::mem_fn(&Combiner::commutative)))
-    folded->setAttr(marks::commutative, b.getUnitAttr());
-  if (llvm::all_of(combiners, std::mem_fn(&Combiner::idempotent)))
-    folded->setAttr(marks::idempotent, b.getUnitAttr());
+  folded.setMonoid(true);
+  folded.setCommutative(
+      llvm::all_of(combiners, std::mem_fn(&Combiner::commutative)));
+  folded.setIdempotent(
+      llvm::all_of(combiners, std::mem_fn(&Combiner::idempotent)));
   if (!presence.empty())
-    folded->setAttr(marks::presence, b.getDenseI64ArrayAttr(presence));
+    folded.setPresent(presence);
 
   Values results = buildMap(b, window.getResultShape(), [&](ValueRange at) {
     Values state = buildExtracts(b, folded.getResults(), at);
@@ -368,12 +371,12 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
   return {folded, results};
 }
 
-bool pane::mayNotEnd(ReduceWindowOp window) {
+bool pane::mayNotEnd(Region &reducer) {
   auto isFixed = [&](Value bound) {
-    return !window.getReducer().isAncestor(bound.getParentRegion()) ||
+    return !reducer.isAncestor(bound.getParentRegion()) ||
            matchPattern(bound, m_Constant());
   };
-  WalkResult walk = window.walk([&](LoopLikeOpInterface loop) {
+  WalkResult walk = reducer.walk([&](LoopLikeOpInterface loop) {
     auto counted = dyn_cast<scf::ForOp>(*loop);
     return WalkResult(success(counted && isFixed(counted.getLowerBound()) &&
                               isFixed(counted.getUpperBound()) &&
@@ -385,7 +388,7 @@ bool pane::mayNotEnd(ReduceWindowOp window) {
 static std::optional<SmallVector<Combiner>> getCombiners(ReduceWindowOp op) {
   if (auto recognized = recognizeReducer(op.getReducer()))
     return recognized;
-  if (!op.getAssociative() || mayNotEnd(op))
+  if (!op.getAssociative() || mayNotEnd(op.getReducer()))
     return std::nullopt;
   // Like a selection, it is known only by its code.
   return {{Combiner{CombinerKind::Selection,
@@ -393,9 +396,7 @@ static std::optional<SmallVector<Combiner>> getCombiners(ReduceWindowOp op) {
                     /*commutative=*/false}}};
 }
 
-ReduceWindowOp pane::normalizeReducer(ReduceWindowOp window) {
-  if (window->hasAttr(marks::monoid))
-    return window;
+sched::WindowOp pane::normalizeReducer(ReduceWindowOp window) {
   ImplicitLocOpBuilder b(window.getLoc(), window);
   Values inputs;
   for (auto [input, init] : llvm::zip(window.getInputs(), window.getInits())) {
@@ -405,15 +406,15 @@ ReduceWindowOp pane::normalizeReducer(ReduceWindowOp window) {
                          : ConvertOp::create(b, type, input));
   }
 
-  ReduceWindowOp normalized;
+  sched::WindowOp normalized;
   Values results;
   if (auto combiners = getCombiners(window)) {
     std::tie(normalized, results) =
         buildMonoidWindow(b, window, inputs, *combiners);
   } else {
-    normalized = ReduceWindowOp::create(b, window.getInits().getTypes(), inputs,
-                                        window.getInits(), window.getAxes());
-    normalized.getReducer().takeBody(window.getReducer());
+    normalized =
+        sched::WindowOp::create(b, inputs, window.getInits(), window.getAxes());
+    moveReducer<sched::YieldOp>(window, normalized);
     results = normalized.getResults();
   }
   for (auto [old, result] : llvm::zip_equal(window.getResults(), results))

@@ -1,10 +1,10 @@
 // Splits monoid windows into axes, and chooses a method for each.
 
-#include "Dialect/Schedule/Transforms/Ladder.h"
-#include "Dialect/Schedule/Transforms/Methods.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Dialect/Schedule/Transforms/Doubling.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
-#include "Utils/KernelForm.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -18,9 +18,11 @@ namespace mlir::pane {
 
 using namespace mlir;
 using namespace mlir::pane;
+using sched::Method;
 
-/// The most elements that a direct window unrolls, alone and over several axes.
-static constexpr int64_t maxDirectTaps = 32, maxJointTaps = 9;
+/// The most elements that a direct step unrolls. More would save few loads, and
+/// take long to compile.
+static constexpr int64_t maxDirectTaps = 32;
 /// Treating holes and padding as elements may grow the work this many times.
 static constexpr double maxHoleGrowth = 16;
 
@@ -42,27 +44,29 @@ static bool trim(WindowAxis &axis, int64_t length, int64_t windows) {
   return true;
 }
 
-namespace {
+/// As flags and remarks spell it.
+static std::string getName(Method method) {
+  std::string name = stringifyMethod(method).str();
+  llvm::replace(name, '_', '-');
+  return name;
+}
 
-/// One window of the chain that replaces the original.
-struct Step {
-  Method method;
-  SmallVector<size_t> axes;
-};
+namespace {
 
 class Separator {
 public:
-  Separator(ReduceWindowOp window, std::optional<Method> forced, bool forGpu)
+  Separator(sched::WindowOp window, std::optional<Method> forced,
+            sched::TargetAttr target)
       : b(window.getLoc(), window), window(window), forced(forced),
-        forGpu(forGpu), axes(window.getAxes()), shape(window.getInputShape()),
+        target(target), costs(window, target.hasSerialTiles()),
+        axes(window.getAxes()), shape(window.getInputShape()),
         resultShape(window.getResultShape()), values(window.getInputs()) {}
 
   /// Rewrites the window if it can, and says what it did.
   std::string run() {
     if (llvm::is_contained(shape, 0) || llvm::is_contained(resultShape, 0))
       return "window has no elements to combine";
-    std::string report =
-        window->hasAttr(marks::monoid) ? separate() : scanLeft();
+    std::string report = window.getMonoid() ? separate() : scanLeft();
     if (!llvm::equal(values, window.getInputs())) {
       window->replaceAllUsesWith(values);
       window.erase();
@@ -73,11 +77,11 @@ public:
 private:
   /// A forward scan is linear whatever the reducer is.
   std::string scanLeft() {
-    SmallVector<size_t> active = getActiveAxes(window);
+    SmallVector<int64_t> active = getActiveAxes(axes);
     if (active.size() != 1 ||
         !isPrefixScan(axes[active[0]], resultShape[active[0]]))
       return std::string("each window is folded element by element, because ") +
-             (mayNotEnd(window)
+             (mayNotEnd(window.getReducer())
                   ? "a loop in the reducer is not known to end"
                   : "the reducer is not known to be associative; if it is, "
                     "mark the op `associative`");
@@ -93,8 +97,8 @@ private:
       growth *= std::max(1.0 * lengths.back() / std::max(size, windows), 1.0);
       if (!trim(axis, lengths.back(), windows))
         return "window has no elements to combine";
-      bool repeatsEdges = window->hasAttr(marks::idempotent) &&
-                          holdsEdges(axis, lengths.back(), windows);
+      bool repeatsEdges =
+          window.getIdempotent() && holdsEdges(axis, lengths.back(), windows);
       hasGaps |=
           axis.baseDilation > 1 ||
           (getPadding(axis, lengths.back(), windows).any() && !repeatsEdges);
@@ -106,17 +110,23 @@ private:
       fillHoles(lengths);
 
     SmallVector<std::string> report;
-    for (const Step &step : plan()) {
+    SmallVector<sched::StepAttr> tiled;
+    for (sched::StepAttr step : plan()) {
+      ArrayRef<int64_t> along = step.getAxes();
       report.push_back(llvm::formatv(
-          "{0} {1:$[, ]}: {2}", step.axes.size() == 1 ? "axis" : "axes",
-          llvm::iterator_range(step.axes), getName(step.method)));
-      if (step.method == Method::Scan)
-        buildScan(step.axes[0]);
-      else if (step.method == Method::Tree)
-        buildTree(step.axes[0]);
+          "{0} {1:$[, ]}: {2}", along.size() == 1 ? "axis" : "axes",
+          llvm::iterator_range(along), getName(step.getMethod())));
+      if (step.isTiled()) {
+        tiled.push_back(step);
+        continue;
+      }
+      buildTiled(std::exchange(tiled, {}));
+      if (step.getMethod() == Method::Scan)
+        buildScan(along[0]);
       else
-        buildWindow(step.method, select(step.axes));
+        buildTree(along[0]);
     }
+    buildTiled(tiled);
     return report.empty() ? "window of one element" : llvm::join(report, "; ");
   }
 
@@ -154,13 +164,12 @@ private:
       return Method::Scan;
 
     double share = 1.0 * resultShape[d] / positions;
-    FoldCosts costs(window, !forGpu);
     // Along the lanes, most taps are misaligned.
     double direct = share * (axis.size * (isLaneAxis(shape, d) ? 1.3 : 1) +
                              costs.getCombines(axis.size - 1));
-    SmallVector<Rung> ladder = costs.planLadder(axis.size);
-    Rung last = ladder.pop_back_val();
-    double doubling = costs.get(last) * share + 2 + costs.get(ladder);
+    SmallVector<Level> levels = costs.planLevels(axis.size);
+    Level last = levels.pop_back_val();
+    double doubling = costs.get(last) * share + 2 + costs.get(levels);
     double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : costs.getVanHerk();
     if (isDirect || direct <= std::min(doubling, vanHerk))
       return isLong || (axis.stride > 8 && getPitch(shape, d) == 1 &&
@@ -170,11 +179,12 @@ private:
     return doubling <= vanHerk ? Method::Doubling : Method::VanHerk;
   }
 
-  /// Whether two direct steps are better done as one, with no table between.
-  bool canJoin(ArrayRef<size_t> joint) {
+  /// Whether a direct step along `next` is better done with the direct step
+  /// before it, and no table between.
+  bool paysToJoin(ArrayRef<int64_t> before, int64_t next) {
     int64_t taps = 1;
     double reuse = 1;
-    for (size_t d : joint) {
+    for (int64_t d : llvm::concat<const int64_t>(before, ArrayRef(next))) {
       // Padding along the lanes needs a staged table.
       if (isLaneAxis(shape, d) &&
           getPadding(axes[d], shape[d], resultShape[d]).any())
@@ -182,75 +192,72 @@ private:
       taps *= axes[d].size;
       reuse *= 1.0 * axes[d].size / axes[d].stride;
     }
-    // Without a cache to count on, a GPU would load each element many times.
-    return taps <= maxJointTaps && (!forGpu || reuse <= 2.25);
+    // Apart, the first step runs for each position that the second one passes.
+    const WindowAxis &axis = axes[next];
+    double apart = std::min(axis.stride, axis.getSpan()) *
+                       (costs.getTaps(taps / axis.size) + FoldCosts::table) +
+                   costs.getTaps(axis.size);
+    return taps <= maxDirectTaps && costs.getTaps(taps) <= apart &&
+           !target.paysToStage(reuse);
   }
 
-  SmallVector<Step> plan() {
-    SmallVector<Step> steps;
-    for (size_t d : llvm::seq(axes.size()))
-      if (axes[d] != WindowAxis())
-        steps.push_back({choose(d), {d}});
+  sched::StepAttr makeStep(Method method, ArrayRef<int64_t> along) {
+    return sched::StepAttr::get(b.getContext(), method, along, {}, 0);
+  }
+
+  SmallVector<sched::StepAttr> plan() {
+    SmallVector<std::pair<Method, int64_t>> order;
+    for (int64_t d : getActiveAxes(axes))
+      order.emplace_back(choose(d), d);
     // Last axis first keeps the elements in order. Otherwise, what shrinks the
     // data most goes first, and the contiguous axis last.
-    auto getRank = [&](const Step &step) {
-      size_t d = step.axes[0];
-      double kept = step.method == Method::Tree
-                        ? 1.0 * resultShape[d] / shape[d]
-                        : 1 + (step.method == Method::Scan);
+    auto getRank = [&](std::pair<Method, int64_t> step) {
+      auto [method, d] = step;
+      double kept = method == Method::Tree ? 1.0 * resultShape[d] / shape[d]
+                                           : 1 + (method == Method::Scan);
       return std::pair(kept, d);
     };
-    if (window->hasAttr(marks::commutative))
-      llvm::sort(steps, [&](const Step &x, const Step &y) {
-        return getRank(x) < getRank(y);
-      });
+    if (window.getCommutative())
+      std::ranges::sort(order, {}, getRank);
     else
-      std::ranges::reverse(steps);
+      std::ranges::reverse(order);
 
-    SmallVector<Step> joined;
-    for (Step &step : steps) {
-      if (!joined.empty() && joined.back().method == Method::Direct &&
-          step.method == Method::Direct) {
-        SmallVector<size_t> both = joined.back().axes;
-        both.push_back(step.axes[0]);
-        if (canJoin(both)) {
-          llvm::sort(both);
-          joined.back().axes = both;
-          continue;
-        }
-      }
-      joined.push_back(step);
+    SmallVector<sched::StepAttr> steps;
+    for (auto [method, d] : order) {
+      SmallVector<int64_t> along = {d};
+      if (!steps.empty() && steps.back().getMethod() == Method::Direct &&
+          method == Method::Direct && paysToJoin(steps.back().getAxes(), d))
+        llvm::append_range(along, steps.pop_back_val().getAxes());
+      llvm::sort(along);
+      steps.push_back(makeStep(method, along));
     }
-    return joined;
+    return steps;
   }
 
-  SmallVector<WindowAxis> along(size_t d, WindowAxis axis) {
-    SmallVector<WindowAxis> all(axes.size());
-    all[d] = axis;
-    return all;
-  }
-
-  SmallVector<WindowAxis> select(ArrayRef<size_t> chosen) {
-    SmallVector<WindowAxis> all(axes.size());
-    for (size_t d : chosen)
-      all[d] = axes[d];
-    return all;
-  }
-
-  /// Without a method, the general path loops over each window.
-  void buildWindow(std::optional<Method> method, ArrayRef<WindowAxis> all) {
-    auto next =
-        ReduceWindowOp::create(b, window.getInits().getTypes(), values,
-                               window.getInits(), all, window.getAssociative());
-    IRMapping mapping;
-    window.getReducer().cloneInto(&next.getReducer(), mapping);
-    next->setDiscardableAttrs(window->getDiscardableAttrDictionary());
-    if (hasGaps)
-      next->removeAttr(marks::presence);
-    if (method)
-      setMethod(next, *method);
+  /// Without steps, the general path loops over each window.
+  void buildWindow(ArrayRef<sched::StepAttr> steps, ArrayRef<WindowAxis> all) {
+    sched::WindowOp next = window.buildLike(b, values, all);
+    // Trees and scans start from the identity, which needs all its flags.
+    if (hasGaps || steps.empty() || !steps.front().isTiled())
+      next.removePresentAttr();
+    if (!steps.empty())
+      next.setScheduleAttr(sched::ScheduleAttr::get(steps));
     values = next.getResults();
     shape.assign(next.getResultShape().begin(), next.getResultShape().end());
+  }
+
+  void buildWindow(std::optional<Method> method, int64_t d, WindowAxis axis) {
+    SmallVector<WindowAxis> all(axes.size());
+    all[d] = axis;
+    if (method)
+      return buildWindow(makeStep(*method, d), all);
+    buildWindow({}, all);
+  }
+
+  /// Neighbouring steps that work on tiles share a window, and so a kernel.
+  void buildTiled(ArrayRef<sched::StepAttr> steps) {
+    if (!steps.empty())
+      buildWindow(steps, selectAxes(axes, getAxesOf(steps)));
   }
 
   /// One long window is folded in chunks, which gives every core work and
@@ -269,14 +276,14 @@ private:
       // The last chunk is padded, which needs it to end where the input does.
       if (end != shape[d] && axis.size % chunk != 0)
         break;
-      buildWindow(method,
-                  along(d, {.size = chunk,
-                            .stride = chunk,
-                            .low = axis.low,
-                            .high = chunks * chunk - axis.low - shape[d]}));
+      buildWindow(method, d,
+                  {.size = chunk,
+                   .stride = chunk,
+                   .low = axis.low,
+                   .high = chunks * chunk - axis.low - shape[d]});
       axis = {.size = chunks};
     }
-    buildWindow(method, along(d, axis));
+    buildWindow(method, d, axis);
   }
 
   /// An inclusive scan of the whole axis, and a map that picks from it.
@@ -285,15 +292,13 @@ private:
     int64_t length = shape[d], windows = resultShape[d];
     bool forward = isPrefixScan(axis, windows);
     int64_t first = getScanShift(axis, windows);
-    // The kernel itself can shift its input among identities, if it drops no
-    // element that the first fold needs.
-    if (window->hasAttr(marks::monoid) && axis.stride == 1 &&
-        (forward ? first <= 0 : first + windows >= length))
-      return buildWindow(Method::Scan, along(d, axis));
+    if (window.getMonoid() && canScanInPlace(axis, length, windows))
+      return buildWindow(Method::Scan, d, axis);
     if (length > 1)
-      buildWindow(Method::Scan, along(d, {.size = length,
-                                          .low = forward ? length - 1 : 0,
-                                          .high = forward ? 0 : length - 1}));
+      buildWindow(Method::Scan, d,
+                  {.size = length,
+                   .low = forward ? length - 1 : 0,
+                   .high = forward ? 0 : length - 1});
     if (length > 1 && first == 0 && axis.stride == 1 && windows == length)
       return;
     int64_t last = first + (windows - 1) * axis.stride;
@@ -324,9 +329,10 @@ private:
   }
 
   ImplicitLocOpBuilder b;
-  ReduceWindowOp window;
+  sched::WindowOp window;
   std::optional<Method> forced;
-  bool forGpu;
+  sched::TargetAttr target;
+  FoldCosts costs;
   SmallVector<WindowAxis> axes;
   SmallVector<int64_t> shape;
   ArrayRef<int64_t> resultShape;
@@ -341,21 +347,30 @@ struct SeparateWindowsPass
   using SeparateWindowsBase::SeparateWindowsBase;
 
   void runOnOperation() override {
-    if (method == "general")
-      return;
-    std::optional<Method> forced = parseMethod(method);
-    if (!method.empty() && (!forced || *forced > Method::VanHerk)) {
-      emitError(getOperation()->getLoc())
+    Operation *root = getOperation();
+    std::optional<Method> forced;
+    for (Method each : {Method::Direct, Method::Doubling, Method::VanHerk})
+      if (method == ::getName(each))
+        forced = each;
+    if (!forced && !method.empty() && method != "general") {
+      emitError(root->getLoc())
           << "unknown window method '" << method
           << "'; choose direct, doubling, van-herk or general";
       return signalPassFailure();
     }
-    getOperation()->walk([&](ReduceWindowOp window) {
-      if (getMethod(window))
+    if (failed(requireStaticShapes(root)))
+      return signalPassFailure();
+    sched::TargetAttr target = sched::getTarget(root, forGpu);
+    if (forGpu)
+      root->setAttr(sched::attrs::target, target);
+    if (method == "general")
+      return;
+    root->walk([](ReduceWindowOp window) { normalizeReducer(window); });
+    root->walk([&](sched::WindowOp window) {
+      if (window.getSchedule())
         return;
       Location loc = window.getLoc();
-      std::string report =
-          Separator(normalizeReducer(window), forced, forGpu).run();
+      std::string report = Separator(window, forced, target).run();
       remark::passed(loc, remark::RemarkOpts::name("window").category("pane"))
           << report;
     });

@@ -1,9 +1,12 @@
 // Rebuilds a module with booleans stored as bytes, complex numbers as two
 // floats and narrow floats as their bits.
 
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "ExpandReal.h"
 #include "NarrowFloats.h"
 #include "Utils/Element.h"
+#include "Utils/ExactFolds.h"
 #include "Utils/ExpandComplex.h"
 #include "Utils/ScalarConvert.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -81,17 +84,24 @@ static ArrayAttr repeatForParts(ArrayAttr attributes, TypeRange types) {
   return ArrayAttr::get(attributes.getContext(), repeated);
 }
 
+/// A complex scalar becomes two arguments, which moves those after it.
+static void renumberDonors(func::FuncOp function, TypeRange oldArguments) {
+  for (unsigned i : llvm::seq(function.getNumArguments()))
+    if (auto donor =
+            function.getArgAttrOfType<IntegerAttr>(i, kernel::attrs::mayAlias))
+      function.setArgAttr(
+          i, kernel::attrs::mayAlias,
+          IntegerAttr::get(
+              donor.getType(),
+              legalizeTypes(oldArguments.take_front(donor.getInt())).size()));
+}
+
 /// Whether `op` only passes its operands on, whatever their types.
 static bool isStructural(Operation *op) {
   return op->hasTrait<OpTrait::IsTerminator>() ||
          isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
-             scf::ExecuteRegionOp, func::CallOp, memref::AllocaScopeOp>(op);
-}
-
-/// Whether `op` is a kernel, or a combining function that kernels call.
-static bool holdsKernelCode(Operation *op) {
-  auto function = dyn_cast<func::FuncOp>(op);
-  return function ? function.isPrivate() : isa<scf::ParallelOp>(op);
+             scf::ExecuteRegionOp, func::CallOp, memref::AllocaScopeOp,
+             kernel::FoldOp>(op);
 }
 
 static bool isLegalizable(Operation *op) {
@@ -167,8 +177,8 @@ void Legalizer::define(ValueRange values, ValueRange legal) {
 
 LogicalResult Legalizer::rebuild(Region &from, Region &to) {
   OpBuilder::InsertionGuard guard(*this);
-  llvm::SaveAndRestore scope(inKernel,
-                             inKernel || holdsKernelCode(from.getParentOp()));
+  llvm::SaveAndRestore scope(
+      inKernel, inKernel || isa<kernel::LaunchOp>(from.getParentOp()));
   for (Block &block : from) {
     Block *legal = createBlock(&to, to.end());
     for (BlockArgument argument : block.getArguments())
@@ -210,6 +220,7 @@ LogicalResult Legalizer::rebuildAsItIs(Operation *op) {
                                              legalizeTypes(type.getResults())));
     function.setArgAttrsAttr(
         repeatForParts(function.getArgAttrsAttr(), type.getInputs()));
+    renumberDonors(function, type.getInputs());
     function.setResAttrsAttr(
         repeatForParts(function.getResAttrsAttr(), type.getResults()));
   } else if (auto global = dyn_cast<memref::GlobalOp>(legal)) {
@@ -314,14 +325,6 @@ Value Legalizer::decode(Value narrow) {
   return getCodec(narrow).decode(getOne(narrow));
 }
 
-/// Whether `op` is the +0 that `keepRounding` adds to a converted integer.
-static bool onlyKeepsRounding(Operation *op) {
-  return isa<arith::AddFOp>(op) &&
-         matchPattern(op->getOperand(1), m_PosZeroFloat()) &&
-         isa_and_nonnull<arith::SIToFPOp, arith::UIToFPOp>(
-             op->getOperand(0).getDefiningOp());
-}
-
 Parts Legalizer::rebuildNarrowOp(Operation *op) {
   using namespace arith;
   Value source = op->getOperand(0), result = op->getResult(0);
@@ -400,21 +403,6 @@ Parts Legalizer::computeWide(Operation *op) {
   return results;
 }
 
-/// Later folds must not join a conversion from an integer with a truncation.
-static void keepRoundings(ModuleOp module) {
-  if (!module.walk([](arith::TruncFOp) { return WalkResult::interrupt(); })
-           .wasInterrupted())
-    return;
-  module.walk([](Operation *op) {
-    if (!isa<arith::SIToFPOp, arith::UIToFPOp>(op) ||
-        llvm::all_of(op->getUsers(), onlyKeepsRounding))
-      return;
-    OpBuilder builder(op->getNextNode());
-    Value kept = keepRounding(builder, op->getLoc(), op->getResult(0));
-    op->getResult(0).replaceAllUsesExcept(kept, kept.getDefiningOp());
-  });
-}
-
 namespace {
 struct LegalizeScalarsPass
     : pane::impl::LegalizeScalarsBase<LegalizeScalarsPass> {
@@ -423,7 +411,12 @@ struct LegalizeScalarsPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     OpBuilder builder(module);
-    LegalizeScalarsOptions options{nativeF16, nativeBF16, nativeF8};
+    sched::TargetAttr target = sched::getTarget(module);
+    LegalizeScalarsOptions options{
+        nativeF16 || target.isNative(builder.getF16Type()),
+        nativeBF16 || target.isNative(builder.getBF16Type()),
+        nativeF8 || (target.isNative(builder.getType<Float8E4M3FNType>()) &&
+                     target.isNative(builder.getType<Float8E5M2Type>()))};
     OwningOpRef<ModuleOp> legal = module.cloneWithoutRegions();
     if (failed(expandComplexOps(module)) ||
         failed(Legalizer(builder, options)
@@ -431,7 +424,7 @@ struct LegalizeScalarsPass
       return signalPassFailure();
     module.getBodyRegion().takeBody(legal->getBodyRegion());
     expandRealOps(module);
-    keepRoundings(module);
+    keepCasts(module);
   }
 };
 } // namespace

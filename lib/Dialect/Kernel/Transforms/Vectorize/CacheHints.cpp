@@ -1,17 +1,16 @@
 // Prefetches and streaming stores for vector loops.
 
 #include "CacheHints.h"
-#include "Dialect/Kernel/Utils/Loops.h"
 #include "Utils/Builders.h"
-#include "Utils/KernelForm.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
-static bool isInColumn(Operation *access, scf::ParallelOp loop) {
+static bool isInColumn(Operation *access, kernel::ParallelOp loop) {
   auto walk = access->getParentOfType<scf::ForOp>();
   return walk && loop->isAncestor(walk);
 }
@@ -23,10 +22,10 @@ template <typename Access> static int64_t getVectorBytes(Access access) {
 
 /// Asks for the lines `distance` bytes after those of `access`.
 template <typename Access>
-static void prefetch(Access access, int64_t distance) {
+static void prefetch(Access access, int64_t distance, int64_t lineBytes) {
   ImplicitLocOpBuilder b(access.getLoc(), access);
   int64_t bytes = getElementBytes(access.getMemRefType().getElementType());
-  for (int64_t line = 0; line < getVectorBytes(access); line += cacheLine)
+  for (int64_t line = 0; line < getVectorBytes(access); line += lineBytes)
     memref::PrefetchOp::create(
         b, access.getBase(),
         Value(Index(b, access.getIndices()[0]) + (line + distance) / bytes),
@@ -34,28 +33,28 @@ static void prefetch(Access access, int64_t distance) {
 }
 
 static bool isScratch(Value buffer) {
-  return buffer.getDefiningOp<memref::AllocaOp>();
+  return buffer.getDefiningOp<kernel::ScratchOp>();
 }
 
-void pane::prefetchColumns(scf::ParallelOp loop) {
-  constexpr int64_t distance = 4 * cacheLine;
+void CacheHints::prefetchColumns(kernel::ParallelOp loop) const {
+  int64_t distance = 4 * lineBytes;
   loop.walk([&](vector::LoadOp load) {
     if (isInColumn(load, loop) && !isScratch(load.getBase()))
-      prefetch(load, distance);
+      prefetch(load, distance, lineBytes);
   });
   loop.walk([&](vector::StoreOp store) {
     // What streams past the cache must not be fetched into it.
     if (isInColumn(store, loop) && !isScratch(store.getBase()) &&
         !isa<scf::IfOp>(store->getParentOp()))
-      prefetch(store, distance);
+      prefetch(store, distance, lineBytes);
   });
 }
 
-void pane::prefetchRows(scf::ParallelOp loop) {
+void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
   constexpr int64_t distance = 2048, smallestBuffer = 1 << 20;
-  SmallVector<int64_t> extents = getExtents(loop);
+  ArrayRef<int64_t> extents = loop.getLimits();
   llvm::MapVector<Value, SmallVector<vector::LoadOp>> loads;
-  for (auto load : loop.getOps<vector::LoadOp>())
+  for (auto load : loop.getBody()->getOps<vector::LoadOp>())
     if (!isScratch(load.getBase()))
       loads[load.getBase()].push_back(load);
   for (auto &[buffer, ofBuffer] : loads) {
@@ -67,19 +66,20 @@ void pane::prefetchRows(scf::ParallelOp loop) {
       step += getVectorBytes(load);
     // What follows a row is wasted, unless it is needed next or the row is
     // long.
-    bool readsMost = loop->getParentOfType<scf::ParallelOp>() ||
+    bool readsMost = loop->getParentOfType<kernel::ParallelOp>() ||
                      llvm::product_of(extents) * step >= bytes / 3 * 2;
     if (bytes >= smallestBuffer &&
         (readsMost || extents.back() * step >= 16 * distance))
       for (vector::LoadOp load : ofBuffer)
-        prefetch(load, distance);
+        prefetch(load, distance, lineBytes);
   }
 }
 
-static void stream(vector::StoreOp store, int64_t elementBytes) {
+static void stream(vector::StoreOp store, int64_t elementBytes,
+                   int64_t lineBytes) {
   ImplicitLocOpBuilder b(store.getLoc(), store);
   int64_t bytes = getVectorBytes(store);
-  int64_t alignment = std::min(bytes & -bytes, cacheLine);
+  int64_t alignment = std::min(bytes & -bytes, lineBytes);
   Index address = Index(b, memref::ExtractAlignedPointerAsIndexOp::create(
                                b, store.getBase())) +
                   Index(b, store.getIndices().front()) * elementBytes;
@@ -97,15 +97,15 @@ static void stream(vector::StoreOp store, int64_t elementBytes) {
 }
 
 /// Whether any stage of the kernel around `loop` loads from `buffer`.
-static bool isReadBack(Value buffer, scf::ParallelOp loop) {
-  auto tiles = loop->getParentOfType<scf::ParallelOp>();
+static bool isReadBack(Value buffer, kernel::ParallelOp loop) {
+  auto tiles = loop->getParentOfType<kernel::ParallelOp>();
   return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
     return isa<vector::LoadOp, memref::LoadOp>(user) &&
            (tiles ? tiles : loop)->isAncestor(user);
   });
 }
 
-void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
+void CacheHints::streamStores(kernel::ParallelOp loop) const {
   bool walksMemory = false;
   int64_t stepBytes = 0;
   loop.walk([&](Operation *op) {
@@ -126,20 +126,21 @@ void pane::streamStores(scf::ParallelOp loop, int64_t minBytes) {
     // An update may write a small part of a large buffer; a tiled kernel is
     // taken to write all of it.
     bool writesAll =
-        isInColumn(store, loop) || loop->getParentOfType<scf::ParallelOp>();
+        isInColumn(store, loop) || loop->getParentOfType<kernel::ParallelOp>();
     int64_t written =
         writesAll ? type.getNumElements() * elementBytes
-                  : ShapedType::getNumElements(getExtents(loop)) * bytes;
+                  : ShapedType::getNumElements(loop.getLimits()) * bytes;
     // A smaller kernel still finds much of its data in the last-level cache,
     // and only a column's stores, which nothing prefetches, gain from leaving
     // it.
-    int64_t read = ShapedType::getNumElements(getExtents(loop)) * stepBytes;
-    bool gains = isInColumn(store, loop) || read + written >= 4 * minBytes;
+    int64_t read = ShapedType::getNumElements(loop.getLimits()) * stepBytes;
+    bool gains =
+        isInColumn(store, loop) || read + written >= 4 * streamingBytes;
     // Only whole lines leave the write buffers quickly.
-    int64_t unit = isInColumn(store, loop) ? cacheLine : 16;
-    if (gains && written >= minBytes && bytes % unit == 0 &&
+    int64_t unit = isInColumn(store, loop) ? lineBytes : 16;
+    if (gains && written >= streamingBytes && bytes % unit == 0 &&
         isa<BlockArgument>(store.getBase()) &&
         !isReadBack(store.getBase(), loop))
-      stream(store, elementBytes);
+      stream(store, elementBytes, lineBytes);
   });
 }

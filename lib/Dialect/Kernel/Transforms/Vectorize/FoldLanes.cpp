@@ -1,10 +1,9 @@
-// Vector code for the fold loops of scans and long windows.
+// Vector code for the folds of scans and long windows.
 
 #include "FoldLanes.h"
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
-#include "Utils/KernelForm.h"
+#include "Dialect/Kernel/Utils/Loops.h"
 #include "Utils/Types.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -14,13 +13,12 @@ namespace {
 
 class FoldVectorizer {
 public:
-  FoldVectorizer(scf::ForOp loop, func::CallOp call, int64_t lanes)
-      : b(loop.getLoc(), loop), emitter(b, lanes), loop(loop), call(call),
-        lanes(lanes) {}
+  FoldVectorizer(kernel::FoldOp fold, int64_t lanes)
+      : b(fold.getLoc(), fold), emitter(b, lanes), fold(fold), lanes(lanes) {}
 
   /// Each lane folds its own elements, and a tree joins the lanes at the end.
   Values foldLanewise(Index vectors) {
-    Values inits = emitter.getVectors(loop.getInitArgs());
+    Values inits = emitter.getVectors(fold.getInits());
     auto foldAll = [&] {
       Values sums = buildFor(b, Index(b, 1), vectors, loadElements(Index(b, 0)),
                              [&](Index i, ValueRange carried) {
@@ -40,33 +38,35 @@ public:
   Values foldInOrder(Index vectors) {
     auto step = [&](Index i, ValueRange carried) {
       Values prefixes = scan(loadElements(i));
-      emitter.bindVectors(call.getResults(), combine(carried, prefixes));
-      for (Operation *op = call->getNextNode(); op->getNextNode();
-           op = op->getNextNode())
-        emitter.emit(op);
+      if (Region &write = fold.getWrite(); !write.empty()) {
+        emitter.bindConsecutive(write.getArgument(0), i * lanes);
+        emitter.bindVectors(write.getArguments().drop_front(),
+                            combine(carried, prefixes));
+        emitter.emit(write.front());
+      }
       // The next step waits for one combine, and not for a shuffle as well.
       return combine(carried, shuffle(prefixes, prefixes,
                                       [&](int64_t) { return lanes - 1; }));
     };
     return buildFor(b, Index(b, 0), vectors,
-                    emitter.getVectors(loop.getInitArgs()), step)
+                    emitter.getVectors(fold.getInits()), step)
         ->getResults();
   }
 
   void run(bool lanewise) {
-    Index vectors = Index(b, loop.getUpperBound()) / lanes;
+    Index vectors = Index(b, fold.getLength()).max(0) / lanes;
     Values folded = lanewise ? foldLanewise(vectors) : foldInOrder(vectors);
     for (Value &value : folded)
       value = vector::ExtractOp::create(b, value, 0);
-    loop.getInitArgsMutable().assign(folded);
-    loop.setLowerBound(vectors * lanes);
+    replaceByLoop(b, fold, vectors * lanes, folded);
   }
 
 private:
   Values combine(ValueRange left, ValueRange right) {
     Values arguments = left;
     llvm::append_range(arguments, right);
-    return emitter.emitCall(call, arguments);
+    emitter.bindVectors(fold.getCombine().getArguments(), arguments);
+    return emitter.emit(fold.getCombine().front());
   }
 
   Values shuffle(ValueRange first, ValueRange second,
@@ -79,12 +79,8 @@ private:
   }
 
   Values loadElements(Index vector) {
-    emitter.bindConsecutive(loop.getInductionVar(), vector * lanes);
-    for (Operation *op = &loop.getBody()->front(); op != call;
-         op = op->getNextNode())
-      emitter.emit(op);
-    return emitter.getVectors(
-        call.getOperands().take_back(loop.getNumResults()));
+    emitter.bindConsecutive(fold.getRead().getArgument(0), vector * lanes);
+    return emitter.emit(fold.getRead().front());
   }
 
   /// Sklansky's scan, whose first shuffles stay within 128 bits.
@@ -102,30 +98,25 @@ private:
 
   ImplicitLocOpBuilder b;
   LaneEmitter emitter;
-  scf::ForOp loop;
-  func::CallOp call;
+  kernel::FoldOp fold;
   int64_t lanes;
 };
 
 } // namespace
 
-void pane::vectorizeFold(scf::ForOp loop, int64_t vectorBytes) {
+void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
   // Independent sums hide the latency of one combine.
   constexpr int64_t lanewiseRegisters = 4;
-  func::CallOp call = *loop.getOps<func::CallOp>().begin();
-  // What follows the call is a scan's stores, even if they do not use its
-  // results.
-  bool lanewise = loop->hasAttr(marks::commutative) &&
-                  isa<scf::YieldOp>(call->getNextNode());
+  bool lanewise = fold.getCommutative() && fold.getWrite().empty();
   int64_t widest = 1;
-  for (Type type : loop.getResultTypes())
+  for (Type type : fold.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
   int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2);
-  int64_t trips = getConstantIntValue(loop.getUpperBound())
+  int64_t trips = getConstantIntValue(fold.getLength())
                       .value_or(std::numeric_limits<int64_t>::max());
   if (lanewise && trips >= 4 * lanewiseRegisters * lanes)
     lanes *= lanewiseRegisters;
   while (lanes > 2 && 2 * lanes > trips)
     lanes /= 2;
-  FoldVectorizer(loop, call, lanes).run(lanewise);
+  FoldVectorizer(fold, lanes).run(lanewise);
 }

@@ -1,14 +1,14 @@
-// Vector code for the fold loops of scans and long windows.
+// Vector code for the folds of scans and long windows.
 
 #ifndef PANE_LIB_DIALECT_KERNEL_TRANSFORMS_VECTORIZE_FOLDLANES_H
 #define PANE_LIB_DIALECT_KERNEL_TRANSFORMS_VECTORIZE_FOLDLANES_H
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
 
 namespace mlir::pane {
 
-/// Runs all whole vectors of `loop` ahead of it, and leaves it the rest.
-void vectorizeFold(scf::ForOp loop, int64_t vectorBytes);
+/// Replaces `fold` by a loop over its whole vectors, and one over the rest.
+void vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes);
 
 } // namespace mlir::pane
 

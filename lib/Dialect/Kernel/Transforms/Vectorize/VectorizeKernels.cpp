@@ -2,14 +2,15 @@
 
 #include "CacheHints.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Dialect/Kernel/Utils/Loops.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "FoldLanes.h"
-#include "Utils/KernelForm.h"
 #include "Utils/Simplify.h"
 #include "Utils/Types.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
@@ -37,29 +38,32 @@ static void expandCopy(memref::CopyOp copy) {
   Value differ = arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
                                        getAddress(copy.getSource()),
                                        getAddress(copy.getTarget()));
-  buildIf(b, differ, [&] { buildCopy(b, copy.getSource(), copy.getTarget()); });
+  buildIf(b, differ,
+          [&] { kernel::buildCopy(b, copy.getSource(), copy.getTarget()); });
   copy.erase();
 }
 
 /// Hoists what all iterations share, also loads of one-element buffers.
-static void hoistInvariants(LoopLikeOpInterface loop) {
+static void hoistInvariants(kernel::ParallelOp loop) {
   DenseSet<Value> stored;
   loop->walk([&](memref::StoreOp store) { stored.insert(store.getMemRef()); });
   moveLoopInvariantCode(
-      loop.getLoopRegions(),
-      [&](Value value, Region *) { return loop.isDefinedOutsideOfLoop(value); },
+      &loop->getRegion(0),
+      [](Value value, Region *body) {
+        return !body->isAncestor(value.getParentRegion());
+      },
       [&](Operation *op, Region *) {
         if (auto load = dyn_cast<memref::LoadOp>(op))
           return load.getMemRefType().getNumElements() == 1 &&
                  !stored.contains(load.getMemRef());
         return isPure(op);
       },
-      [&](Operation *op, Region *) { loop.moveOutOfLoop(op); });
+      [&](Operation *op, Region *) { op->moveBefore(loop); });
 }
 
 /// The lanes that fill whole registers with the narrowest stored or loaded
 /// type, and more for a short body.
-static int64_t chooseLanes(scf::ParallelOp loop, int64_t vectorBytes) {
+static int64_t chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
   int64_t narrowest = 8, widest = 1, ops = 0;
   loop.getBody()->walk([&](Operation *op) {
     Value value = isa<memref::StoreOp>(op) ? op->getOperand(0)
@@ -117,7 +121,7 @@ static void expandExtremum(Operation *op) {
 }
 
 /// Whether `loop` only stores values that it was given.
-static bool isFill(scf::ParallelOp loop) {
+static bool isFill(kernel::ParallelOp loop) {
   return llvm::all_of(loop.getBody()->without_terminator(), [](Operation &op) {
     return isa<memref::StoreOp>(op) ||
            (op.getNumResults() == 1 && op.getResult(0).getType().isIndex());
@@ -129,27 +133,26 @@ namespace {
 /// Replaces one parallel loop by a loop over vectors and one over the rest.
 class MapVectorizer {
 public:
-  MapVectorizer(scf::ParallelOp loop, int64_t vectorBytes)
+  MapVectorizer(kernel::ParallelOp loop, int64_t vectorBytes)
       : b(loop.getLoc(), loop), loop(loop), extents(getExtents(loop)),
         axis(extents.size() - 1), steps(chooseLanes(loop, vectorBytes)) {
     // A short last dimension, such as three colours, lies whole in each step.
-    int64_t last = extents.back();
+    int64_t last = extents.back().limit;
     bool isShort = last <= 4 || (last < steps && llvm::isPowerOf2_64(last));
-    if (axis > 0 && isShort && isZeroInteger(loop.getLowerBound().back()) &&
-        getConstantIntValue(loop.getUpperBound().back()) == last) {
+    if (axis > 0 && isShort && !extents.back().size) {
       --axis;
       depth = last;
       steps = std::max<int64_t>(steps / llvm::bit_ceil<uint64_t>(last), 1);
     }
-    steps = std::min<int64_t>(steps, llvm::bit_floor<uint64_t>(extents[axis]));
+    steps = std::min<int64_t>(steps,
+                              llvm::bit_floor<uint64_t>(extents[axis].limit));
   }
 
-  void run(int64_t streamingBytes) {
+  void run(CacheHints hints) {
     if (steps * depth < 2)
       return;
-    Index begin(b, loop.getLowerBound()[axis]);
-    Index count = (Index(b, loop.getUpperBound()[axis]) - begin).max(0);
-    bool overlaps = loop->hasAttr(marks::repeatable);
+    Index count = extents[axis].build(b).max(0);
+    bool overlaps = loop.getRepeatable();
     Index vectors = count / steps, covered = vectors * steps;
     if (overlaps) {
       Value isShort = count.isBelow(steps);
@@ -159,39 +162,37 @@ public:
     }
     bool isExact = isZeroInteger(Value(count % steps));
 
-    Values begins = loop.getLowerBound().take_front(axis + 1);
-    Values ends = loop.getUpperBound().take_front(axis + 1);
-    begins.back() = Index(b, 0);
-    ends.back() = vectors;
-    auto vectorized = cast<scf::ParallelOp>(
-        buildParallel(b, begins, ends, [&](ValueRange at) {
-          Index offset = Index(b, at.back()) * steps;
-          if (overlaps && !isExact)
-            offset = offset.min(count - steps);
-          emitStep(at.drop_back(), begin + offset);
-        }));
-
-    SmallVector<int64_t> vectorExtents(ArrayRef(extents).take_front(axis));
-    vectorExtents.push_back(llvm::divideCeil(extents[axis], steps));
-    vectorized->setAttr(marks::extents, b.getDenseI64ArrayAttr(vectorExtents));
+    SmallVector<kernel::Extent> box(ArrayRef(extents).take_front(axis));
+    box.emplace_back(vectors, llvm::divideCeil(extents[axis].limit, steps));
+    kernel::ParallelOp vectorized = buildLike(b, loop, box, [&](ValueRange at) {
+      Index offset = Index(b, at.back()) * steps;
+      emitStep(at.drop_back(),
+               overlaps && !isExact ? offset.min(count - steps) : offset);
+    });
+    vectorized.setLanes(steps * depth);
     // A line that is written twice costs more than streaming saves in a short
     // row.
-    if (isExact || vectorExtents.back() >= minStreamedVectors)
-      streamStores(vectorized, streamingBytes);
-    prefetchColumns(vectorized);
-    prefetchRows(vectorized);
+    if (isExact || box.back().limit >= minStreamedVectors)
+      hints.streamStores(vectorized);
+    hints.prefetchColumns(vectorized);
+    hints.prefetchRows(vectorized);
 
-    if (isZeroInteger(Value(count - covered)))
-      return loop.erase();
-    loop.getLowerBoundMutable()[axis].set(begin + covered);
-    extents[axis] = steps - 1;
-    loop->setAttr(marks::extents, b.getDenseI64ArrayAttr(extents));
+    Value rest = count - covered;
+    if (!isZeroInteger(rest) && steps > 1) {
+      extents[axis] = {rest, steps - 1};
+      buildLike(b, loop, extents, [&](ValueRange at) {
+        Values indices = at;
+        indices[axis] = covered + at[axis];
+        moveBody(b, *loop.getBody(), indices);
+      });
+    }
+    loop.erase();
   }
 
 private:
   void emitStep(ValueRange outer, Value first) {
     LaneEmitter emitter(b, steps * depth);
-    Values indices = loop.getInductionVars();
+    Values indices(loop.getIndices());
     for (auto [index, value] : llvm::zip(indices, outer))
       emitter.bindUniform(index, value);
     auto lanes = llvm::seq(steps * depth);
@@ -207,8 +208,8 @@ private:
   }
 
   ImplicitLocOpBuilder b;
-  scf::ParallelOp loop;
-  SmallVector<int64_t> extents;
+  kernel::ParallelOp loop;
+  SmallVector<kernel::Extent> extents;
   /// One vector holds `steps` positions of `axis`, each with `depth` lanes.
   size_t axis;
   int64_t steps, depth = 1;
@@ -220,46 +221,39 @@ struct VectorizeKernelsPass
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    if (failed(requireLegalScalars(module)))
+      return signalPassFailure();
+    sched::TargetAttr target = sched::getTarget(module);
+    int64_t bytes = vectorBytes ? vectorBytes : target.getVectorBytes();
+    if (bytes < 8 || bytes > 256 || !llvm::isPowerOf2_64(bytes)) {
+      emitError(module.getLoc(),
+                "vector-bytes must be a power of two from 8 to 256");
+      return signalPassFailure();
+    }
     simplify(module);
     module.walk(expandCopy);
-    SmallVector<scf::ParallelOp> loops;
-    module.walk([&](scf::ParallelOp loop) {
-      if (!loop->hasAttr(marks::tiles))
+    SmallVector<kernel::ParallelOp> loops;
+    module.walk([&](kernel::ParallelOp loop) {
+      auto launch = dyn_cast<kernel::LaunchOp>(*loop);
+      if (!loop.getLanes() && !(launch && launch.getTiled()))
         loops.push_back(loop);
     });
-    for (scf::ParallelOp loop : loops)
-      vectorize(loop);
-    inlineCalls();
+    for (kernel::ParallelOp loop : loops)
+      vectorize(loop, bytes, {target.getLineBytes(), streamingBytes});
     module.walk(expandExtremum);
     simplify(module);
   }
 
-  void vectorize(scf::ParallelOp loop) {
+  static void vectorize(kernel::ParallelOp loop, int64_t vectorBytes,
+                        CacheHints hints) {
+    loop.setLanes(1);
     hoistInvariants(loop);
-    for (scf::ForOp inner : loop.getOps<scf::ForOp>())
-      if (inner->hasAttr(marks::fold))
-        return vectorizeFold(inner, vectorBytes);
+    for (kernel::FoldOp fold : loop.getBody()->getOps<kernel::FoldOp>())
+      return vectorizeFold(fold, vectorBytes);
     loop = collapseLoops(loop);
     // Filling a narrow margin leaves nothing for lanes to share.
-    if (getExtents(loop).back() > 4 || !isFill(loop))
-      MapVectorizer(loop, vectorBytes).run(streamingBytes);
-  }
-
-  void inlineCalls() {
-    SymbolTable symbols(getOperation());
-    SetVector<Operation *> callees;
-    getOperation().walk([&](func::CallOp call) {
-      auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-      if (callee.isExternal() || !call->getParentOfType<scf::ParallelOp>())
-        return;
-      ImplicitLocOpBuilder b(call.getLoc(), call);
-      call->replaceAllUsesWith(
-          inlineCopy(b, callee.front(), call.getOperands()));
-      call.erase();
-      callees.insert(callee);
-    });
-    for (Operation *callee : callees)
-      callee->erase();
+    if (loop.getLimits().back() > 4 || !isFill(loop))
+      MapVectorizer(loop, vectorBytes).run(hints);
   }
 };
 

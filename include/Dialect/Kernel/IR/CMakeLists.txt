@@ -1,0 +1,6 @@
+pane_tablegen(KernelOps.td KernelDialect.h.inc -gen-dialect-decls -dialect=kernel)
+pane_tablegen(KernelOps.td KernelDialect.cpp.inc -gen-dialect-defs -dialect=kernel)
+pane_tablegen(KernelOps.td KernelInterfaces.h.inc -gen-op-interface-decls)
+pane_tablegen(KernelOps.td KernelInterfaces.cpp.inc -gen-op-interface-defs)
+pane_tablegen(KernelOps.td KernelOps.h.inc -gen-op-decls)
+pane_tablegen(KernelOps.td KernelOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,8 @@
+pane_tablegen(ScheduleOps.td ScheduleDialect.h.inc -gen-dialect-decls -dialect=sched)
+pane_tablegen(ScheduleOps.td ScheduleDialect.cpp.inc -gen-dialect-defs -dialect=sched)
+pane_tablegen(ScheduleOps.td ScheduleEnums.h.inc -gen-enum-decls)
+pane_tablegen(ScheduleOps.td ScheduleEnums.cpp.inc -gen-enum-defs)
+pane_tablegen(ScheduleOps.td ScheduleAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=sched)
+pane_tablegen(ScheduleOps.td ScheduleAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=sched)
+pane_tablegen(ScheduleOps.td ScheduleOps.h.inc -gen-op-decls)
+pane_tablegen(ScheduleOps.td ScheduleOps.cpp.inc -gen-op-defs)

@@ -1,0 +1,38 @@
+// The sched dialect, with its attributes and ops.
+
+#ifndef PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_H
+#define PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_H
+
+#include "Utils/Types.h"
+#include "Utils/Window.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpDefinition.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "Dialect/Schedule/IR/ScheduleDialect.h.inc"
+#include "Dialect/Schedule/IR/ScheduleEnums.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Schedule/IR/ScheduleAttrs.h.inc"
+#define GET_OP_CLASSES
+#include "Dialect/Schedule/IR/ScheduleOps.h.inc"
+
+namespace mlir::pane::sched {
+
+namespace attrs {
+constexpr StringLiteral target = "sched.target";
+constexpr StringLiteral chip = "sched.chip";
+} // namespace attrs
+
+/// The target of the module around `op`, or else any CPU or any GPU. The
+/// dialect must be loaded.
+TargetAttr getTarget(Operation *op, bool orElseGpu = false);
+
+/// Those that `steps` reduce, in that order.
+SmallVector<int64_t> getAxesOf(ArrayRef<StepAttr> steps);
+
+} // namespace mlir::pane::sched
+
+#endif // PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_H

@@ -1,0 +1,99 @@
+// The ops of the sched dialect.
+
+#ifndef PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_TD
+#define PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_TD
+
+include "Dialect/Schedule/IR/ScheduleAttrs.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+class Schedule_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Schedule_Dialect, mnemonic, traits>;
+
+def Schedule_State : Type<
+    CPred<"::mlir::pane::isElementType($_self) && ::mlir::pane::getStorageType($_self) == $_self">,
+    "signless integer, float or complex">;
+
+def Schedule_WindowOp : Schedule_Op<"window",
+    [RecursiveMemoryEffects, SameVariadicOperandSize, SingleBlock]> {
+  let summary = "A window whose reducer's laws are known, and its schedule";
+  let description = [{
+    It computes what `pane.reduce_window` does, but its inputs, inits and results
+    have the same element types. Together they are the reducer's *state*. These
+    clauses are promises, which let a schedule depart from the left fold:
+
+    | Clause | Promise |
+    |---|---|
+    | `monoid` | the reducer is associative, and the inits are its identity. Without it, the only schedule is a forward `scan` in one chunk |
+    | `commutative` | the elements may come in any order |
+    | `idempotent` | an element may count twice |
+    | `present` | these parts of the state are flags that have all bits set in every element, and so need no memory. Any padding must then be as good as a repeat of the edge |
+
+    The maps that make its inputs, and one that reads its results at their own
+    positions, are computed in its kernel.
+
+    ```mlir
+    func.func @box_sum(%x: tensor<100x512xi32>) -> tensor<86x498xi32> {
+      %zero = arith.constant 0 : i32
+      %sums = sched.window %x init %zero window [15, 15] monoid commutative
+          schedule <[<van_herk [0]>, <doubling [1] levels [3, 15]>] tile [28, 498]>
+          : tensor<100x512xi32> -> tensor<86x498xi32> {
+      ^bb0(%left: i32, %right: i32):
+        %sum = arith.addi %left, %right : i32
+        sched.yield %sum : i32
+      }
+      return %sums : tensor<86x498xi32>
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<RankedTensorOf<[Schedule_State]>>:$inputs,
+                       Variadic<Schedule_State>:$inits,
+                       DenseI64ArrayAttr:$window_dimensions,
+                       OptionalAttr<DenseI64ArrayAttr>:$window_strides,
+                       OptionalAttr<DenseI64ArrayAttr>:$base_dilations,
+                       OptionalAttr<DenseI64ArrayAttr>:$window_dilations,
+                       OptionalAttr<I64ElementsAttr>:$padding,
+                       UnitAttr:$monoid, UnitAttr:$commutative,
+                       UnitAttr:$idempotent,
+                       OptionalAttr<DenseI64ArrayAttr>:$present,
+                       OptionalAttr<Schedule_ScheduleAttr>:$schedule);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region SizedRegion<1>:$reducer);
+  let assemblyFormat = [{
+    $inputs `init` $inits `window` $window_dimensions
+    (`strides` $window_strides^)? (`base_dilations` $base_dilations^)?
+    (`window_dilations` $window_dilations^)?
+    (`padding` custom<Padding>($padding)^)?
+    (`monoid` $monoid^)? (`commutative` $commutative^)?
+    (`idempotent` $idempotent^)? (`present` $present^)? (`schedule` $schedule^)?
+    attr-dict `:` type($inputs) `->` type($results)
+    custom<Reducer>($reducer, type($inits))
+  }];
+  let builders = [
+    // Leaves the region empty, and makes no promise.
+    OpBuilder<(ins "ValueRange":$inputs, "ValueRange":$inits,
+                   "ArrayRef<WindowAxis>":$axes)>
+  ];
+  let extraClassDeclaration = [{
+    SmallVector<WindowAxis> getAxes();
+    ArrayRef<int64_t> getInputShape();
+    ArrayRef<int64_t> getResultShape();
+    /// A window with the same reducer and promises, and no schedule.
+    WindowOp buildLike(ImplicitLocOpBuilder &b, ValueRange inputs,
+                       ArrayRef<WindowAxis> axes);
+  }];
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+}
+
+def Schedule_YieldOp : Schedule_Op<"yield",
+    [Pure, Terminator, HasParent<"WindowOp">]> {
+  let summary = "Gives a reducer's next state";
+  let description = [{
+    Ends the region of a `sched.window`, which has an example.
+  }];
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+#endif // PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_TD

@@ -1,0 +1,3 @@
+pane_add_library(PaneScheduleToPane
+  ScheduleToPane.cpp
+  LINKS PaneIR PaneScheduleIR)

@@ -1,0 +1,78 @@
+// Short ways to build kernels.
+
+#include "Dialect/Kernel/IR/Builders.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+using namespace mlir::pane::kernel;
+
+Extent::Extent(Value size, int64_t limit) : size(size), limit(limit) {
+  std::optional<int64_t> known = getConstantIntValue(size);
+  if (known && *known >= 1 && *known <= limit)
+    *this = Extent(*known);
+}
+
+SmallVector<Extent> kernel::getExtents(ParallelOp op) {
+  SmallVector<Extent> extents;
+  auto next = op.getDynamicExtents().begin();
+  for (auto [size, limit] : llvm::zip(op.getStaticExtents(), op.getLimits()))
+    extents.push_back(ShapedType::isStatic(size) ? Extent(size)
+                                                 : Extent(*next++, limit));
+  return extents;
+}
+
+template <typename Op>
+static Op buildBox(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
+                   BodyBuilder body) {
+  if (extents.empty())
+    return buildBox<Op>(b, Extent(1), [&](ValueRange) { body({}); });
+  Values dynamic;
+  SmallVector<int64_t> sizes, limits;
+  for (const Extent &extent : extents) {
+    if (extent.size)
+      dynamic.push_back(extent.size);
+    sizes.push_back(extent.size ? ShapedType::kDynamic : extent.limit);
+    limits.push_back(extent.limit);
+  }
+  auto op = Op::create(b, dynamic, sizes, limits, /*repeatable=*/false,
+                       /*lanes=*/IntegerAttr());
+  OpBuilder::InsertionGuard guard(b);
+  Block *block = b.createBlock(&op.getRegion());
+  for (size_t d = 0; d < extents.size(); ++d)
+    block->addArgument(b.getIndexType(), b.getLoc());
+  b.setInsertionPoint(YieldOp::create(b));
+  body(block->getArguments());
+  return op;
+}
+
+LaunchOp kernel::buildLaunch(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                             BodyBuilder body) {
+  return buildBox<LaunchOp>(b, SmallVector<Extent>(shape), body);
+}
+
+StageOp kernel::buildStage(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
+                           BodyBuilder body) {
+  return buildBox<StageOp>(b, extents, body);
+}
+
+ParallelOp kernel::buildLike(ImplicitLocOpBuilder &b, ParallelOp model,
+                             ArrayRef<Extent> extents, BodyBuilder body) {
+  ParallelOp op = isa<StageOp>(model)
+                      ? ParallelOp(buildStage(b, extents, body))
+                      : ParallelOp(buildBox<LaunchOp>(b, extents, body));
+  op.setRepeatable(model.getRepeatable());
+  op.setLanes(model.getLanes());
+  return op;
+}
+
+void kernel::buildCopy(ImplicitLocOpBuilder &b, Value source, Value target) {
+  auto type = cast<MemRefType>(source.getType());
+  if (type.getNumElements() == 0)
+    return;
+  buildLaunch(b, type.getShape(), [&](ValueRange at) {
+    memref::StoreOp::create(b, memref::LoadOp::create(b, source, at), target,
+                            at);
+  }).setRepeatable(true);
+}

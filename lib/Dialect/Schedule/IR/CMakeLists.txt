@@ -1,0 +1,8 @@
+# The op and the attributes of the scheduled form.
+
+pane_add_library(PaneScheduleIR
+  Schedule.cpp
+  ScheduleDialect.cpp
+  ScheduleOps.cpp
+  Target.cpp
+  LINKS PaneUtils)

@@ -1,0 +1,138 @@
+// Makes the decisions that each schedule leaves open.
+
+#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Dialect/Schedule/Transforms/Passes.h"
+#include "TileSizes.h"
+#include "Utils/MathLibrary.h"
+#include "Utils/Simplify.h"
+#include "WithoutScratch.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::pane {
+#define GEN_PASS_DEF_TILEWINDOWS
+#include "Dialect/Schedule/Transforms/Passes.h.inc"
+} // namespace mlir::pane
+
+using namespace mlir;
+using namespace mlir::pane;
+using sched::Method;
+using sched::ScheduleAttr;
+
+/// How many elements of a line one task scans. Lines are split, at the price of
+/// reading them twice, only if they are too few to occupy the target. This
+/// never depends on the number of threads, and so neither does the result.
+static int64_t chooseChunk(const Chain &chain, sched::TargetAttr target) {
+  constexpr int64_t linesInTask = 32, fewestTasksOfWorker = 4;
+  size_t d = chain.steps.front().axes.front();
+  int64_t length = chain.resultShape[d], pitch = getPitch(chain.inputShape, d);
+  int64_t tasks = ShapedType::getNumElements(chain.inputShape.take_front(d)) *
+                  llvm::divideCeil(pitch, linesInTask);
+  // Each warp of a block takes a task, and a shorter one.
+  int64_t warps = target.getTileThreads() / target.getWarpSize();
+  int64_t wanted = target.getWorkers() * std::max(warps, fewestTasksOfWorker);
+  int64_t chunk = (pitch == 1 ? 16384 : 1024) / (warps > 1 ? 4 : 1);
+  bool splits = sched::WindowOp(chain.window).getMonoid() && tasks < wanted &&
+                length >= 4 * chunk;
+  return splits ? chunk : length;
+}
+
+static sched::StepAttr planLevels(sched::WindowOp window, sched::StepAttr step,
+                                  sched::TargetAttr target) {
+  if (step.getMethod() != Method::Doubling || !step.getLevels().empty())
+    return step;
+  SmallVector<int64_t> lengths;
+  int64_t byVanHerk = 0, size = window.getAxes()[step.getAxes()[0]].size;
+  for (const Level &level :
+       FoldCosts(window, target.hasSerialTiles()).planLevels(size)) {
+    if (level.length != byVanHerk)
+      lengths.push_back(level.length);
+    if (level.vanHerkPiece)
+      byVanHerk = level.length;
+  }
+  return sched::StepAttr::get(window.getContext(), Method::Doubling,
+                              step.getAxes(), lengths, byVanHerk);
+}
+
+/// A linalg reduction also combines its first element with the identity. That
+/// folds away, but not from a function such as log-add-exp.
+static bool callsLibrary(sched::WindowOp window) {
+  return llvm::any_of(window.getReducer().getOps(),
+                      [](Operation &op) { return comesFromMathLibrary(&op); });
+}
+
+/// Makes the last step a window of its own. Gives both windows.
+static std::array<sched::WindowOp, 2> splitLastStep(sched::WindowOp window) {
+  ImplicitLocOpBuilder b(window.getLoc(), window);
+  auto buildPart = [&](ValueRange inputs, ArrayRef<sched::StepAttr> steps) {
+    sched::WindowOp part = window.buildLike(
+        b, inputs, selectAxes(window.getAxes(), getAxesOf(steps)));
+    part.setScheduleAttr(ScheduleAttr::get(steps));
+    return part;
+  };
+  ArrayRef<sched::StepAttr> steps = window.getSchedule()->getSteps();
+  sched::WindowOp first = buildPart(window.getInputs(), steps.drop_back());
+  sched::WindowOp last = buildPart(first.getResults(), steps.back());
+  window.replaceAllUsesWith(last);
+  window.erase();
+  return {first, last};
+}
+
+/// Says whether it has replaced `window`.
+static bool complete(sched::WindowOp window, sched::TargetAttr target) {
+  MLIRContext *context = window.getContext();
+  ScheduleAttr given = *window.getSchedule();
+  auto steps = llvm::map_to_vector(given.getSteps(), [&](sched::StepAttr step) {
+    return planLevels(window, step, target);
+  });
+  Method method = steps.front().getMethod();
+  int64_t chunk = given.getChunk();
+  if (method == Method::Scan && chunk == 0)
+    chunk = chooseChunk(Chain(window), target);
+  window.setScheduleAttr(ScheduleAttr::get(context, steps, given.getTile(),
+                                           given.getStaged(), given.getByRows(),
+                                           chunk));
+  if (!steps.front().isTiled() || !given.getTile().empty())
+    return false;
+
+  Chain chain(window);
+  bool isStaged = stagesInput(chain, target);
+  std::optional<SmallVector<int64_t>> tile;
+  if (steps.size() > 1 || method != Method::Direct || isStaged ||
+      callsLibrary(window))
+    tile = chooseTile(chain, target);
+  if (tile) {
+    window.setScheduleAttr(ScheduleAttr::get(context, steps, *tile, isStaged,
+                                             goesByRows(chain, target), 0));
+    return false;
+  }
+  if (steps.size() > 1) {
+    for (sched::WindowOp part : splitLastStep(window))
+      complete(part, target);
+    return true;
+  }
+  ImplicitLocOpBuilder b(window.getLoc(), window);
+  window.replaceAllUsesWith(method == Method::Direct
+                                ? buildReduction(b, chain, target)
+                                : buildLevelMaps(b, chain, target));
+  window.erase();
+  return true;
+}
+
+namespace {
+struct TileWindowsPass : pane::impl::TileWindowsBase<TileWindowsPass> {
+  void runOnOperation() override {
+    Operation *root = getOperation();
+    if (failed(requireStaticShapes(root)))
+      return signalPassFailure();
+    bool hasBuilt = false;
+    root->walk([&](sched::WindowOp window) {
+      if (window.getSchedule())
+        hasBuilt |= complete(window, sched::getTarget(window));
+    });
+    if (hasBuilt)
+      simplify(root);
+  }
+};
+} // namespace
