@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -31,14 +32,40 @@ def export(program, results, folder, constants=False):
     return folder / "program.mlir", save(folder, "input", arguments)
 
 
+@dataclass
+class Runner:
+    """Runs a program, or the text of its `stage` after upstream's canonicalizer."""
+
+    command: list
+    stage: str = ""
+
+    def run(self, source, *flags):
+        if self.stage:
+            chip = [flag for flag in self.command if flag.startswith(("--target=", "--chip="))]
+            for step in (
+                ["pane-compile", source, f"--emit={self.stage}", *chip, "-o", f"{source}.stage"],
+                ["pane-opt", f"{source}.stage", "--canonicalize", "--cse", "-o", f"{source}.new"],
+            ):
+                if (done := capture(step)).returncode:
+                    return done
+            source = f"{source}.new"
+        return capture([*self.command, source, *flags])
+
+
+def capture(command):
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
 def find_faults(program, results, runner, constants=False):
     """Maps each wrong result to what is wrong with it. If the run fails, all are wrong."""
     with tempfile.TemporaryDirectory() as name:
         source, inputs = export(program, results, Path(name), constants)
         outputs = [Path(name, f"output{n}.npy") for n in range(len(results))]
-        command = [*runner, source, *(f"--input=@{path}" for path in inputs)]
-        command += [f"--output=@{path}" for path in outputs]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = runner.run(
+            source,
+            *(f"--input=@{path}" for path in inputs),
+            *(f"--output=@{path}" for path in outputs),
+        )
         if done.returncode:
             return dict.fromkeys(results, f"exit {done.returncode}: {done.stderr[:400]!r}")
         faults = {
@@ -89,8 +116,9 @@ def main():
     parser.add_argument("--only", default="", help="a regular expression for the cases' names")
     parser.add_argument("--constants", action="store_true", help="make every input a constant")
     parser.add_argument("--export", type=Path, help="write a folder for each case, and run none")
+    parser.add_argument("--canonicalize-after", metavar="STAGE", help="and go on from that text")
     options, flags = parser.parse_known_args()
-    runner = [options.runner, "--verify-each", *flags]
+    runner = Runner([options.runner, "--verify-each", *flags], options.canonicalize_after)
     outcomes = []
     for name, build in CASES.items():
         if not re.search(options.only, name):

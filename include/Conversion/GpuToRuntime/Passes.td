@@ -14,5 +14,6 @@ def GpuToRuntime : Pass<"pane-gpu-to-runtime", "ModuleOp"> {
     Option<"amd", "amd", "bool", "false", "Select AMD's device, not NVIDIA's">,
     Option<"simulated", "simulated", "bool", "false", "Select that device's simulator">
   ];
-  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect", "LLVM::LLVMDialect"];
+  let dependentDialects = ["arith::ArithDialect", "cf::ControlFlowDialect", "func::FuncDialect",
+                           "LLVM::LLVMDialect"];
 }

@@ -43,7 +43,7 @@ static Values getScalars(ValueRange values) {
 static void fillSplats(func::FuncOp function) {
   function.walk([](arith::ConstantOp constant) {
     auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
-    if (!splat || splat.getNumElements() == 1)
+    if (!splat || !isTensor(constant) || splat.getNumElements() == 1)
       return;
     for (OpOperand &use : llvm::make_early_inc_range(constant->getUses())) {
       ImplicitLocOpBuilder b(constant.getLoc(), use.getOwner());

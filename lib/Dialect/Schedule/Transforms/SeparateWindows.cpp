@@ -182,7 +182,7 @@ private:
   /// Whether a direct step along `next` is better done with the direct step
   /// before it, and no table between.
   bool paysToJoin(ArrayRef<int64_t> before, int64_t next) {
-    int64_t taps = 1;
+    int64_t taps = 1, loadsOfTap = 1;
     double reuse = 1;
     for (int64_t d : llvm::concat<const int64_t>(before, ArrayRef(next))) {
       // Padding along the lanes needs a staged table.
@@ -191,13 +191,18 @@ private:
         return false;
       taps *= axes[d].size;
       reuse *= 1.0 * axes[d].size / axes[d].stride;
+      // Lanes that are a stride apart are picked from as many vectors.
+      if (isLaneAxis(shape, d))
+        loadsOfTap = std::max(loadsOfTap, axes[d].stride);
     }
     // Apart, the first step runs for each position that the second one passes.
+    // Its table costs twice, as memory then rests while the second one runs.
     const WindowAxis &axis = axes[next];
-    double apart = std::min(axis.stride, axis.getSpan()) *
-                       (costs.getTaps(taps / axis.size) + FoldCosts::table) +
-                   costs.getTaps(axis.size);
-    return taps <= maxDirectTaps && costs.getTaps(taps) <= apart &&
+    double apart =
+        std::min(axis.stride, axis.getSpan()) *
+            (costs.getTaps(taps / axis.size) + 2 * FoldCosts::table) +
+        costs.getTaps(axis.size) * loadsOfTap;
+    return taps <= maxDirectTaps && costs.getTaps(taps) * loadsOfTap <= apart &&
            !target.paysToStage(reuse);
   }
 
