@@ -6,6 +6,8 @@
 // RUN: %{run} --target=cpu --guard-pages=after --entry=dilated_colours
 // RUN: %{run} --target=cpu --guard-pages=after --entry=padded_argmax
 // RUN: %{run} --target=cpu --guard-pages=after --entry=whole_pieces
+// RUN: %{run} --target=cuda-sim --window-method=van-herk --entry=longer_than_scratch
+// RUN: %{run} --target=cpu --entry=one_dilated_row
 // RUN: %{run} --target=cuda-sim --entry=padded_argmax
 
 // 235 is 29 pieces of 8, one for each lane, and 3 elements more.
@@ -61,4 +63,24 @@ func.func @padded_argmax(%x: tensor<2x900xi32>, %at: tensor<2x900xi32>)
     pane.yield %value, %position : i32, i32
   }
   return %y#0, %y#1 : tensor<2x900xi32>, tensor<2x900xi32>
+}
+
+func.func @longer_than_scratch(%x: tensor<30100xi32>, %init: i32) -> tensor<101xi32> {
+  %y = pane.reduce_window %x init %init window [30000] : tensor<30100xi32> -> tensor<101xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %r = arith.addi %a, %b : i32
+    pane.yield %r : i32
+  }
+  return %y : tensor<101xi32>
+}
+
+// One row has no holes, whatever its dilation.
+func.func @one_dilated_row(%x: tensor<1x99xi32>, %init: i32) -> tensor<2x80xi32> {
+  %y = pane.reduce_window %x init %init window [2, 20] base_dilations [3, 1] padding [[1, 1], [0, 0]]
+      : tensor<1x99xi32> -> tensor<2x80xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %r = arith.addi %a, %b : i32
+    pane.yield %r : i32
+  }
+  return %y : tensor<2x80xi32>
 }

@@ -1,7 +1,7 @@
 # The op and the attributes of the scheduled form.
 
 pane_add_library(PaneScheduleIR
-  Schedule.cpp
+  VerifySchedule.cpp
   ScheduleDialect.cpp
   ScheduleOps.cpp
   Target.cpp

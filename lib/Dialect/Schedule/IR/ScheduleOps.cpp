@@ -1,9 +1,9 @@
-// Builds and verifies a window. Schedule.cpp verifies its schedule.
+// Builds and verifies a window. VerifySchedule.cpp verifies its schedule.
 
 #include "Dialect/Schedule/IR/ScheduleOps.h"
-#include "Schedule.h"
 #include "Utils/Builders.h"
 #include "Utils/WindowAttributes.h"
+#include "VerifySchedule.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;

@@ -108,6 +108,8 @@ private:
              "mostly holes";
     if (lengths != shape)
       fillHoles(lengths);
+    for (WindowAxis &axis : axes)
+      axis.baseDilation = 1;
 
     SmallVector<std::string> report;
     SmallVector<sched::StepAttr> tiled;
@@ -142,8 +144,6 @@ private:
                          window.getInits());
     });
     shape.assign(lengths.begin(), lengths.end());
-    for (WindowAxis &axis : axes)
-      axis.baseDilation = 1;
   }
 
   /// The cheapest method along axis `d`, by its loads for each input element.

@@ -114,7 +114,7 @@ Values pane::buildLevelMaps(ImplicitLocOpBuilder &b, const Chain &chain,
   const WindowAxis &axis = chain.axes[d];
   SmallVector<Level> levels = step.levels;
   // Van Herk's method is sequential, and so no map.
-  if (llvm::any_of(levels, std::mem_fn(&Level::vanHerkPiece)))
+  if (levels.empty() || llvm::any_of(levels, std::mem_fn(&Level::vanHerkPiece)))
     levels =
         FoldCosts(chain.window, /*inSerialTile=*/false).planLevels(axis.size);
   Reader elements = readInput(b, chain, target), previous = elements;

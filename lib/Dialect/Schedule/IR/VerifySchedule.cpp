@@ -1,7 +1,7 @@
 // The rules that make a schedule compute its window. The emitter needs no
 // others, but that the scratch fits the target.
 
-#include "Schedule.h"
+#include "VerifySchedule.h"
 
 using namespace mlir;
 using namespace mlir::pane;

@@ -1,7 +1,7 @@
 // The rules that make a schedule compute its window.
 
-#ifndef PANE_LIB_DIALECT_SCHEDULE_IR_SCHEDULE_H
-#define PANE_LIB_DIALECT_SCHEDULE_IR_SCHEDULE_H
+#ifndef PANE_LIB_DIALECT_SCHEDULE_IR_VERIFYSCHEDULE_H
+#define PANE_LIB_DIALECT_SCHEDULE_IR_VERIFYSCHEDULE_H
 
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 
@@ -11,4 +11,4 @@ LogicalResult verifySchedule(WindowOp op);
 
 } // namespace mlir::pane::sched
 
-#endif // PANE_LIB_DIALECT_SCHEDULE_IR_SCHEDULE_H
+#endif // PANE_LIB_DIALECT_SCHEDULE_IR_VERIFYSCHEDULE_H
