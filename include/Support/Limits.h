@@ -12,6 +12,8 @@ namespace mlir::pane {
 
 constexpr unsigned maxRank = 64;
 constexpr unsigned maxTensorBytesLog2 = 48;
+/// So no size is larger, and a window this long covers any axis.
+constexpr int64_t maxExtent = int64_t{1} << maxTensorBytesLog2;
 /// Of brackets in the text, of tuples, and of regions and calls.
 constexpr unsigned maxNesting = 256;
 /// Of an attribute or type, where each operator of an affine expression counts

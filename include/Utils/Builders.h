@@ -3,6 +3,7 @@
 #ifndef PANE_UTILS_BUILDERS_H
 #define PANE_UTILS_BUILDERS_H
 
+#include "Utils/Sizes.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::linalg {
@@ -23,12 +24,14 @@ class Index {
 public:
   Index(ImplicitLocOpBuilder &b, Value value) : b(&b), value(value) {}
   Index(ImplicitLocOpBuilder &b, int64_t constant);
+  Index(ImplicitLocOpBuilder &b, Size size);
   operator Value() const { return value; }
 
   /// A right operand: a value or a constant.
   struct Operand {
     Operand(int64_t constant) : constant(constant) {}
     Operand(Value value) : value(value) {}
+    Operand(Size size) : value(size.getValue()), constant(size.getNumber()) {}
     Operand(const Index &index) : value(index.value) {}
     Value value;
     int64_t constant = 0;
@@ -44,6 +47,8 @@ public:
   Index ceilDiv(int64_t divisor) const {
     return (*this + (divisor - 1)) / divisor;
   }
+  /// A number if it is constant.
+  Size toSize() const;
 
   /// Comparisons give an `i1`.
   Value equals(Operand other) const;
@@ -90,19 +95,19 @@ Operation *buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
 
 /// Threads `carried` through all positions of `shape`, in row-major order.
 Values
-buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
-              ValueRange carried,
+buildLoopNest(ImplicitLocOpBuilder &b, const Sizes &shape, ValueRange carried,
               function_ref<Values(ValueRange position, ValueRange)> body);
 
 /// The row-major offset of `indices` in `shape`, and its inverse.
 Index linearize(ImplicitLocOpBuilder &b, ValueRange indices,
-                ArrayRef<int64_t> shape);
-Values delinearize(ImplicitLocOpBuilder &b, Value offset,
-                   ArrayRef<int64_t> shape);
+                const Sizes &shape);
+Values delinearize(ImplicitLocOpBuilder &b, Value offset, const Sizes &shape);
+/// Their product, which is a number only if all are.
+Size countElements(ImplicitLocOpBuilder &b, const Sizes &shape);
 
 /// Tensors of `shape` whose elements `body` computes from their indices, as a
 /// `linalg.generic` that reads by `tensor.extract`.
-Values buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+Values buildMap(ImplicitLocOpBuilder &b, const Sizes &shape,
                 function_ref<Values(ValueRange)> body);
 
 /// The elements at `indices` of each tensor.

@@ -33,6 +33,13 @@ struct WindowAxis {
   /// The number of windows over `inputSize` elements, or nothing if a position
   /// would pass 2^60. That limit keeps all index arithmetic from overflowing.
   std::optional<int64_t> getResultSize(int64_t inputSize) const;
+  /// The same, if it is one number for every size that an input can have.
+  std::optional<int64_t> getFixedResultSize() const;
+
+  /// For an axis of any size: one window over all of it, or a window for each
+  /// element that reaches back to the first, or on to the last.
+  static WindowAxis getWhole();
+  static WindowAxis getScan(bool isForward);
 };
 
 /// Those along which a window does anything.
@@ -40,6 +47,12 @@ SmallVector<int64_t> getActiveAxes(ArrayRef<WindowAxis> axes);
 /// `axes`, but that those which are not `chosen` do nothing.
 SmallVector<WindowAxis> selectAxes(ArrayRef<WindowAxis> axes,
                                    ArrayRef<int64_t> chosen);
+
+/// Below, a `length` and a number of `windows` may be `ShapedType::kDynamic`.
+/// What is then said to be so, or not to happen, holds for every size.
+
+/// Whether there may be windows although there is no element.
+bool mayLackElements(const WindowAxis &axis, int64_t length);
 
 /// Whether some window reaches before the first position, or after the last.
 struct Padding {
@@ -63,7 +76,7 @@ int64_t getScanShift(const WindowAxis &axis, int64_t windows);
 /// It must drop no element that the first fold needs.
 bool canScanInPlace(const WindowAxis &axis, int64_t length, int64_t windows);
 
-/// The elements between two neighbours along axis `d`.
+/// The elements between two neighbours along axis `d`. A `?` counts as many.
 int64_t getPitch(ArrayRef<int64_t> shape, size_t d);
 
 /// Whether one vector would hold several positions along axis `d`.

@@ -10,7 +10,8 @@
 using namespace mlir;
 
 bool pane::isView(Operation *op) {
-  return isa_and_nonnull<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op) ||
+  return isa_and_nonnull<tensor::CollapseShapeOp, tensor::ExpandShapeOp,
+                         tensor::CastOp>(op) ||
          isStorageCast(op);
 }
 

@@ -15,6 +15,14 @@ using namespace mlir::pane;
 Index::Index(ImplicitLocOpBuilder &b, int64_t constant)
     : b(&b), value(arith::ConstantIndexOp::create(b, constant)) {}
 
+Index::Index(ImplicitLocOpBuilder &b, Size size)
+    : b(&b), value(materialize(size)) {}
+
+Size Index::toSize() const {
+  std::optional<int64_t> number = getConstantIntValue(value);
+  return number ? Size(*number) : Size(value);
+}
+
 Value Index::materialize(Operand operand) const {
   return operand.value ? operand.value : Index(*b, operand.constant).value;
 }
@@ -133,7 +141,7 @@ Operation *pane::buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
       });
 }
 
-Values pane::buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+Values pane::buildLoopNest(ImplicitLocOpBuilder &b, const Sizes &shape,
                            ValueRange carried,
                            function_ref<Values(ValueRange, ValueRange)> body) {
   Values position;
@@ -144,7 +152,7 @@ Values pane::buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
       position.push_back(at);
       return nest(nest, soFar);
     };
-    int64_t size = shape[position.size()];
+    Size size = shape[position.size()];
     if (size == 1)
       return step(Index(b, 0), carried);
     return buildFor(b, Index(b, 0), Index(b, size), carried, step)
@@ -154,27 +162,30 @@ Values pane::buildLoopNest(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
 }
 
 /// `t`, if `high` is t / size and `low` is t % size.
-static Value matchSplit(Value high, Value low, int64_t size) {
+static Value matchSplit(Value high, Value low, Size size) {
   auto quotient = high.getDefiningOp<arith::DivUIOp>();
   auto remainder = low.getDefiningOp<arith::RemUIOp>();
+  auto isSize = [&](Value divisor) {
+    return size.isStatic() ? getConstantIntValue(divisor) == size.getNumber()
+                           : size == divisor;
+  };
   if (quotient && remainder && quotient.getLhs() == remainder.getLhs() &&
-      getConstantIntValue(quotient.getRhs()) == size &&
-      getConstantIntValue(remainder.getRhs()) == size)
+      isSize(quotient.getRhs()) && isSize(remainder.getRhs()))
     return quotient.getLhs();
   return nullptr;
 }
 
 Index pane::linearize(ImplicitLocOpBuilder &b, ValueRange indices,
-                      ArrayRef<int64_t> shape) {
+                      const Sizes &shape) {
   // Rejoining what a reshape has split keeps its accesses contiguous.
-  SmallVector<std::pair<Value, int64_t>> digits;
+  SmallVector<std::pair<Value, Size>> digits;
   for (auto [index, size] : llvm::zip_equal(indices, shape)) {
     if (size == 1)
       continue;
     Value whole =
         digits.empty() ? nullptr : matchSplit(digits.back().first, index, size);
     if (whole)
-      digits.back() = {whole, digits.back().second * size};
+      digits.back() = {whole, (Index(b, digits.back().second) * size).toSize()};
     else
       digits.emplace_back(index, size);
   }
@@ -185,13 +196,13 @@ Index pane::linearize(ImplicitLocOpBuilder &b, ValueRange indices,
 }
 
 Values pane::delinearize(ImplicitLocOpBuilder &b, Value offset,
-                         ArrayRef<int64_t> shape) {
+                         const Sizes &shape) {
   Values indices(shape.size(), Index(b, 0));
-  auto outermost = std::distance(
-      shape.begin(), llvm::find_if(shape, [](int64_t n) { return n > 1; }));
+  auto isLong = [](Size size) { return size != 0 && size != 1; };
+  auto outermost = llvm::find_if(shape, isLong) - shape.begin();
   Index rest(b, offset);
   for (int64_t d = std::ssize(shape) - 1; d > outermost; --d) {
-    if (shape[d] <= 1)
+    if (!isLong(shape[d]))
       continue;
     indices[d] = rest % shape[d];
     rest = rest / shape[d];
@@ -201,7 +212,16 @@ Values pane::delinearize(ImplicitLocOpBuilder &b, Value offset,
   return indices;
 }
 
-Values pane::buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+Size pane::countElements(ImplicitLocOpBuilder &b, const Sizes &shape) {
+  if (shape.getValues().empty())
+    return ShapedType::getNumElements(shape.getShape());
+  Index count(b, 1);
+  for (Size size : shape)
+    count = count * size;
+  return Value(count);
+}
+
+Values pane::buildMap(ImplicitLocOpBuilder &b, const Sizes &shape,
                       function_ref<Values(ValueRange)> body) {
   // The body comes first, because it decides the result types.
   Region region;
@@ -218,7 +238,8 @@ Values pane::buildMap(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
   }
   Values outputs;
   for (Value element : elements) {
-    outputs.push_back(tensor::EmptyOp::create(b, shape, element.getType()));
+    outputs.push_back(tensor::EmptyOp::create(
+        b, shape.getShape(), element.getType(), shape.getValues()));
     region.addArgument(element.getType(), b.getLoc());
   }
   auto generic = linalg::GenericOp::create(

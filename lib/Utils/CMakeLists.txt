@@ -9,6 +9,7 @@ pane_add_library(PaneUtils
   MergeEqualOps.cpp
   ScalarConvert.cpp
   Simplify.cpp
+  Sizes.cpp
   TypeLimits.cpp
   Types.cpp
   Window.cpp

@@ -1,6 +1,7 @@
 // The geometry of a window along one axis.
 
 #include "Utils/Window.h"
+#include "Support/Limits.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 #include <initializer_list>
@@ -21,6 +22,22 @@ std::optional<int64_t> WindowAxis::getResultSize(int64_t inputSize) const {
   return padded < span ? 0 : static_cast<int64_t>((padded - span) / stride + 1);
 }
 
+std::optional<int64_t> WindowAxis::getFixedResultSize() const {
+  std::optional<int64_t> fewest = getResultSize(0);
+  return fewest == getResultSize(maxExtent) ? fewest : std::nullopt;
+}
+
+WindowAxis WindowAxis::getWhole() {
+  return {.size = maxExtent, .stride = 2 * maxExtent, .high = maxExtent};
+}
+
+WindowAxis WindowAxis::getScan(bool isForward) {
+  int64_t rest = maxExtent - 1;
+  return {.size = maxExtent,
+          .low = isForward ? rest : 0,
+          .high = isForward ? 0 : rest};
+}
+
 SmallVector<int64_t> pane::getActiveAxes(ArrayRef<WindowAxis> axes) {
   SmallVector<int64_t> active;
   for (auto [d, axis] : llvm::enumerate(axes))
@@ -37,23 +54,35 @@ SmallVector<WindowAxis> pane::selectAxes(ArrayRef<WindowAxis> axes,
   return all;
 }
 
+bool pane::mayLackElements(const WindowAxis &axis, int64_t length) {
+  return length <= 0 && axis.getResultSize(0) != 0;
+}
+
 Padding pane::getPadding(const WindowAxis &axis, int64_t length,
                          int64_t windows) {
-  return {axis.low > 0, axis.getReach(windows) - axis.low > length};
+  return {axis.low > 0, ShapedType::isDynamic(length)
+                            ? axis.high > 0
+                            : axis.getReach(windows) - axis.low > length};
 }
 
 bool pane::holdsEdges(const WindowAxis &axis, int64_t length, int64_t windows) {
   return axis.windowDilation == 1 && axis.low < axis.size &&
-         (windows - 1) * axis.stride - axis.low < length;
+         (ShapedType::isDynamic(length)
+              ? axis.high < axis.size && !mayLackElements(axis, length)
+              : (windows - 1) * axis.stride - axis.low < length);
 }
 
 bool pane::isPrefixScan(const WindowAxis &axis, int64_t windows) {
+  if (ShapedType::isDynamic(windows))
+    return axis == WindowAxis::getScan(/*isForward=*/true);
   return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
          axis.baseDilation == 1 && axis.low >= (windows - 1) * axis.stride;
 }
 
 bool pane::isSuffixScan(const WindowAxis &axis, int64_t length,
                         int64_t windows) {
+  if (ShapedType::isDynamic(length))
+    return axis == WindowAxis::getScan(/*isForward=*/false);
   return windows > 1 && axis.size > 1 && axis.windowDilation == 1 &&
          axis.size - axis.low >= length;
 }
@@ -72,7 +101,13 @@ bool pane::canScanInPlace(const WindowAxis &axis, int64_t length,
 }
 
 int64_t pane::getPitch(ArrayRef<int64_t> shape, size_t d) {
-  return ShapedType::getNumElements(shape.drop_front(d + 1));
+  constexpr uint64_t many = 1024;
+  uint64_t pitch = 1;
+  for (int64_t size : shape.drop_front(d + 1))
+    pitch = std::min<uint64_t>(
+        llvm::SaturatingMultiply<uint64_t>(pitch, size < 0 ? many : size),
+        maxExtent);
+  return pitch;
 }
 
 bool pane::isLaneAxis(ArrayRef<int64_t> shape, size_t d) {

@@ -2,6 +2,7 @@
 // those of docs/semantics.md.
 
 #include "Utils/WindowAttributes.h"
+#include "Support/Limits.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -84,8 +85,11 @@ WindowAttributes::countWindows(ArrayRef<int64_t> input,
       return emitOptionalError(
           loc, "the window, stride, padding or dilated input in dimension ", d,
           " is longer than the limit of 2^60");
-    shape.push_back(isKnown ? *windows : size);
-    elements = llvm::SaturatingMultiply<uint64_t>(elements, axis.size);
+    shape.push_back(isKnown ? *windows
+                            : axis.getFixedResultSize().value_or(size));
+    // A window that covers an axis of any size is as long as that axis.
+    if (isKnown || axis.size != maxExtent)
+      elements = llvm::SaturatingMultiply<uint64_t>(elements, axis.size);
   }
   if (elements > uint64_t{1} << 60) // (W6)
     return emitOptionalError(

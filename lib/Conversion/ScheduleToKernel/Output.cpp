@@ -3,6 +3,7 @@
 #include "Output.h"
 #include "Analysis/Aliasing.h"
 #include "Dialect/Pane/Transforms/Fusion.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -57,9 +58,10 @@ Output::Output(ImplicitLocOpBuilder &b, sched::WindowOp window)
 void Output::store(ValueRange at, ValueRange state) {
   Values elements = state;
   if (epilogue)
-    elements = inlineElement(b, epilogue,
-                             reshapeIndices(b, at, window.getResultShape(),
-                                            getShape(tensors.front())));
+    elements =
+        inlineElement(b, epilogue,
+                      reshapeIndices(b, at, getSizes(window.getResult(0)),
+                                     getSizes(tensors.front())));
   Value position = linearize(b, at, window.getResultShape());
   for (auto [element, buffer] : llvm::zip_equal(elements, buffers))
     if (buffer)

@@ -37,7 +37,7 @@ static Real horner(Real x, ArrayRef<double> coefficients) {
 static Real iterate(Real start, int count,
                     function_ref<Real(Real, Real)> step) {
   CoreBuilder &b = start.b;
-  return {b, buildLoopNest(b, count, {start, start.like(0)},
+  return {b, buildLoopNest(b, Sizes(Size(count)), {start, start.like(0)},
                            [&](auto, ValueRange now) {
                              Real i{b, now[1]};
                              return Values{step({b, now[0]}, i), i + 1};

@@ -70,7 +70,8 @@ template <typename Op> static Value shift(CoreBuilder &b, ValueRange x) {
 static Value unsignedPower(CoreBuilder &b, ValueRange x) {
   Value one = b.constant(x[0].getType(), 1);
   return buildLoopNest(
-      b, b.getWidth(x[0]), {one, x[0], x[1]}, [&](auto, ValueRange now) {
+      b, Sizes(Size(b.getWidth(x[0]))), {one, x[0], x[1]},
+      [&](auto, ValueRange now) {
         Value product = now[0], base = now[1], bits = now[2];
         Value isOdd = b.test(IntTest::ne, b.make<arith::AndIOp>(bits, one), 0);
         return Values{

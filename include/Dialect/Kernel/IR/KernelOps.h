@@ -18,6 +18,7 @@
 /// The dialect's description has their meanings.
 namespace mlir::pane::kernel::attrs {
 constexpr StringLiteral signature = "kernel.signature";
+constexpr StringLiteral shapes = "kernel.shapes";
 constexpr StringLiteral mayAlias = "kernel.may_alias";
 constexpr StringLiteral tasks = "kernel.tasks";
 constexpr StringLiteral threadScratch = "kernel.thread_scratch";

@@ -19,6 +19,7 @@ def Kernel_Dialect : Dialect {
     | Attribute | On | Meaning |
     |---|---|---|
     | `kernel.signature` | a function | its type on tensors, which its flat buffers no longer show |
+    | `kernel.shapes` | a function with `?` | the function that checks its arguments' extents, and gives those of its results and the bytes of its buffers |
     | `kernel.may_alias` | a result's buffer | the number of a donated argument; the caller may pass one pointer for both |
     | `kernel.tasks` | a call | its first operands are 0 and a count; threads may run the callee on several ranges of those at once |
     | `kernel.thread_scratch` | a `memref.alloc` | it belongs to the thread, and is never freed |

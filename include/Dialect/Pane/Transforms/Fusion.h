@@ -12,7 +12,7 @@ bool isCheap(linalg::GenericOp map);
 
 /// The position in `to` of the element at `indices` in `from`, a reshape of it.
 Values reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
-                      ArrayRef<int64_t> from, ArrayRef<int64_t> to);
+                      ArrayRef<Size> from, ArrayRef<Size> to);
 
 } // namespace mlir::pane
 

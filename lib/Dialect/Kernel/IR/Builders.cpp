@@ -1,6 +1,7 @@
 // Short ways to build kernels.
 
 #include "Dialect/Kernel/IR/Builders.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -12,6 +13,18 @@ Extent::Extent(Value size, int64_t limit) : size(size), limit(limit) {
   std::optional<int64_t> known = getConstantIntValue(size);
   if (known && *known >= 1 && *known <= limit)
     *this = Extent(*known);
+}
+
+Extent Extent::inGroups(Value groups, int64_t count) const {
+  return {groups, hasLimit() ? llvm::divideCeilSigned(limit, count) : limit};
+}
+
+Sizes kernel::getBounds(ImplicitLocOpBuilder &b, ParallelOp op) {
+  Sizes bounds;
+  for (Extent extent : getExtents(op))
+    bounds.push_back(extent.hasLimit() ? Size(extent.limit)
+                                       : Size(extent.build(b).max(0)));
+  return bounds;
 }
 
 SmallVector<Extent> kernel::getExtents(ParallelOp op) {
@@ -47,9 +60,10 @@ static Op buildBox(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
   return op;
 }
 
-LaunchOp kernel::buildLaunch(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+LaunchOp kernel::buildLaunch(ImplicitLocOpBuilder &b, const Sizes &shape,
                              BodyBuilder body) {
-  return buildBox<LaunchOp>(b, SmallVector<Extent>(shape), body);
+  return buildBox<LaunchOp>(b, SmallVector<Extent>(ArrayRef<Size>(shape)),
+                            body);
 }
 
 StageOp kernel::buildStage(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
@@ -67,11 +81,34 @@ ParallelOp kernel::buildLike(ImplicitLocOpBuilder &b, ParallelOp model,
   return op;
 }
 
+Size kernel::buildSize(ImplicitLocOpBuilder &b, Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  if (type.hasStaticShape())
+    return type.getNumElements();
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  // An allocation and a view both end in their size.
+  if (!argument)
+    return buffer.getDefiningOp()->getOperands().back();
+  Block::BlockArgListType all = argument.getOwner()->getArguments();
+  auto later =
+      llvm::count_if(all.drop_front(argument.getArgNumber()), [](Value other) {
+        auto type = dyn_cast<MemRefType>(other.getType());
+        return type && !type.hasStaticShape();
+      });
+  return Value(Index(b, all[all.size() - later]) /
+               getElementBytes(type.getElementType()));
+}
+
+Value kernel::buildAlloc(ImplicitLocOpBuilder &b, Size elements, Type type) {
+  return memref::AllocOp::create(b, MemRefType::get(elements.getNumber(), type),
+                                 Sizes(elements).getValues());
+}
+
 void kernel::buildCopy(ImplicitLocOpBuilder &b, Value source, Value target) {
-  auto type = cast<MemRefType>(source.getType());
-  if (type.getNumElements() == 0)
+  Size size = buildSize(b, source);
+  if (size == 0)
     return;
-  buildLaunch(b, type.getShape(), [&](ValueRange at) {
+  buildLaunch(b, Sizes(size), [&](ValueRange at) {
     memref::StoreOp::create(b, memref::LoadOp::create(b, source, at), target,
                             at);
   }).setRepeatable(true);

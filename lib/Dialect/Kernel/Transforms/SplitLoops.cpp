@@ -149,7 +149,7 @@ static bool split(Operation *loop, sched::TargetAttr target) {
   });
   ImplicitLocOpBuilder b(loop->getLoc(), loop);
   int64_t tiles = llvm::divideCeil(columns, *width);
-  kernel::buildLaunch(b, tiles, [&](ValueRange at) {
+  kernel::buildLaunch(b, Sizes(Size(tiles)), [&](ValueRange at) {
     Index first = Index(b, at[0]) * *width;
     Index count = columns % *width == 0
                       ? Index(b, *width)

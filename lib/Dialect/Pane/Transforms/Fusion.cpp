@@ -6,6 +6,7 @@
 #include "Dialect/Pane/Transforms/Maps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/MergeEqualOps.h"
 #include "Utils/Simplify.h"
@@ -35,7 +36,7 @@ static constexpr int maxNesting = 8;
 /// A GPU passes 4 KiB of arguments to a kernel, 8 bytes for each.
 static constexpr size_t maxOperands = 256;
 
-Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+static Values reshapeStatic(ImplicitLocOpBuilder &b, ValueRange indices,
                             ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   // Only the dimensions that really split or merge need arithmetic.
   Values reshaped;
@@ -55,6 +56,36 @@ Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
     to = to.drop_front(given);
   }
   return reshaped;
+}
+
+Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+                            ArrayRef<Size> from, ArrayRef<Size> to) {
+  Sizes fromSizes = from, toSizes = to;
+  if (fromSizes.getValues().empty() && toSizes.getValues().empty())
+    return reshapeStatic(b, indices, fromSizes.getShape(), toSizes.getShape());
+  // Equal sizes at either end keep their indices, and 1 needs none.
+  for (bool atFront : {true, false}) {
+    auto getEnd = [&](auto range) {
+      return atFront ? range.front() : range.back();
+    };
+    auto drop = [&](auto range) {
+      return atFront ? range.drop_front() : range.drop_back();
+    };
+    if (from.empty() || to.empty())
+      break;
+    bool isEqual = getEnd(from) == getEnd(to);
+    if (!isEqual && getEnd(from) == 1)
+      return reshapeIndices(b, drop(indices), drop(from), to);
+    if (!isEqual && getEnd(to) != 1)
+      continue;
+    Values rest = isEqual
+                      ? reshapeIndices(b, drop(indices), drop(from), drop(to))
+                      : reshapeIndices(b, indices, from, drop(to));
+    rest.insert(atFront ? rest.begin() : rest.end(),
+                isEqual ? getEnd(indices) : Value(Index(b, 0)));
+    return rest;
+  }
+  return delinearize(b, linearize(b, indices, from), to);
 }
 
 /// The reads in `op` that are not of a single scalar.
@@ -313,10 +344,10 @@ private:
   void inlineAt(Site &site) {
     tensor::ExtractOp first = site.getFirst();
     ImplicitLocOpBuilder b(first.getLoc(), first);
-    Values elements =
-        inlineElement(b, map,
-                      reshapeIndices(b, first.getIndices(),
-                                     getShape(first.getTensor()), shape));
+    Values elements = inlineElement(b, map,
+                                    reshapeIndices(b, first.getIndices(),
+                                                   getSizes(first.getTensor()),
+                                                   getSizes(map.getResult(0))));
     for (tensor::ExtractOp read : site.reads) {
       auto result = cast<OpResult>(skipViews(read.getTensor()));
       read.replaceAllUsesWith(elements[result.getResultNumber()]);

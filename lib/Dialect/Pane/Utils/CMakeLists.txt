@@ -3,6 +3,7 @@
 pane_add_library(PaneCoreForm
   CoreBuilder.cpp
   Division.cpp
+  Extents.cpp
   StaticTensors.cpp
   Structured.cpp
-  LINKS PaneIR)
+  LINKS PaneScheduleIR PaneIR)
