@@ -55,6 +55,7 @@ config.environment["PATH"] = os.pathsep.join(map(str, folders))
 config.environment["PYTHONPATH"] = os.pathsep.join([str(build / "python"), str(tests / "Support")])
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["JAX_PLATFORMS"] = "cpu"
+config.environment["PANE_CACHE"] = "off"
 for name, value in os.environ.items():
     if re.match("HOME$|LLVM_PROFILE_FILE$|(CUDA|ROCM|ROCR|HIP|CCACHE)_", name):
         config.environment[name] = value

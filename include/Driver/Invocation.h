@@ -39,8 +39,10 @@ public:
   ~Invocation();
 
   /// Takes the arguments and then the results, and copies those that are not in
-  /// the memory where the executable needs them.
-  llvm::Error bind(llvm::ArrayRef<Buffer> memory);
+  /// the memory where the executable needs them. `extents` are as in
+  /// `CallTypes`, and are checked first.
+  llvm::Error bind(llvm::ArrayRef<Buffer> memory,
+                   llvm::ArrayRef<int64_t> extents = {});
 
   /// Calls, and waits for the device unless told not to.
   llvm::Error run(bool wait = true);
@@ -59,6 +61,7 @@ private:
 
   const Executable &executable;
   std::optional<PaneDeviceKind> home;
+  CallTypes types;
   llvm::SmallVector<Buffer, 8> bound;
   llvm::SmallVector<void *, 8> buffers;
   llvm::SmallVector<void *> deviceBuffers, hostBuffers;

@@ -12,6 +12,7 @@ class MemoryBuffer;
 
 namespace mlir::pane {
 
+class CacheEntry;
 class Compilation;
 
 struct LoadOptions {
@@ -24,6 +25,10 @@ struct LoadOptions {
   /// Turns `check.expect_*` calls into results that the caller compares.
   /// Otherwise a failed one ends the call, with a shorter report.
   bool liftChecks = false;
+  /// Lets `load`, `import` and `Executable::compile` use the disk cache that
+  /// PANE_CACHE names. If all three find their results there, the text is never
+  /// parsed. `verifyEach` and `remarks` turn it off.
+  bool useCache = true;
 };
 
 /// A scalar appears here as a rank-0 array.
@@ -32,6 +37,8 @@ struct Signature {
   std::vector<ArrayType> results;
   /// For each result, the donated argument that it succeeds.
   std::vector<std::optional<unsigned>> donors;
+
+  bool isStatic() const;
 };
 
 /// A check that compares the result at `result` with the one after it.
@@ -66,9 +73,17 @@ public:
   llvm::Expected<std::vector<ArrayType>>
   parseArgumentTypes(llvm::ArrayRef<std::string> texts) const;
 
-  /// Fixes `?` dimensions from `arguments`, and converts to the core form.
-  /// Everything below needs this first.
+  /// Converts to the core form. Everything below needs this first, and once.
+  ///
+  /// The arguments get the types `arguments`. Any `?` in those is kept, and the
+  /// code then suits every extent; `import(getSignature().arguments)` keeps
+  /// all. So does a program that came with its schedules or as kernels.
   llvm::Error import(llvm::ArrayRef<ArrayType> arguments);
+
+  /// The same text imported anew for static `arguments`, without any schedules.
+  /// The interpreter takes no `?`, so this is what it runs.
+  llvm::Expected<Program>
+  importReference(llvm::ArrayRef<ArrayType> arguments) const;
 
   /// The checks' results follow the program's own in the signature.
   llvm::ArrayRef<Check> getChecks() const { return checks; }
@@ -76,12 +91,23 @@ public:
     return signature.results.size() - 2 * checks.size();
   }
 
-  const std::shared_ptr<Compilation> &getCompilation() const {
-    return compilation;
-  }
+  /// Does any parsing and importing that the cache has let wait.
+  llvm::Expected<std::shared_ptr<Compilation>> getCompilation() const;
+  /// Null unless what is compiled from this program may be cached.
+  const CacheEntry *getCacheEntry() const { return cacheEntry.get(); }
 
 private:
-  std::shared_ptr<Compilation> compilation;
+  llvm::Error parse();
+  llvm::Error convert(llvm::ArrayRef<ArrayType> arguments);
+  llvm::Error recallOr(llvm::function_ref<llvm::Error()> work);
+
+  std::shared_ptr<const llvm::MemoryBuffer> text;
+  LoadOptions options;
+  /// What `import` was given.
+  std::optional<std::vector<ArrayType>> importedFor;
+  std::shared_ptr<const CacheEntry> cacheEntry;
+  /// Null as long as the cache has had every answer.
+  mutable std::shared_ptr<Compilation> compilation;
   std::string name;
   Signature signature;
   std::vector<Check> checks;

@@ -11,8 +11,10 @@ enum class Freedom : uint8_t;
 
 class ResultChecker {
 public:
-  /// `program` has been imported. `arguments` must outlive the checker.
-  ResultChecker(const Program &program, llvm::ArrayRef<Array> arguments);
+  /// `compilation` is that of a program which has been imported without `?`.
+  /// `arguments` must outlive the checker.
+  ResultChecker(std::shared_ptr<Compilation> compilation, size_t numResults,
+                llvm::ArrayRef<Array> arguments);
   ~ResultChecker();
 
   /// Copies an argument that a call will overwrite, if it may be needed.

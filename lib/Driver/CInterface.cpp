@@ -45,6 +45,37 @@ llvm::Error pane::checkSymbol(StringRef symbol) {
   return llvm::Error::success();
 }
 
+/// "int64_t arg0_dim1" for each `?` of the arguments.
+static SmallVector<std::string> declareExtents(const Signature &signature) {
+  SmallVector<std::string> parameters;
+  for (auto [index, type] : llvm::enumerate(signature.arguments))
+    for (auto [d, size] : llvm::enumerate(type.shape))
+      if (size == ArrayType::dynamic)
+        parameters.push_back(llvm::formatv("int64_t arg{0}_dim{1}", index, d));
+  return parameters;
+}
+
+static std::string declareOtherFunctions(StringRef symbol,
+                                         const Signature &signature) {
+  if (signature.isStatic())
+    return llvm::formatv(R"(/* The same, with those pointers in an array. */
+int32_t {0}_packed(void *const *buffers);)",
+                         symbol);
+  SmallVector<std::string> parameters = declareExtents(signature);
+  for (auto [index, type] : llvm::enumerate(signature.results))
+    if (!type.shape.empty())
+      parameters.push_back(llvm::formatv("int64_t result{0}_shape[{1}]", index,
+                                         type.shape.size()));
+  return llvm::formatv(
+      R"(/* The same, with the pointers in one array and the extents in another. */
+int32_t {0}_packed(void *const *buffers, const int64_t *extents);
+
+/* Gives the shapes of the results, and needs no device. Like the functions
+ * above, it returns 2 and writes nothing if the extents do not fit. */
+int32_t {0}_shapes({1});)",
+      symbol, llvm::join(parameters, ", "));
+}
+
 std::string CInterface::formatHeader() const {
   std::string comments;
   SmallVector<std::string> parameters;
@@ -59,9 +90,12 @@ std::string CInterface::formatHeader() const {
   for (auto [index, type] : llvm::enumerate(signature.results)) {
     std::optional<unsigned> alias = aliases[index];
     declare("result" + Twine(index), type, false,
-            alias ? "; may be arg" + Twine(*alias) + ", to update it in place"
+            alias ? "; may be arg" + Twine(*alias) +
+                        (type.isStatic() ? "" : " if that is as large") +
+                        ", to update it in place"
                   : Twine());
   }
+  parameters.append(declareExtents(signature));
   return llvm::formatv(
       R"({6} for {1} ({2}). Link with -lpane_runtime. */
 
@@ -80,8 +114,7 @@ extern "C" {{
  * 4 (interrupted). */
 int32_t {0}({5});
 
-/* The same, with those pointers in an array. */
-int32_t {0}_packed(void *const *buffers);
+{7}
 
 /* The target and the buffers, in JSON. */
 extern const char {0}_signature[];
@@ -101,13 +134,17 @@ const char *paneLastError(void);
 )",
       symbol, target, chip, onDevice ? "device" : "host", comments,
       parameters.empty() ? "void" : llvm::join(parameters, ", "),
-      headerSignature);
+      headerSignature, declareOtherFunctions(symbol, signature));
 }
 
 static json::Object describe(const ArrayType &type) {
-  return json::Object{{"dtype", type.element->dtype},
-                      {"shape", json::Array(type.shape)},
-                      {"bytes", type.getBytes()}};
+  json::Array shape;
+  for (int64_t size : type.shape)
+    shape.push_back(size == ArrayType::dynamic ? json::Value(nullptr) : size);
+  return json::Object{
+      {"dtype", type.element->dtype},
+      {"shape", std::move(shape)},
+      {"bytes", type.isStatic() ? json::Value(type.getBytes()) : nullptr}};
 }
 
 std::string CInterface::formatJson() const {

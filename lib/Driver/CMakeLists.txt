@@ -6,8 +6,10 @@ pane_add_library(PaneDriver
   CInterface.cpp
   Compare.cpp
   Compilation.cpp
+  DiskCache.cpp
   Emit.cpp
   Executable.cpp
+  Fingerprint.cpp
   Invocation.cpp
   Npy.cpp
   OutputFiles.cpp

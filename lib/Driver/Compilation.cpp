@@ -7,6 +7,7 @@
 #include "Import/Hlo.h"
 #include "Import/Pipeline.h"
 #include "Support/Error.h"
+#include "Support/Limits.h"
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/Pipeline.h"
 #include "Target/GPU/Pipelines.h"
@@ -40,11 +41,12 @@ struct RemarkPrinter : remark::detail::MLIRRemarkStreamerBase {
 } // namespace
 
 // A pool of threads costs more to start than it saves on one function.
-Compilation::Compilation(std::unique_ptr<llvm::MemoryBuffer> text,
+Compilation::Compilation(std::shared_ptr<const llvm::MemoryBuffer> source,
                          LoadOptions options)
-    : options(std::move(options)),
+    : text(std::move(source)), options(std::move(options)),
       context(getRegistry(), MLIRContext::Threading::DISABLED) {
-  sources.AddNewSourceBuffer(std::move(text), llvm::SMLoc());
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(text->getMemBufferRef()), llvm::SMLoc());
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { handle(diagnostic); });
@@ -86,6 +88,7 @@ void Compilation::handle(Diagnostic &diagnostic) {
     text += formatLocation(note.getLocation()) + "note: " + note.str() + "\n";
   if (!isError) {
     llvm::errs() << text;
+    warned = true;
     return;
   }
   errors += text;
@@ -123,6 +126,11 @@ Error Compilation::chooseEntry() {
     if (function.isPublic())
       exported.push_back(defined.back());
   }
+  for (auto function : module->getOps<func::FuncOp>())
+    if (auto rule =
+            function->getAttrOfType<FlatSymbolRefAttr>(kernel::attrs::shapes))
+      for (auto *names : {&defined, &exported})
+        llvm::erase(*names, rule.getValue());
   entryName = StringRef(options.entry).ltrim('@');
   if (entryName.empty())
     entryName = exported.size() == 1 && !llvm::is_contained(defined, "main")
@@ -149,6 +157,14 @@ Error Compilation::parse() {
   resumption = findResumption(getEntry());
   return run(*module,
              [](OpPassManager &pm) { pm.addPass(createSymbolDCEPass()); });
+}
+
+Error Compilation::dropSchedules() {
+  if (!resumption || getForm() >= Form::Kernel)
+    return Error::success();
+  resumption.reset();
+  return run(*module,
+             [](OpPassManager &pm) { pm.addPass(createScheduleToPane()); });
 }
 
 Error Compilation::import() {
@@ -180,7 +196,33 @@ Expected<std::string> Compilation::chooseChip(const CompileOptions &how) const {
   return resumption->chooseChip(how.target->vendor, how.chip);
 }
 
-Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
+static ShapeRule describeShapes(const Signature &signature,
+                                llvm::Function *function) {
+  // The C functions may need its name.
+  function->setName("pane.rule");
+  ShapeRule rule;
+  rule.function = function;
+  rule.argumentTypes = llvm::join(
+      llvm::map_range(signature.arguments, std::mem_fn(&ArrayType::str)), ", ");
+  for (const ArrayType &type : signature.arguments) {
+    int64_t limit = maxExtent / type.element->bytes;
+    for (int64_t size : type.shape)
+      limit /= std::max<int64_t>(size, 1);
+    for (int64_t size : type.shape)
+      if (size == ArrayType::dynamic)
+        rule.limits.push_back(std::exchange(limit, 0));
+    rule.numSizedBuffers += !type.isStatic();
+  }
+  for (const ArrayType &type : signature.results) {
+    rule.resultShapes.emplace_back(type.shape);
+    rule.numResultExtents += llvm::count(type.shape, ArrayType::dynamic);
+    rule.numSizedBuffers += !type.isStatic();
+  }
+  return rule;
+}
+
+Expected<NativeProgram> Compilation::lowerToNative(const Signature &signature,
+                                                   const CompileOptions &how,
                                                    const Chip &chip,
                                                    const Chip &host) {
   // The program's own name might be that of a library function.
@@ -188,9 +230,7 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
   auto entry = copy->lookupSymbol<func::FuncOp>(entryName);
   entry.setName(NativeProgram::bodyName);
   NativeProgram native;
-  unsigned arguments = getForm() < Form::Kernel
-                           ? entry.getNumArguments()
-                           : readKernelSignature(entry)->getNumInputs();
+  unsigned arguments = signature.arguments.size();
   for (unsigned i = 0; i < arguments; ++i)
     native.isByValue.push_back(chip.isGpu() && getForm() < Form::Kernel &&
                                i < how.isOnHost.size() && how.isOnHost[i] &&
@@ -209,18 +249,23 @@ Expected<NativeProgram> Compilation::lowerToNative(const CompileOptions &how,
     return error;
 
   auto body = copy->lookupSymbol<LLVM::LLVMFuncOp>(NativeProgram::bodyName);
-  for (unsigned i = arguments; i < body.getNumArguments(); ++i) {
+  for (unsigned i = arguments; i < arguments + signature.results.size(); ++i) {
     std::optional<unsigned> &alias = native.aliases.emplace_back();
     if (auto index =
             body.getArgAttrOfType<IntegerAttr>(i, kernel::attrs::mayAlias))
       alias = index.getInt();
     body.removeArgAttr(i, kernel::attrs::mayAlias);
   }
+  auto rule = dyn_cast_if_present<FlatSymbolRefAttr>(
+      body->removeAttr(kernel::attrs::shapes));
   if (Error error = CpuModule::translate(*copy, host).moveInto(native.module)) {
     if (errors.empty())
       return error;
     llvm::consumeError(std::move(error));
     return takeFailure();
   }
+  if (rule)
+    native.shapeRule = describeShapes(
+        signature, native.module->getIR().getFunction(rule.getValue()));
   return native;
 }

@@ -122,12 +122,21 @@ static void addConstant(llvm::Module &module, const Twine &name,
       value, name));
 }
 
-static void exportInterface(llvm::Module &module, const CInterface &interface) {
+static void exportInterface(NativeProgram &native,
+                            const CInterface &interface) {
+  llvm::Module &module = native.module->getIR();
   hideDefinitions(module);
   StringRef symbol = interface.symbol;
-  addPackedEntry(
-      *addEntry(*module.getFunction(NativeProgram::bodyName), symbol),
-      symbol + "_packed");
+  llvm::Function &body = *module.getFunction(NativeProgram::bodyName);
+  if (const std::optional<ShapeRule> &rule = native.shapeRule) {
+    llvm::Function &finder = *addShapeFinder(*rule, "pane.shapes");
+    hideDefinitions(module);
+    addPackedEntry(*addCheckedEntry(body, *rule, finder, symbol),
+                   symbol + "_packed", rule->getNumExtents());
+    addShapesEntry(*rule, finder, symbol + "_shapes");
+  } else {
+    addPackedEntry(*addEntry(body, symbol), symbol + "_packed", std::nullopt);
+  }
   llvm::LLVMContext &context = module.getContext();
   addConstant(
       module, symbol + "_signature",
@@ -136,21 +145,23 @@ static void exportInterface(llvm::Module &module, const CInterface &interface) {
               llvm::ConstantInt::get(context, APInt(32, PANE_ABI_VERSION)));
 }
 
-static Expected<Artifact> emitFromLlvm(const Program &program,
+static Expected<Artifact> emitFromLlvm(Compilation &compilation,
+                                       const Signature &signature,
                                        const CompileOptions &options,
                                        const Chip &chip, Stage stage,
                                        StringRef symbol) {
   // The host code of a GPU program does little, so it suits any machine.
-  Expected<NativeProgram> native = program.getCompilation()->lowerToNative(
-      options, chip, chip.isGpu() ? Chip() : chip);
+  Expected<NativeProgram> native = compilation.lowerToNative(
+      signature, options, chip, chip.isGpu() ? Chip() : chip);
   if (!native)
     return native.takeError();
   CpuModule &module = *native->module;
   Artifact artifact;
   if (stage == Stage::Object || stage == Stage::Shared) {
-    CInterface interface{symbol,       options.target->name,   chip.name,
-                         chip.isGpu(), program.getSignature(), native->aliases};
-    exportInterface(module.getIR(), interface);
+    CInterface interface{symbol,    options.target->name,
+                         chip.name, chip.isGpu(),
+                         signature, native->aliases};
+    exportInterface(*native, interface);
     artifact.header = interface.formatHeader();
   }
   module.optimize();
@@ -175,7 +186,10 @@ bool pane::isUsableSymbol(StringRef symbol) {
 Expected<Artifact> pane::emit(const Program &program,
                               const CompileOptions &options, Stage stage,
                               StringRef symbol) {
-  Compilation &compilation = *program.getCompilation();
+  Expected<std::shared_ptr<Compilation>> imported = program.getCompilation();
+  if (!imported)
+    return imported.takeError();
+  Compilation &compilation = **imported;
   if (Error error = checkStage(stage, *options.target, compilation.getForm()))
     return error;
   bool isLinkable = stage == Stage::Object || stage == Stage::Shared;
@@ -189,6 +203,7 @@ Expected<Artifact> pane::emit(const Program &program,
     return chip.takeError();
   if (isLinkable || stage == Stage::Llvm ||
       (stage == Stage::Asm && !chip->isGpu()))
-    return emitFromLlvm(program, options, *chip, stage, symbol);
+    return emitFromLlvm(compilation, program.getSignature(), options, *chip,
+                        stage, symbol);
   return emitFromMlir(compilation, options, *chip, stage);
 }

@@ -47,8 +47,9 @@ void *Invocation::allocate(size_t index, int64_t bytes) {
              : hostBuffers.emplace_back(paneAllocate(bytes));
 }
 
-Error Invocation::bind(ArrayRef<Buffer> memory) {
-  const Signature &signature = executable.getSignature();
+Error Invocation::bind(ArrayRef<Buffer> memory, ArrayRef<int64_t> extents) {
+  if (Error error = executable.findTypesFromExtents(extents, types))
+    return error;
   bound.assign(memory);
   auto place = [&](const ArrayType &type) {
     size_t index = buffers.size();
@@ -57,22 +58,23 @@ Error Invocation::bind(ArrayRef<Buffer> memory) {
                : allocate(index, type.getBytes());
   };
   return onTarget([&] {
-    for (auto [index, type] : llvm::enumerate(signature.arguments)) {
+    for (auto [index, type] : llvm::enumerate(types.arguments)) {
       buffers.push_back(place(type));
       if (buffers.back() != memory[index].data)
         copy({buffers.back(), executable.isOnDevice(index)}, memory[index],
              type.getBytes());
     }
-    for (auto [index, type] : llvm::enumerate(signature.results)) {
+    for (auto [index, type] : llvm::enumerate(types.results)) {
       std::optional<unsigned> alias = executable.getAlias(index);
-      buffers.push_back(alias && memory[*alias].writable ? buffers[*alias]
-                                                         : place(type));
+      bool isInPlace = alias && memory[*alias].writable &&
+                       types.arguments[*alias].getBytes() == type.getBytes();
+      buffers.push_back(isInPlace ? buffers[*alias] : place(type));
     }
   });
 }
 
 Error Invocation::run(bool wait) {
-  if (Error error = executable.call(buffers.data()))
+  if (Error error = executable.call(buffers.data(), types.extents))
     return error;
   if (!wait || !executable.getTarget().device)
     return Error::success();
@@ -80,10 +82,9 @@ Error Invocation::run(bool wait) {
 }
 
 Error Invocation::fetch() {
-  const Signature &signature = executable.getSignature();
   return onTarget([&] {
-    for (auto [result, type] : llvm::enumerate(signature.results)) {
-      size_t index = signature.arguments.size() + result;
+    for (auto [result, type] : llvm::enumerate(types.results)) {
+      size_t index = types.arguments.size() + result;
       copy(bound[index], {buffers[index], executable.isOnDevice(index)},
            type.getBytes());
     }
@@ -98,7 +99,8 @@ void Invocation::passOnDonations() {
     return llvm::count(buffers, buffer) > 1;
   };
   for (auto [index, donor] : llvm::enumerate(signature.donors))
-    if (donor && !isShared(buffers[*donor]) && !isShared(results[index]))
+    if (donor && types.arguments[*donor] == types.results[index] &&
+        !isShared(buffers[*donor]) && !isShared(results[index]))
       std::swap(buffers[*donor], results[index]);
 }
 

@@ -4,7 +4,9 @@
 #include "Compilation.h"
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "DiskCache.h"
 #include "Import/Entry.h"
+#include "Record.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
@@ -12,6 +14,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -155,26 +158,77 @@ Expected<Program> Program::load(StringRef path, const LoadOptions &options) {
   return load(std::move(*text), options);
 }
 
+bool Signature::isStatic() const {
+  return llvm::all_of(llvm::concat<const ArrayType>(arguments, results),
+                      std::mem_fn(&ArrayType::isStatic));
+}
+
+/// Takes from the cache what `work` would find out, or else does it.
+Error Program::recallOr(function_ref<Error()> work) {
+  if (!cacheEntry)
+    return work();
+  if (auto known = compilation ? std::nullopt : cacheEntry->read()) {
+    record::decode(*known, name, signature.arguments, signature.results,
+                   signature.donors);
+    return Error::success();
+  }
+  if (Error error = work())
+    return error;
+  // An entry has no room for these.
+  if (compilation->getResumption() || compilation->hasWarned() ||
+      !checks.empty())
+    cacheEntry = nullptr;
+  else
+    cacheEntry->write(record::encode(name, signature.arguments,
+                                     signature.results, signature.donors));
+  return Error::success();
+}
+
+Error Program::parse() {
+  compilation = std::make_shared<Compilation>(text, options);
+  if (Error error = compilation->parse())
+    return error;
+  FailureOr<Signature> declared = readSignature(*compilation);
+  if (failed(declared))
+    return compilation->takeFailure();
+  signature = std::move(*declared);
+  name = ("@" + compilation->getEntry().getName()).str();
+  return Error::success();
+}
+
 Expected<Program> Program::load(std::unique_ptr<llvm::MemoryBuffer> text,
                                 const LoadOptions &options) {
   if (text->getBufferSize() > maxProgramBytes)
     return badInput("the text passes the limit of 4 GiB for a program");
   Program program;
-  program.compilation = std::make_shared<Compilation>(std::move(text), options);
-  if (Error error = program.compilation->parse())
+  program.options = options;
+  // The file's name goes into the messages of failed checks.
+  if (options.useCache && !options.verifyEach && !options.remarks)
+    if (auto entry = CacheEntry::locate(
+            {text->getBuffer(), text->getBufferIdentifier(), options.entry,
+             llvm::toStringRef(options.liftChecks)}))
+      program.cacheEntry = std::make_shared<CacheEntry>(*entry);
+  program.text = std::move(text);
+  if (Error error = program.recallOr([&] { return program.parse(); }))
     return error;
-  func::FuncOp entry = program.compilation->getEntry();
-  FailureOr<Signature> signature = readSignature(*program.compilation);
-  if (failed(signature))
-    return program.compilation->takeFailure();
-  program.signature = std::move(*signature);
-  program.name = ("@" + entry.getName()).str();
   return program;
 }
 
+Expected<std::shared_ptr<Compilation>> Program::getCompilation() const {
+  if (compilation)
+    return compilation;
+  Program twin = *this;
+  if (Error error = twin.parse())
+    return error;
+  if (Error error = importedFor ? twin.convert(*importedFor) : Error::success())
+    return error;
+  return compilation = twin.compilation;
+}
+
 StringRef Program::getChip() const {
-  const std::optional<Resumption> &resumption = compilation->getResumption();
-  return resumption ? StringRef(resumption->chip) : "";
+  return compilation && compilation->getResumption()
+             ? StringRef(compilation->getResumption()->chip)
+             : "";
 }
 
 Error Program::checkArgument(unsigned index, const ArrayType &actual) const {
@@ -201,12 +255,41 @@ Program::parseArgumentTypes(ArrayRef<std::string> texts) const {
 }
 
 Error Program::import(ArrayRef<ArrayType> arguments) {
+  importedFor = arguments;
+  if (cacheEntry)
+    cacheEntry = std::make_shared<CacheEntry>(
+        cacheEntry->extend({"import", record::encode(*importedFor)}));
+  return recallOr([&]() -> Error {
+    if (Error error = compilation ? Error::success() : parse())
+      return error;
+    return convert(*importedFor);
+  });
+}
+
+Expected<Program>
+Program::importReference(ArrayRef<ArrayType> arguments) const {
+  Program reference;
+  reference.text = text;
+  reference.options = options;
+  reference.options.remarks = false;
+  if (Error error = reference.parse())
+    return error;
+  if (Error error = reference.compilation->dropSchedules())
+    return error;
+  if (Error error = reference.import(arguments))
+    return error;
+  return reference;
+}
+
+Error Program::convert(ArrayRef<ArrayType> arguments) {
   if (compilation->getForm() >= Form::Kernel)
     return Error::success();
   func::FuncOp entry = compilation->getEntry();
-  if (!llvm::all_of(
-          llvm::concat<ArrayType>(signature.arguments, signature.results),
-          std::mem_fn(&ArrayType::isStatic))) {
+  auto areStatic = [](ArrayRef<ArrayType> types) {
+    return llvm::all_of(types, std::mem_fn(&ArrayType::isStatic));
+  };
+  if (compilation->getForm() == Form::Core && !signature.isStatic() &&
+      (areStatic(arguments) || arguments != ArrayRef(signature.arguments))) {
     auto shapes = llvm::map_to_vector(
         arguments, [](const ArrayType &type) { return ArrayRef(type.shape); });
     if (failed(refineArguments(entry, shapes)))
@@ -224,7 +307,7 @@ Error Program::import(ArrayRef<ArrayType> arguments) {
     return compilation->takeFailure();
   signature = std::move(*imported);
   for (auto [index, type] : llvm::enumerate(signature.results))
-    if (!type.isStatic())
+    if (!type.isStatic() && areStatic(signature.arguments))
       return badInput("result " + Twine(index) + " of " + name + " is " +
                       type.str() + ", whose shape the arguments do not fix");
   for (const LiftedCheck &check : getLiftedChecks(entry))

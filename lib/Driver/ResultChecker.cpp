@@ -16,12 +16,13 @@ using llvm::Expected;
 /// more unless a sum cancels, so most checks need no interpreter.
 static constexpr uint64_t closeUlps = 4;
 
-ResultChecker::ResultChecker(const Program &program, ArrayRef<Array> arguments)
-    : compilation(program.getCompilation()), originals(arguments) {
+ResultChecker::ResultChecker(std::shared_ptr<Compilation> imported,
+                             size_t numResults, ArrayRef<Array> arguments)
+    : compilation(std::move(imported)), originals(arguments) {
   // Nothing is known of the rounding in kernels, so they must match exactly.
   if (auto entry = llvm::expectedToOptional(compilation->getReference()))
     freedoms = findFreedoms(*entry);
-  freedoms.resize(program.getSignature().results.size(), Freedom::None);
+  freedoms.resize(numResults, Freedom::None);
   for (const Array &argument : arguments)
     this->arguments.push_back(argument.data());
 }

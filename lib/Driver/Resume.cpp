@@ -59,20 +59,67 @@ static std::optional<int64_t> countBytes(Type type) {
   return shaped.getNumElements() * getElementBytes(shaped.getElementType());
 }
 
+static bool holdsTensor(Type buffer, Type type) {
+  auto memory = dyn_cast<MemRefType>(buffer);
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!memory || !tensor)
+    return false;
+  if (!tensor.hasStaticShape())
+    return memory.getRank() == 1 && !memory.hasStaticShape();
+  return countBytes(buffer) && countBytes(buffer) == countBytes(tensor);
+}
+
+static int64_t countExtents(TypeRange types) {
+  int64_t count = 0;
+  for (Type type : types)
+    count += cast<ShapedType>(type).getNumDynamicDims();
+  return count;
+}
+
+/// Whether `entry` names a function from `extents` to `sizes` numbers.
+static bool hasShapeFunction(func::FuncOp entry, int64_t extents,
+                             int64_t sizes) {
+  auto name = entry->getAttrOfType<FlatSymbolRefAttr>(kernel::attrs::shapes);
+  auto function =
+      name ? SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(entry, name)
+           : nullptr;
+  Builder b(entry);
+  SmallVector<Type> parameters(extents, b.getIndexType());
+  parameters.push_back(MemRefType::get({sizes}, b.getI64Type()));
+  return function && !function.isExternal() &&
+         function.getFunctionType() == b.getFunctionType(parameters, {});
+}
+
 FailureOr<FunctionType> pane::readKernelSignature(func::FuncOp entry) {
   auto type = cast<FunctionType>(
       entry->getAttrOfType<TypeAttr>(kernel::attrs::signature).getValue());
-  auto holdsTensor = [](Type buffer, Type tensor) {
-    return isa<MemRefType>(buffer) && isa<RankedTensorType>(tensor) &&
-           countBytes(buffer) && countBytes(buffer) == countBytes(tensor);
+  auto refuse = [&](StringRef rule) {
+    return emitError(entry.getLoc())
+           << "@" << entry.getName() << " must " << rule << " of its "
+           << kernel::attrs::signature
+           << ", as pane-compile --emit=kernel writes it";
   };
   SmallVector<Type> tensors(type.getInputs());
   llvm::append_range(tensors, type.getResults());
-  if (entry.getNumResults() == 0 &&
-      llvm::equal(entry.getArgumentTypes(), tensors, holdsTensor))
-    return type;
-  return emitError(entry.getLoc())
-         << "@" << entry.getName() << " must take one buffer of the right size "
-         << "for each argument and result of its " << kernel::attrs::signature
-         << ", as pane-compile --emit=kernel writes it";
+  ArrayRef<Type> parameters = entry.getArgumentTypes();
+  int64_t sized = llvm::count_if(tensors, [](Type each) {
+    auto tensor = dyn_cast<RankedTensorType>(each);
+    return tensor && !tensor.hasStaticShape();
+  });
+  if (entry.getNumResults() != 0 ||
+      !llvm::equal(sized ? parameters.take_front(tensors.size()) : parameters,
+                   tensors, holdsTensor))
+    return refuse(
+        "take one buffer of the right size for each argument and result");
+  int64_t extents = countExtents(type.getInputs());
+  ArrayRef<Type> sizes = parameters.drop_front(tensors.size());
+  if (std::ssize(sizes) != extents + sized ||
+      !llvm::all_of(sizes, llvm::IsaPred<IndexType>))
+    return refuse("take an index for each ? of an argument, and then for each "
+                  "tensor with a ?");
+  if (sized ? !hasShapeFunction(entry, extents,
+                                countExtents(type.getResults()) + sized)
+            : entry->hasAttr(kernel::attrs::shapes))
+    return refuse("have a kernel.shapes only for a ?, and one that fits those");
+  return type;
 }

@@ -7,6 +7,7 @@ add_library(pane_runtime SHARED
   ControlGroups.cpp
   GuardedBlocks.cpp
   Memory.cpp
+  Shapes.cpp
   ThreadState.cpp
   GPU/Device.cpp
   GPU/Driver.cpp

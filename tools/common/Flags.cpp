@@ -38,10 +38,12 @@ bool CommonFlags::parse(int argc, char **argv, StringRef overview) {
                                      &llvm::errs());
 }
 
-Expected<Program> CommonFlags::loadProgram(bool liftChecks) const {
+Expected<Program> CommonFlags::loadProgram(bool liftChecks,
+                                           bool useCache) const {
   if (program.empty())
     return badInput("no program was given; --help shows the usage");
-  return Program::load(program, {entry, verifyEach, remarks, liftChecks});
+  return Program::load(program,
+                       {entry, verifyEach, remarks, liftChecks, useCache});
 }
 
 Expected<CompileOptions>

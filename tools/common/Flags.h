@@ -37,7 +37,7 @@ struct CommonFlags : WithoutLlvmFlags {
   /// Gives false after a message. --help and --version exit.
   bool parse(int argc, char **argv, llvm::StringRef overview);
 
-  llvm::Expected<Program> loadProgram(bool liftChecks) const;
+  llvm::Expected<Program> loadProgram(bool liftChecks, bool useCache) const;
   /// Without --chip, "auto" follows the chip that a program names, if it does.
   llvm::Expected<CompileOptions>
   getCompileOptions(llvm::StringRef targetName,

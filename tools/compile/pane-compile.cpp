@@ -45,7 +45,8 @@ struct Flags : CommonFlags {
       cl::desc("The C function's name (default: that of the output file)")};
   cl::list<std::string> inputTypes{
       "input-type", cl::value_desc("2x3xf32"),
-      cl::desc("One for each argument, to fix ? dimensions")};
+      cl::desc("One for each argument, to fix ? dimensions (default: code for "
+               "every extent)")};
 };
 } // namespace
 
@@ -100,11 +101,12 @@ static Error importProgram(Program &program, const Flags &flags) {
     if (Error error =
             program.parseArgumentTypes(flags.inputTypes).moveInto(types))
       return error;
-  for (auto [index, type] : llvm::enumerate(types))
-    if (!type.isStatic())
-      return badInput("argument " + llvm::Twine(index) + " is " + type.str() +
-                      "; give each argument's shape with --input-type");
-  return program.import(types);
+  if (Error error = program.import(types))
+    return error;
+  if (!flags.inputTypes.empty() && !program.getSignature().isStatic())
+    return badInput("the program was lowered for every extent, so --input-type "
+                    "cannot apply; start from its source");
+  return Error::success();
 }
 
 static Error compile(const Flags &flags) {
@@ -118,7 +120,8 @@ static Error compile(const Flags &flags) {
   std::string headerPath = hasHeader ? getOutputBase(flags) + ".h" : "";
   if (Error error = checkHeader(headerPath))
     return error;
-  Expected<Program> program = flags.loadProgram(/*liftChecks=*/false);
+  Expected<Program> program =
+      flags.loadProgram(/*liftChecks=*/false, /*useCache=*/false);
   if (!program)
     return program.takeError();
   Expected<CompileOptions> options = flags.getCompileOptions(

@@ -27,12 +27,26 @@ public:
   explicit Run(const RunnerFlags &flags) : flags(flags) {}
 
   Error perform() {
-    for (auto step :
-         {&Run::checkFlags, &Run::load, &Run::chooseTarget, &Run::checkCounts,
-          &Run::checkMemory, &Run::readInputs, &Run::import, &Run::checkMemory,
-          &Run::readExpected, &Run::openOutputs, &Run::compile,
-          &Run::prepareChecker, &Run::interpret, &Run::call, &Run::checkResults,
-          &Run::writeResults, &Run::benchmark, &Run::finish})
+    for (auto step : {&Run::checkFlags,
+                      &Run::load,
+                      &Run::chooseTarget,
+                      &Run::checkCounts,
+                      &Run::checkMemory,
+                      &Run::readInputs,
+                      &Run::import,
+                      &Run::findTypes,
+                      &Run::checkMemoryOfCall,
+                      &Run::readExpected,
+                      &Run::openOutputs,
+                      &Run::compile,
+                      &Run::importReference,
+                      &Run::prepareChecker,
+                      &Run::interpret,
+                      &Run::call,
+                      &Run::checkResults,
+                      &Run::writeResults,
+                      &Run::benchmark,
+                      &Run::finish})
       if (Error error = (this->*step)())
         return error;
     return Error::success();
@@ -46,9 +60,12 @@ private:
   Error checkMemory();
   Error readInputs();
   Error import();
+  Error findTypes();
+  Error checkMemoryOfCall();
   Error readExpected();
   Error openOutputs();
   Error compile();
+  Error importReference();
   Error prepareChecker();
   Error interpret();
   Error call();
@@ -59,7 +76,10 @@ private:
 
   Expected<Array> readInput(unsigned index);
   void spareEvidence();
-  Error callInto(Invocation &call, std::vector<Array> &arrays);
+  Error checkFits(std::vector<ArrayType> arrays);
+  bool needsChecker() const;
+  Error callInto(Invocation &call, ArrayRef<int64_t> extents,
+                 std::vector<Array> &arrays);
   Error compareWith(ArrayRef<Array> arrays, StringRef source);
   /// Adds the time that `work` takes to the compile time.
   Error timeCompiling(llvm::function_ref<Error()> work);
@@ -69,12 +89,16 @@ private:
   CompileOptions options;
   uint64_t seed = 0;
   Program program;
+  /// What the interpreter runs, to check the results.
+  Program referenceProgram;
+  CallTypes types;
   Executable executable;
   std::vector<Array> inputs, expected, reference, results;
   Invocation invocation{executable};
   /// Only for a check with the default tolerance.
   std::optional<ResultChecker> checker;
   OutputFiles files{flags.program};
+  bool isCompiled = false;
   double compileMs = 0;
   /// Names and numbers, for --json.
   std::vector<std::pair<StringRef, std::string>> figures;
@@ -133,8 +157,10 @@ Error Run::chooseTarget() {
 }
 
 Error Run::load() {
-  return timeCompiling(
-      [&] { return flags.loadProgram(/*liftChecks=*/true).moveInto(program); });
+  bool useCache = !flags.json && !flags.benchmark;
+  return timeCompiling([&] {
+    return flags.loadProgram(/*liftChecks=*/true, useCache).moveInto(program);
+  });
 }
 
 Error Run::checkCounts() {
@@ -142,10 +168,10 @@ Error Run::checkCounts() {
   size_t given = flags.inputs.size();
   if (given > arguments.size() ||
       (given < arguments.size() && !flags.randomInputs.getNumOccurrences())) {
-    auto types = llvm::map_range(arguments, std::mem_fn(&ArrayType::str));
+    auto names = llvm::map_range(arguments, std::mem_fn(&ArrayType::str));
     return badInput(
         program.getName() + " takes " + countOf(arguments.size(), "input") +
-        " (" + llvm::join(types, ", ") + "), but got " + Twine(given) +
+        " (" + llvm::join(names, ", ") + "), but got " + Twine(given) +
         (given < arguments.size() ? "; add --input or --random-inputs" : ""));
   }
   size_t count = getSignature().results.size();
@@ -159,13 +185,22 @@ Error Run::checkCounts() {
   return Error::success();
 }
 
-Error Run::checkMemory() {
-  std::vector<ArrayType> types = getSignature().arguments;
-  llvm::append_range(types, getSignature().results);
-  std::erase_if(types, std::not_fn(&ArrayType::isStatic));
-  if (Error error = checkFitsInMemory(types))
+Error Run::checkFits(std::vector<ArrayType> arrays) {
+  std::erase_if(arrays, std::not_fn(&ArrayType::isStatic));
+  if (Error error = checkFitsInMemory(arrays))
     return about(program.getName(), std::move(error));
   return Error::success();
+}
+
+Error Run::checkMemory() {
+  std::vector<ArrayType> arrays = getSignature().arguments;
+  llvm::append_range(arrays, getSignature().results);
+  return checkFits(std::move(arrays));
+}
+
+Error Run::checkMemoryOfCall() {
+  auto arrays = llvm::concat<ArrayType>(types.arguments, types.results);
+  return checkFits({arrays.begin(), arrays.end()});
 }
 
 Expected<Array> Run::readInput(unsigned index) {
@@ -193,15 +228,30 @@ Error Run::readInputs() {
 }
 
 Error Run::import() {
-  std::vector<ArrayType> types;
   for (const Array &input : inputs)
-    types.push_back(input.getType());
-  return timeCompiling([&] { return program.import(types); });
+    types.arguments.push_back(input.getType());
+  return timeCompiling([&] {
+    if (options.target->isInterpreter() && !getSignature().isStatic())
+      return program.importReference(types.arguments).moveInto(program);
+    return flags.keepDynamic ? program.import(getSignature().arguments)
+                             : program.import(types.arguments);
+  });
+}
+
+/// With `?`, only the compiled code knows the shapes of the results.
+Error Run::findTypes() {
+  if (getSignature().isStatic()) {
+    llvm::append_range(types.results, getSignature().results);
+    return Error::success();
+  }
+  if (Error error = compile())
+    return error;
+  return executable.findTypes(llvm::to_vector(types.arguments), types);
 }
 
 Error Run::readExpected() {
   for (auto [index, text] : llvm::enumerate(flags.expected)) {
-    const ArrayType &type = getSignature().results[index];
+    const ArrayType &type = types.results[index];
     std::string subject = describe("expected output", index, text);
     Expected<Array> array = readArray(text, type.element);
     if (!array)
@@ -228,13 +278,16 @@ Error Run::openOutputs() {
 }
 
 Error Run::compile() {
+  if (std::exchange(isCompiled, true))
+    return Error::success();
   return timeCompiling([&] {
     return Executable::compile(program, options).moveInto(executable);
   });
 }
 
-Error Run::callInto(Invocation &call, std::vector<Array> &arrays) {
-  for (auto [index, type] : llvm::enumerate(getSignature().results)) {
+Error Run::callInto(Invocation &call, ArrayRef<int64_t> extents,
+                    std::vector<Array> &arrays) {
+  for (auto [index, type] : llvm::enumerate(types.results)) {
     Expected<Array> array = Array::allocate(type);
     if (!array)
       return about("result " + Twine(index), array.takeError());
@@ -243,18 +296,45 @@ Error Run::callInto(Invocation &call, std::vector<Array> &arrays) {
   std::vector<Buffer> memory;
   for (const Array &array : llvm::concat<Array>(inputs, arrays))
     memory.push_back({array.data()});
-  if (Error error = call.bind(memory))
+  if (Error error = call.bind(memory, extents))
     return error;
   if (Error error = call.run())
     return error;
   return call.fetch();
 }
 
-Error Run::prepareChecker() {
-  if ((!flags.compare && expected.empty()) || flags.rtol.getNumOccurrences() ||
-      flags.atol.getNumOccurrences())
+bool Run::needsChecker() const {
+  return (flags.compare || !expected.empty()) &&
+         !flags.rtol.getNumOccurrences() && !flags.atol.getNumOccurrences();
+}
+
+Error Run::importReference() {
+  if (!flags.compare && !needsChecker())
     return Error::success();
-  checker.emplace(program, inputs);
+  if (getSignature().isStatic()) {
+    referenceProgram = program;
+    return Error::success();
+  }
+  if (Error error =
+          program.importReference(types.arguments).moveInto(referenceProgram))
+    return error;
+  // Kernels keep their `?`.
+  for (auto [index, own, fixed] :
+       llvm::enumerate(types.results, referenceProgram.getSignature().results))
+    if (!fixed.accepts(own))
+      return makeFailure(PaneCheckFailed,
+                         "result " + Twine(index) + " is " + own.str() +
+                             ", but the interpreter gives " + fixed.str());
+  return Error::success();
+}
+
+Error Run::prepareChecker() {
+  if (!needsChecker())
+    return Error::success();
+  auto compilation = referenceProgram.getCompilation();
+  if (!compilation)
+    return compilation.takeError();
+  checker.emplace(*compilation, types.results.size(), inputs);
   for (size_t i = 0; i < getSignature().results.size(); ++i)
     if (std::optional<unsigned> donor = executable.getAlias(i))
       if (Error error = checker->keepArgument(*donor))
@@ -267,16 +347,17 @@ Error Run::interpret() {
   if (!flags.compare)
     return Error::success();
   Expected<Executable> interpreter = Executable::compile(
-      program, {.target = llvm::cantFail(Target::find("interpreter"))});
+      referenceProgram,
+      {.target = llvm::cantFail(Target::find("interpreter"))});
   if (!interpreter)
     return interpreter.takeError();
   Invocation call(*interpreter);
-  return callInto(call, reference);
+  return callInto(call, {}, reference);
 }
 
 Error Run::call() {
   paneSimulatorConfigure(flags.threadOrder, flags.stats);
-  if (Error error = callInto(invocation, results))
+  if (Error error = callInto(invocation, types.extents, results))
     return error;
   if (!flags.stats)
     return Error::success();

@@ -19,6 +19,10 @@ struct RunnerFlags : CommonFlags {
   cl::opt<std::string> randomInputs{
       "random-inputs", cl::ValueOptional, cl::value_desc("seed"),
       cl::desc("Fills the arguments that were not given")};
+  cl::opt<bool> keepDynamic{
+      "keep-dynamic",
+      cl::desc(
+          "Compiles for every extent, and does not fix ? from the inputs")};
   cl::list<std::string> outputs{
       "output", cl::value_desc("@y.npy"),
       cl::desc("One for each result; without it, results are printed")};

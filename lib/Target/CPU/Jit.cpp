@@ -6,7 +6,8 @@
 #include "Target/CPU/CodeGen.h"
 #include "Target/CPU/EntryPoint.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h"
+#include "llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h"
 
 #include <dlfcn.h>
 
@@ -32,63 +33,81 @@ bool pane::isRuntimeSymbol(StringRef name) {
   return dlsym(getRuntime(), name.str().c_str()) != nullptr;
 }
 
-/// A JIT that takes symbols from the runtime and the libraries that it needs.
-/// Python does not load those into the global scope.
-static Expected<std::unique_ptr<orc::LLJIT>> createJit() {
-  auto findSymbols = [](orc::LLJIT &jit) -> Expected<orc::JITDylibSP> {
-    orc::JITDylib &library =
-        jit.getExecutionSession().createBareJITDylib("runtime");
-    library.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
-        llvm::sys::DynamicLibrary(getRuntime()), '\0'));
-    return &library;
-  };
-  return orc::LLJITBuilder()
-      .setProcessSymbolsJITDylibSetup(findSymbols)
-      .setPlatformSetUp(orc::setUpInactivePlatform)
-      .create();
-}
+constexpr StringLiteral entrySymbol = "pane.packed";
+constexpr StringLiteral shapesSymbol = "pane.shapes";
+constexpr StringLiteral prepareSymbol = "pane.prepare.entry";
+constexpr StringLiteral loadSymbol = "pane.load";
+constexpr StringLiteral unloadSymbol = "pane.unload";
 
 JitFunction::JitFunction() = default;
 
 JitFunction::~JitFunction() {
-  if (!unload)
-    return;
-  paneBeginCall();
-  unload();
-  paneEndCall();
+  if (unload) {
+    paneBeginCall();
+    unload();
+    paneEndCall();
+  }
+  llvm::consumeError(session->endSession());
 }
 
-Expected<std::unique_ptr<JitFunction>> JitFunction::compile(CpuModule &module,
-                                                            StringRef name) {
+Expected<std::string> JitFunction::compile(CpuModule &module, StringRef name,
+                                           const ShapeRule *rule) {
   llvm::Module &ir = module.getIR();
   hideDefinitions(ir);
-  addPackedEntry(*addEntry(*ir.getFunction(name), "pane.entry"), "pane.packed");
-  llvm::Function *preparation = ir.getFunction(prepareName);
-  if (preparation)
-    addEntry(*preparation, "pane.prepare.entry");
-  // LLJIT's own support for constructors takes milliseconds to set up.
-  replaceListByFunction(ir, "llvm.global_ctors", "pane.load");
-  replaceListByFunction(ir, "llvm.global_dtors", "pane.unload");
+  llvm::Function &body = *ir.getFunction(name);
+  addPackedEntry(rule ? *addCheckedEntry(body, *rule,
+                                         *addShapeFinder(*rule, shapesSymbol),
+                                         "pane.entry")
+                      : *addEntry(body, "pane.entry"),
+                 entrySymbol, rule ? rule->getNumExtents() : 0);
+  if (llvm::Function *preparation = ir.getFunction(prepareName))
+    addEntry(*preparation, prepareSymbol);
+  // ORC's own support for constructors takes milliseconds to set up.
+  replaceListByFunction(ir, "llvm.global_ctors", loadSymbol);
+  replaceListByFunction(ir, "llvm.global_dtors", unloadSymbol);
   module.optimize();
-  Expected<std::string> object = module.emit(llvm::CodeGenFileType::ObjectFile);
-  if (!object)
-    return object.takeError();
+  return module.emit(llvm::CodeGenFileType::ObjectFile);
+}
 
+// This needs no LLJIT, whose compiler takes longer to set up than all the rest.
+Expected<std::unique_ptr<JitFunction>> JitFunction::load(StringRef object) {
+  auto process = orc::SelfExecutorProcessControl::Create(
+      nullptr, std::make_unique<orc::InPlaceTaskDispatcher>());
+  if (!process)
+    return process.takeError();
   std::unique_ptr<JitFunction> function(new JitFunction);
-  if (Error error = createJit().moveInto(function->jit))
+  function->session =
+      std::make_unique<orc::ExecutionSession>(std::move(*process));
+  orc::ExecutionSession &session = *function->session;
+  function->linker = std::make_unique<orc::ObjectLinkingLayer>(session);
+  orc::JITDylib &library = session.createBareJITDylib("program");
+  // Python keeps the runtime, and what it needs, out of the global scope.
+  library.addGenerator(std::make_unique<orc::DynamicLibrarySearchGenerator>(
+      llvm::sys::DynamicLibrary(getRuntime()), '\0'));
+  if (Error error = function->linker->add(
+          library, llvm::MemoryBuffer::getMemBufferCopy(object)))
     return error;
-  orc::LLJIT &jit = *function->jit;
-  if (Error error =
-          jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(*object)))
-    return error;
-  Expected<orc::ExecutorAddr> entry = jit.lookup("pane.packed");
-  if (!entry)
-    return entry.takeError();
-  function->entry = entry->toPtr<int32_t(void *const *)>();
-  if (preparation)
-    function->preparation =
-        llvm::cantFail(jit.lookup("pane.prepare.entry")).toPtr<int32_t()>();
-  llvm::cantFail(jit.lookup("pane.load")).toPtr<void()>()();
-  function->unload = llvm::cantFail(jit.lookup("pane.unload")).toPtr<void()>();
+
+  orc::SymbolLookupSet names;
+  for (StringRef name :
+       {entrySymbol, shapesSymbol, prepareSymbol, loadSymbol, unloadSymbol})
+    names.add(session.intern(name),
+              orc::SymbolLookupFlags::WeaklyReferencedSymbol);
+  Expected<orc::SymbolMap> symbols =
+      session.lookup(orc::makeJITDylibSearchOrder(&library), std::move(names));
+  if (!symbols)
+    return symbols.takeError();
+  auto find = [&]<typename Function>(StringRef name, Function *&pointer) {
+    orc::ExecutorAddr address =
+        symbols->lookup(session.intern(name)).getAddress();
+    pointer = address.toPtr<Function *>();
+  };
+  void (*construct)() = nullptr;
+  find(entrySymbol, function->entry);
+  find(shapesSymbol, function->shapeFinder);
+  find(prepareSymbol, function->preparation);
+  find(loadSymbol, construct);
+  find(unloadSymbol, function->unload);
+  construct();
   return function;
 }

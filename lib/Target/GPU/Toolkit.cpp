@@ -3,6 +3,7 @@
 #include "Toolkit.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
+#include "Target/GPU/ToolkitFiles.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -75,4 +76,12 @@ Expected<std::string> mlir::pane::runBinaryTool(const Chip &chip,
     return runTool({*tool}, "in", input,
                    {"--gpu-name", chip.name, "--fmad=false"});
   return runTool({*tool}, "in", input, {"-shared", "--no-undefined"});
+}
+
+SmallVector<std::string> mlir::pane::findToolkitFiles(Vendor vendor) {
+  SmallVector<std::string> paths;
+  for (auto find : {findBinaryTool, findMathLibrary})
+    if (std::optional<std::string> path = expectedToOptional(find(vendor)))
+      paths.push_back(*path);
+  return paths;
 }

@@ -4,6 +4,7 @@
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Import/Pipeline.h"
 #include "Support/Error.h"
+#include "Support/Limits.h"
 #include "Target/Registration.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
@@ -25,6 +26,11 @@ public:
       : random(seed), shrinkage(shrinkage) {}
 
   void reschedule(sched::WindowOp window) {
+    // A window over all of an unknown axis has one schedule.
+    if (llvm::any_of(window.getAxes(), [](const WindowAxis &axis) {
+          return axis.size >= maxExtent;
+        }))
+      return;
     constexpr int attempts = 200;
     ScopedDiagnosticHandler silence(window.getContext(), [](Diagnostic &) {});
     sched::ScheduleAttr original = window.getScheduleAttr();
@@ -74,11 +80,14 @@ private:
     while (!axes.empty())
       if (!steps.emplace_back(drawStep(window, axes)))
         return nullptr;
+    constexpr int64_t typicalExtent = 70;
+    auto shape = llvm::to_vector(window.getResultShape());
+    llvm::replace(shape, ShapedType::kDynamic, typicalExtent);
     int64_t chunk = 0;
     if (steps[0].getMethod() == Method::Scan && !oneIn(4))
-      chunk = between(1, window.getResultShape()[steps[0].getAxes()[0]] + 1);
+      chunk = between(1, shape[steps[0].getAxes()[0]] + 1);
     if (steps[0].isTiled() && !oneIn(8))
-      for (int64_t whole : window.getResultShape()) {
+      for (int64_t whole : shape) {
         // Tiny tiles would compute a wide halo again and again.
         int64_t size =
             oneIn(3) ? whole : between(llvm::divideCeil(whole, 8), whole);

@@ -17,6 +17,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <cstring>
+#include <deque>
 #include <iostream>
 
 #include <sys/time.h>
@@ -43,6 +44,19 @@ struct Way {
   uint64_t threadOrder = 1;
 };
 
+/// One set of inputs, and what the interpreter makes of them.
+struct Case {
+  SmallVector<StringRef> inputTexts;
+  Arrays inputs, expected;
+  std::optional<ResultChecker> checker;
+  /// Why the importer refuses these shapes, if it does.
+  std::optional<std::string> misfit;
+
+  SmallVector<ArrayType> getTypes() const {
+    return llvm::map_to_vector(inputs, std::mem_fn(&Array::getType));
+  }
+};
+
 class Comparison {
 public:
   /// Prints a line for the interpreter and then for each way, as it ends.
@@ -50,20 +64,24 @@ public:
   bool perform(ArrayRef<StringRef> words);
 
 private:
-  Error interpret();
+  Error load();
+  Error readInputs(Case &sample) const;
+  Error interpret(Case &sample) const;
   Error compare(StringRef text);
   Expected<std::string> getText(const Way &way) const;
   Expected<Executable> compile(Way way) const;
   Error specialize(Program &subject) const;
-  Error call(const Executable &executable, const Way &way, Arrays &results);
-  Error checkCall(const Executable &executable, const Way &way);
+  Error checkCall(const Executable &executable, const Way &way, Case &sample);
+  Error checkCalls(const Executable &executable, const Way &way);
+  LoadOptions getLoadOptions() const {
+    return {.verifyEach = verifiesEach, .useCache = false};
+  }
 
   StringRef path;
-  SmallVector<StringRef> inputTexts;
-  bool isExact = false, verifiesEach = false, printsRewritten = false;
+  bool isExact = false, verifiesEach = false, printsRewritten = false,
+       keepsDynamic = false;
   Program program;
-  Arrays inputs, expected;
-  std::optional<ResultChecker> checker;
+  std::deque<Case> cases = std::deque<Case>(1);
 };
 
 } // namespace
@@ -145,7 +163,7 @@ Expected<Executable> Comparison::compile(Way way) const {
       llvm::errs() << *edited;
     Expected<Program> subject = Program::load(
         llvm::MemoryBuffer::getMemBufferCopy(*edited, "rewritten"),
-        {.verifyEach = verifiesEach});
+        getLoadOptions());
     if (Error error = subject ? specialize(*subject) : subject.takeError())
       return error;
     Expected<Executable> executable =
@@ -162,10 +180,10 @@ Expected<Executable> Comparison::compile(Way way) const {
   }
 }
 
-/// Imports `subject` for the types of the inputs.
+/// Imports `subject` for the types of the inputs, or for all.
 Error Comparison::specialize(Program &subject) const {
-  return subject.import(
-      llvm::map_to_vector(inputs, std::mem_fn(&Array::getType)));
+  return keepsDynamic ? subject.import(subject.getSignature().arguments)
+                      : subject.import(cases.front().getTypes());
 }
 
 static Error allocate(ArrayRef<ArrayType> types, Arrays &arrays) {
@@ -179,12 +197,15 @@ static Error allocate(ArrayRef<ArrayType> types, Arrays &arrays) {
 }
 
 /// Calls on copies of the inputs, and fails if one changes that must not.
-Error Comparison::call(const Executable &executable, const Way &way,
-                       Arrays &results) {
-  const Signature &signature = executable.getSignature();
+static Error call(const Executable &executable, const Way &way,
+                  const Case &sample, Arrays &results) {
+  CallTypes types;
+  if (Error error = executable.findTypes(sample.getTypes(), types))
+    return error;
+  const Arrays &inputs = sample.inputs;
   Arrays arguments;
-  if (Error error = joinErrors(allocate(signature.arguments, arguments),
-                               allocate(signature.results, results)))
+  if (Error error = joinErrors(allocate(types.arguments, arguments),
+                               allocate(types.results, results)))
     return error;
   for (auto [argument, input] : llvm::zip_equal(arguments, inputs))
     std::memcpy(argument.data(), input.data(), input.getType().getBytes());
@@ -195,7 +216,7 @@ Error Comparison::call(const Executable &executable, const Way &way,
   paneSetThreads(way.threads);
   paneSimulatorConfigure(way.threadOrder, /*countTraffic=*/false);
   Invocation invocation(executable);
-  if (Error error = invocation.bind(memory))
+  if (Error error = invocation.bind(memory, types.extents))
     return error;
   if (Error error = invocation.run())
     return error;
@@ -214,38 +235,90 @@ Error Comparison::call(const Executable &executable, const Way &way,
   return Error::success();
 }
 
-Error Comparison::interpret() {
-  Way way = llvm::cantFail(Way::parse("interpreter"));
-  if (Error error =
-          Program::load(path, {.verifyEach = verifiesEach}).moveInto(program))
-    return error;
+Error Comparison::readInputs(Case &sample) const {
   ArrayRef<ArrayType> types = program.getSignature().arguments;
-  if (types.size() != inputTexts.size())
+  if (types.size() != sample.inputTexts.size())
     return badInput("the program takes " + countOf(types.size(), "input"));
-  for (auto [index, type, text] : llvm::enumerate(types, inputTexts)) {
+  for (auto [index, type, text] : llvm::enumerate(types, sample.inputTexts)) {
     Expected<Array> array = readArray(text, type.element);
     if (Error error = array ? program.checkArgument(index, array->getType())
                             : array.takeError())
       return about("input " + Twine(index), std::move(error));
-    inputs.push_back(std::move(*array));
+    sample.inputs.push_back(std::move(*array));
   }
-  if (Error error = specialize(program))
-    return error;
-  checker.emplace(program, inputs);
-  Expected<Executable> executable = Executable::compile(program, way.options);
-  return executable ? call(*executable, way, expected) : executable.takeError();
+  return Error::success();
 }
 
-Error Comparison::checkCall(const Executable &executable, const Way &way) {
-  Arrays results;
-  if (Error error = call(executable, way, results))
+Error Comparison::interpret(Case &sample) const {
+  Expected<Program> reference =
+      keepsDynamic ? program.importReference(sample.getTypes()) : program;
+  if (!reference && &sample != &cases.front()) {
+    sample.misfit = toString(reference.takeError());
+    return Error::success();
+  }
+  if (!reference)
+    return reference.takeError();
+  sample.checker.emplace(llvm::cantFail(reference->getCompilation()),
+                         reference->getSignature().results.size(),
+                         sample.inputs);
+  Way way = llvm::cantFail(Way::parse("interpreter"));
+  Expected<Executable> executable =
+      Executable::compile(*reference, way.options);
+  return executable ? call(*executable, way, sample, sample.expected)
+                    : executable.takeError();
+}
+
+Error Comparison::load() {
+  if (cases.size() > 1 && !keepsDynamic)
+    return badInput("--next needs --keep-dynamic");
+  if (Error error = Program::load(path, getLoadOptions()).moveInto(program))
     return error;
-  for (auto [index, result, right] : llvm::enumerate(results, expected)) {
+  for (Case &sample : cases)
+    if (Error error = readInputs(sample))
+      return error;
+  if (Error error = specialize(program))
+    return error;
+  for (Case &sample : cases)
+    if (Error error = interpret(sample))
+      return error;
+  return Error::success();
+}
+
+/// The call gets no memory, so it would crash if it touched any.
+static Error checkRefusal(const Executable &executable, const Case &sample) {
+  CallTypes types;
+  Error refusal = executable.findTypes(sample.getTypes(), types);
+  if (!refusal)
+    return badInput("the shapes were accepted, but: " + *sample.misfit);
+  llvm::consumeError(std::move(refusal));
+  std::vector<void *> buffers(sample.inputs.size() +
+                              executable.getSignature().results.size());
+  Failure failure =
+      Failure::from(executable.call(buffers.data(), types.extents));
+  if (failure.status == PaneBadInput &&
+      StringRef(failure.message).contains("do not fit"))
+    return Error::success();
+  return badInput("the call was not refused: " + failure.message);
+}
+
+Error Comparison::checkCall(const Executable &executable, const Way &way,
+                            Case &sample) {
+  if (sample.misfit)
+    return checkRefusal(executable, sample);
+  Arrays results;
+  if (Error error = call(executable, way, sample, results))
+    return error;
+  for (auto [index, result, right] :
+       llvm::enumerate(results, sample.expected)) {
+    if (result.getType() != right.getType())
+      return badInput("result " + Twine(index) + " is " +
+                      result.getType().str() + ", and not " +
+                      right.getType().str());
     std::optional<std::string> difference;
     if (isExact)
       difference = findDifference(result, right, {});
-    else if (Error error =
-                 checker->compare(index, result, right).moveInto(difference))
+    else if (Error error = sample.checker->compare(index, result, right)
+                               .moveInto(difference))
       return error;
     if (difference)
       return badInput("result " + Twine(index) + " is wrong: " + *difference);
@@ -253,20 +326,30 @@ Error Comparison::checkCall(const Executable &executable, const Way &way) {
   return Error::success();
 }
 
+Error Comparison::checkCalls(const Executable &executable, const Way &way) {
+  for (auto [index, sample] : llvm::enumerate(cases))
+    if (Error error = checkCall(executable, way, sample))
+      return keepsDynamic
+                 ? about("with inputs " + Twine(index) + ",", std::move(error))
+                 : std::move(error);
+  return Error::success();
+}
+
 Error Comparison::compare(StringRef text) {
   Expected<Way> way = Way::parse(text);
   if (!way)
     return way.takeError();
-  way->options.isOnHost.assign(inputs.size(), way->takesScalarsByValue);
+  way->options.isOnHost.assign(cases.front().inputs.size(),
+                               way->takesScalarsByValue);
   Expected<Executable> executable = compile(*way);
   if (!executable)
     return executable.takeError();
   if (!way->options.separateTemporaries)
-    return checkCall(*executable, *way);
+    return checkCalls(*executable, *way);
   llvm::scope_exit restore([] { paneSetGuardPages(PaneGuardNone); });
   for (PaneGuardPages side : {PaneGuardAfter, PaneGuardBefore}) {
     paneSetGuardPages(side);
-    if (Error error = checkCall(*executable, *way))
+    if (Error error = checkCalls(*executable, *way))
       return error;
   }
   return Error::success();
@@ -288,7 +371,11 @@ bool Comparison::perform(ArrayRef<StringRef> words) {
   SmallVector<StringRef> ways;
   for (StringRef word : words) {
     if (word.consume_front("--input="))
-      inputTexts.push_back(word);
+      cases.back().inputTexts.push_back(word);
+    else if (word == "--next")
+      cases.emplace_back();
+    else if (word == "--keep-dynamic")
+      keepsDynamic = true;
     else if (word.consume_front("--run="))
       ways.push_back(word);
     else if (word == "--exact")
@@ -302,7 +389,7 @@ bool Comparison::perform(ArrayRef<StringRef> words) {
     else
       return printOutcome(badInput("cannot understand '" + word + "'"));
   }
-  return printOutcome(interpret()) && llvm::all_of(ways, [&](StringRef way) {
+  return printOutcome(load()) && llvm::all_of(ways, [&](StringRef way) {
            return printOutcome(compare(way));
          });
 }
