@@ -68,6 +68,7 @@ def main():
     parser.add_argument("--programs", type=int, default=100)
     parser.add_argument("--targets", nargs="*", choices=everything, default=everything)
     parser.add_argument("--inexact", action="store_true", help="end each program in a freedom")
+    parser.add_argument("--dynamic", action="store_true", help="use ?, and several shapes")
     parser.add_argument("--resume", choices=[*STAGES, "last"], help="always go through that text")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="shrink each failure to a test in this folder")
@@ -75,7 +76,9 @@ def main():
     parser.add_argument("--show", action="store_true", help="print the programs, and run none")
     parser.add_argument("--differ", default="pane-differ", help="the path of that tool")
     options = parser.parse_args()
-    options.make = functools.partial(generate, inexact=options.inexact, resume=options.resume)
+    options.make = functools.partial(
+        generate, inexact=options.inexact, resume=options.resume, is_dynamic=options.dynamic
+    )
     seeds = range(options.seed, options.seed + options.programs)
     if options.show:
         for seed in seeds:

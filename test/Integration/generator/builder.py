@@ -5,12 +5,15 @@ import itertools
 import math
 import re
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from random_data import KINDS, WHOLE_BOUNDS, Recipe
 from reference import program
 from reference.elements import COMPLEX, FLOATS, INTEGERS, PLAIN, STORED, Uniform, dtype_of
+
+from .extents import Extent, is_static, shape_in
 
 # Vectors, warps, tiles and chunks are multiples of these.
 UNITS = [4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]
@@ -35,7 +38,8 @@ class Value:
     def type(self):
         if self.shape is None:
             return str(self.element)
-        return program.tensor_type(self.shape, self.element)
+        sizes = ["?" if isinstance(size, Extent) else size for size in self.shape]
+        return program.tensor_type(sizes, self.element)
 
     @property
     def size(self):
@@ -55,6 +59,24 @@ class Input:
 
     def make(self):
         return self.data.make() if isinstance(self.data, Recipe) else self.data
+
+    def with_shape(self, shape):
+        return replace(
+            self, value=replace(self.value, shape=shape), data=replace(self.data, shape=shape)
+        )
+
+    def in_run(self, run):
+        shape = self.value.shape or ()
+        return self if is_static(shape) else self.with_shape(shape_in(run, shape))
+
+
+@dataclass
+class Repertoire:
+    """The weights of the steps, and how to update a tensor with one of any type."""
+
+    steps: dict
+    nesting_steps: dict
+    write_into: Callable
 
 
 def names(values):
@@ -104,8 +126,8 @@ def indent(text):
 
 
 class Builder:
-    def __init__(self, tape):
-        self.tape = tape
+    def __init__(self, tape, repertoire):
+        self.tape, self.repertoire = tape, repertoire
         self.numbers = itertools.count()
         self.inputs = {}
         self.statements, self.visible = [], []
@@ -207,6 +229,7 @@ class Builder:
         with self.tape.group():
             value = self.new(element, shape, copied=True)
             is_constant = self.tape.chance(0.12) and value.size <= LONGEST_CONSTANT
+            is_constant &= is_static(shape)
             donation = self.tape.pick({None: 6, "anonymous": 2, "named": 2})
             self.inputs[value.name] = Input(value, None, is_constant, donation)
             return self.fill(value, kinds)
@@ -243,18 +266,52 @@ class Builder:
 
     def companion(self, x, kinds=tuple(KINDS)):
         """Something of the type of `x`: an earlier value, so that it has several uses, or not."""
-        earlier = [v for v in reversed(self.visible) if v.type == x.type and v.name != x.name]
+        alike = [v for v in self.visible if (v.type, v.shape) == (x.type, x.shape)]
+        earlier = [v for v in reversed(alike) if v.name != x.name]
         with self.tape.group():
             source = self.tape.pick({"input": 5, "earlier": 5, "uniform": 2, "itself": 0.5})
             if source == "earlier" and earlier:
                 return self.tape.pick(earlier)
             if source == "uniform" and not is_quantized(x.element):
-                return self.broadcast(self.tensor((), x.element, kinds), x.shape)
+                return self.broadcast(self.tensor((), x.element, kinds), x.shape, like=x)
             return x if source == "itself" else self.tensor(x.shape, x.element, kinds)
 
-    def broadcast(self, x, shape, axes=()):
-        result = self.moved(shape, x)
-        return self.generic("broadcast_in_dim", result, [x], broadcast_dimensions=array(axes))
+    def size(self, n, *holders):
+        """`n` as an index: from one of `holders` if they have it, or else from a new argument."""
+        if not isinstance(n, Extent):
+            return self.index(n)
+        x = next((x for x in holders if n in x.shape), None) or self.tensor([n], "i8", ["small"])
+        text = f"tensor.dim {x}, {self.index(x.shape.index(n))} : {x.type}"
+        return self.emit(self.new("index", None), text)
+
+    def generate(self, shape, element, build, *holders):
+        """A map. `build` takes the indices, and gives the element."""
+        sizes = [self.size(n, *holders) for n in shape if isinstance(n, Extent)]
+        indices, result = [self.new("index", None) for _ in shape], self.new(element, shape)
+        region = self.region(indices, "tensor.yield", lambda *at: [build(*at)])
+        return self.emit(result, f"tensor.generate {names(sizes)} {region} : {result.type}")
+
+    def shape_tensor(self, shape, *holders):
+        """The operand from which a dynamic op of StableHLO takes its result's shape."""
+        sizes = [
+            self.generic("arith.index_cast", self.new("i32", None), [self.size(n, *holders)])
+            for n in shape
+        ]
+        return self.generic("tensor.from_elements", self.new("i32", [len(shape)]), sizes)
+
+    def iota(self, like, axis):
+        result, attribute = self.new("i32", like.shape), {"iota_dimension": f"{axis} : i64"}
+        if is_static(like.shape):
+            return self.generic("iota", result, [], **attribute)
+        sizes = self.shape_tensor(like.shape, like)
+        return self.generic("dynamic_iota", result, [sizes], **attribute)
+
+    def broadcast(self, x, shape, axes=(), like=None):
+        result, attribute = self.moved(shape, x), {"broadcast_dimensions": array(axes)}
+        if is_static(shape):
+            return self.generic("broadcast_in_dim", result, [x], **attribute)
+        sizes = self.shape_tensor(shape, like or x)
+        return self.generic("dynamic_broadcast_in_dim", result, [x, sizes], **attribute)
 
     def reshape(self, x, shape):
         if x.shape == tuple(shape):

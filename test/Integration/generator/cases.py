@@ -7,8 +7,9 @@ from pathlib import Path
 
 from reference.elements import COMPLEX, FLOATS
 
-from . import chains, elementwise, windows
+from . import chains, dynamic, elementwise, windows
 from .builder import LONGEST_INLINE, Builder, stored_name
+from .extents import RUNS, Extent
 from .tape import Tape
 
 # The most elements of the first input. The largest are for several threads, tiles and chunks.
@@ -29,7 +30,7 @@ if platform.machine() == "x86_64":
 @dataclass
 class Case:
     text: str
-    arguments: list
+    runs: list  # The inputs of each.
     flags: list
     ways: dict  # For each target, the value of pane-differ's --run.
     recording: list
@@ -37,12 +38,14 @@ class Case:
     def write_inputs(self, stem, save):
         """The flags for the inputs. `save` takes the path and the input of each large one."""
         flags = []
-        for number, given in enumerate(self.arguments):
-            if given.value.shape and given.value.size > LONGEST_INLINE:
-                save(f"{stem}.{number}.npy", given)
-                flags.append(f"--input=@{stem}.{number}.npy")
-            else:
-                flags.append(f"--input={format_inline(given)}")
+        for run, arguments in enumerate(self.runs):
+            flags += ["--next"] * (run > 0)
+            for number, given in enumerate(arguments, run * len(arguments)):
+                if given.value.shape and given.value.size > LONGEST_INLINE:
+                    save(f"{stem}.{number}.npy", given)
+                    flags.append(f"--input=@{stem}.{number}.npy")
+                else:
+                    flags.append(f"--input={format_inline(given)}")
         return flags
 
     def as_test(self, target, fault):
@@ -76,7 +79,7 @@ def format_inline(given):
 def end_inexactly(b, x):
     """One of the two freedoms, on numbers that keep the error small."""
     element = b.tape.pick(["f32", "f64", "f16", "bf16", "complex<f32>", "complex<f64>"])
-    scale = b.broadcast(b.number(1 / 64, element), x.shape)
+    scale = b.broadcast(b.number(1 / 64, element), x.shape, like=x)
     x = b.convert(b.convert(x, "i8"), element)
     if element in COMPLEX:
         x = b.generic("add", b.like(x), [x, b.tensor(x.shape, element, ["fractions"])])
@@ -118,11 +121,13 @@ def choose_stage(b, stages, always):
     return [f"resume={stage}", *edits]
 
 
-def choose_way(b, target, resume):
+def choose_way(b, target, resume, is_dynamic):
     tape, settings = b.tape, [target]
     if target == "canonicalize":
         first = tape.pick(["import", "resume=linalg", *[""] * b.may_canonicalize])
-        return ",".join(filter(None, ["interpreter", first, "canonicalize"]))
+        return ",".join(
+            filter(None, ["cpu" if is_dynamic else "interpreter", first, "canonicalize"])
+        )
     if chip := tape.pick(CHIPS[target]):
         settings.append(f"chip={chip}")
     # The general path would take minutes over a long scan.
@@ -141,17 +146,38 @@ def choose_way(b, target, resume):
     return ",".join(settings)
 
 
-def generate(source, inexact=False, resume=None):
+def choose_runs(b, arguments):
+    """The inputs of several runs. In the last, one size is off, so the shapes may not fit."""
+    runs = [[given.in_run(run) for given in arguments] for run in range(RUNS)]
+    places = [
+        (number, d)
+        for number, given in enumerate(arguments)
+        for d, size in enumerate(given.value.shape or ())
+        if isinstance(size, Extent) and size.sizes[0] > 0
+    ]
+    if len(places) > 1 and b.tape.chance(0.5):
+        number, d = b.tape.pick(places)
+        runs.append(list(runs[0]))
+        shape = list(runs[0][number].value.shape)
+        shape[d] -= 1
+        runs[-1][number] = runs[0][number].with_shape(tuple(shape))
+    return [runs[0], *(run for run in b.tape.each(runs[1:]) if b.tape.chance(1))]
+
+
+def generate(source, inexact=False, resume=None, is_dynamic=False):
     """`source` is a seed or a recording. `inexact` makes the program use a freedom.
 
     `resume` makes each target canonicalize the text of that stage, and go on from there.
+    `is_dynamic` gives the program `?` dimensions, and several runs.
     """
     tape = Tape(source)
-    b = Builder(tape)
+    b = Builder(tape, dynamic.REPERTOIRE if is_dynamic else chains.REPERTOIRE)
     with tape.group():
         b.theme = chains.THEMES[tape.pick(dict.fromkeys(chains.THEMES, 1) | {"mixed": 5})]
         b.room = tape.pick(ROOMS)
         element, shape = b.element(), b.shape(b.room)
+        if is_dynamic:
+            shape = dynamic.vary_shape(b, shape)
     x = b.unread = b.tensor(shape, element)
     results = [chains.extend(b, x, [0, 18, 32, 26, 14, 7, 3])]
     for _ in tape.repeat([5, 4, 1]):
@@ -165,5 +191,6 @@ def generate(source, inexact=False, resume=None):
     text, arguments = b.render(results)
     flags = ["--exact"] * is_exact + ["--verify-each"] * tape.chance(0.1)
     targets = tape.each(["canonicalize", *CHIPS])
-    ways = {target: choose_way(b, target, resume) for target in targets}
-    return Case(text, arguments, flags, ways, tape.recording)
+    ways = {target: choose_way(b, target, resume, is_dynamic) for target in targets}
+    runs = choose_runs(b, arguments) if is_dynamic else [arguments]
+    return Case(text, runs, flags + ["--keep-dynamic"] * is_dynamic, ways, tape.recording)

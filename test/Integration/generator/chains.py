@@ -1,7 +1,7 @@
 """Chains of steps, and the steps that hold chains: loops and conditionals."""
 
 from . import elementwise, movement, slices, windows
-from .builder import names, types
+from .builder import Repertoire, names, types
 from .reducers import Scalars
 
 
@@ -12,7 +12,7 @@ def extend(b, x, lengths):
         # The shrinker can clear this, and so cut off all that came before.
         is_kept = b.tape.chance(1)
         with b.tape.group():
-            steps = STEPS if b.depth > 1 else STEPS | NESTING_STEPS
+            steps = b.repertoire.steps | ({} if b.depth > 1 else b.repertoire.nesting_steps)
             weights = {step: weight * b.theme.get(step, 1) for step, weight in steps.items()}
             x = b.tape.pick(weights)(b, x)
         b.unread = None
@@ -26,7 +26,7 @@ def fit(b, dest, x):
     with b.tape.group():
         if x.shape == dest.shape and not b.tape.chance(0.3):
             return b.convert(x, dest.element)
-        return slices.write_into(b, dest, x)
+        return b.repertoire.write_into(b, dest, x)
 
 
 def iterate(b, carried):
@@ -122,7 +122,7 @@ def conditional(b, x):
 
 
 STEPS = slices.STEPS | elementwise.STEPS | windows.STEPS | movement.STEPS | {choose_whole: 1}
-NESTING_STEPS = {loop: 8, conditional: 2.5, revise: 2}
+REPERTOIRE = Repertoire(STEPS, {loop: 8, conditional: 2.5, revise: 2}, slices.write_into)
 
 # Some rewrites need several ops of one family together, which an even mix seldom gives.
 THEMES = {

@@ -114,7 +114,7 @@ def make_payload(b, x):
     if not x.rank or b.tape.chance(0.4):
         return b.tensor(x.shape, b.tape.pick(["i32", "i64", "ui8", "f32"]), ["bits", "ties"])
     axis = b.tape.between(0, x.rank - 1)
-    return b.generic("iota", b.new("i32", x.shape), [], iota_dimension=f"{axis} : i64")
+    return b.iota(x, axis)
 
 
 def selection(b, x, element, taps):

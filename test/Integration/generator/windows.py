@@ -7,11 +7,16 @@ from reference.windows import Axis
 
 from . import reducers
 from .builder import array, names, types
+from .extents import lift
 
 WIDER = {"i1": "i32", "i8": "i32", "ui8": "ui16", "i16": "i64", "f16": "f32", "f8E5M2": "bf16"}
 WIDER |= {"bf16": "f32", "f32": "f64", "complex<f32>": "complex<f64>"}
 # The interpreter folds every window, so this bounds its time.
 MOST_FOLDS, MOST_FOLDS_FOR_EACH_ELEMENT = 150_000, 6
+# These suit an axis of any size.
+LONGEST = 2**48
+WHOLE = Axis(LONGEST, 2 * LONGEST, high=LONGEST)
+FORWARD_SCAN, BACKWARD_SCAN = Axis(LONGEST, low=LONGEST - 1), Axis(LONGEST, high=LONGEST - 1)
 
 
 def choose_axis(b, n, most):
@@ -71,7 +76,8 @@ def choose_axes(b, shape):
 
 
 def result_shape(axes, shape):
-    return [axis.count_windows(n) for axis, n in zip(axes, shape, strict=True)]
+    pairs = zip(axes, shape, strict=True)
+    return [1 if axis == WHOLE else lift(axis.count_windows, n) for axis, n in pairs]
 
 
 def write_region(b, reducer, inits, terminator):
