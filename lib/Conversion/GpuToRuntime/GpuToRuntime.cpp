@@ -1,6 +1,7 @@
 // Puts the host code's buffers on the device, through calls to the runtime.
 
 #include "Conversion/GpuToRuntime/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Runtime/Device.h"
 #include "Utils/RuntimeCall.h"
@@ -24,11 +25,6 @@ using namespace mlir::pane;
 
 namespace {
 
-int64_t getBytes(Value buffer) {
-  return cast<MemRefType>(buffer.getType()).getNumElements() *
-         getElementBytes(getElementTypeOrSelf(buffer));
-}
-
 class HostLowering {
 public:
   HostLowering(ModuleOp module, PaneDeviceKind kind)
@@ -46,7 +42,11 @@ public:
     });
     lowered = DenseSet<Operation *>(ops.begin(), ops.end());
     enter(function);
-    for (Operation *op : ops) {
+    // A copy asks the ops of its buffers for their size, so it goes before
+    // them.
+    auto copies = llvm::filter_to_vector(ops, llvm::IsaPred<memref::CopyOp>);
+    llvm::erase_if(ops, llvm::IsaPred<memref::CopyOp>);
+    for (Operation *op : llvm::concat<Operation *>(copies, ops)) {
       b.setInsertionPoint(op);
       b.setLoc(op->getLoc());
       TypeSwitch<Operation *>(op)
@@ -109,8 +109,10 @@ private:
   }
 
   Value toI64(Value index) {
-    return arith::IndexCastOp::create(b, b.getI64Type(), index);
+    return b.createOrFold<arith::IndexCastOp>(b.getI64Type(), index);
   }
+
+  Value getBytes(Value buffer) { return toI64(buildBytes(b, buffer)); }
 
   Value getAddress(Value buffer) {
     return toI64(memref::ExtractAlignedPointerAsIndexOp::create(b, buffer));
@@ -121,14 +123,15 @@ private:
   }
 
   Value asBuffer(Value pointer, MemRefType type) {
+    type = eraseSize(type);
     Value descriptor = MemRefDescriptor::fromStaticShape(
         b, b.getLoc(), converter, type, pointer);
     return UnrealizedConversionCastOp::create(b, type, descriptor).getResult(0);
   }
 
-  void copy(Value to, Value from, int64_t bytes, PaneCopyKind direction) {
+  void copy(Value to, Value from, Value bytes, PaneCopyKind direction) {
     call("paneDeviceCopy", b.getI1Type(),
-         {to, from, createI64(b, bytes), createI32(b, direction)});
+         {to, from, bytes, createI32(b, direction)});
   }
 
   /// Selects the device, and checks the alignment that kernels rely on.
@@ -137,25 +140,29 @@ private:
     b.setLoc(function.getLoc());
     staging = LLVM::AllocaOp::create(b, pointerType, b.getI64Type(),
                                      createI32(b, 1), /*alignment=*/8);
-    Value misalignment = createI64(b, 0);
+    Value misalignment = Index(b, 0);
     for (Value argument : function.getArguments()) {
-      if (!isa<MemRefType>(argument.getType()) || getBytes(argument) == 0)
+      if (!isa<MemRefType>(argument.getType()))
         continue;
       // No access is wider than 16 bytes, or than its buffer.
-      int64_t widest =
-          llvm::bit_floor<uint64_t>(std::min<int64_t>(getBytes(argument), 16));
-      Value excess = arith::AndIOp::create(b, getAddress(argument),
-                                           createI64(b, widest - 1));
-      misalignment = arith::OrIOp::create(b, misalignment, excess);
+      Index bytes = buildBytes(b, argument);
+      Value mask = Index(b, 0);
+      for (int64_t width : {2, 4, 8, 16})
+        mask = buildSelect(b, bytes.isAtLeast(width),
+                           Value(Index(b, width - 1)), mask)[0];
+      Value address =
+          memref::ExtractAlignedPointerAsIndexOp::create(b, argument);
+      misalignment = b.createOrFold<arith::OrIOp>(
+          misalignment, b.createOrFold<arith::AndIOp>(address, mask));
     }
     call("paneDeviceBeginProgram", b.getI1Type(),
-         {createI32(b, kind), misalignment});
+         {createI32(b, kind), toI64(misalignment)});
     stream = call("paneDeviceStream", pointerType, {});
   }
 
   void lower(memref::AllocOp op) {
-    Value pointer = call("paneDeviceAllocateTemporary", pointerType,
-                         createI64(b, getBytes(op)));
+    Value pointer =
+        call("paneDeviceAllocateTemporary", pointerType, getBytes(op));
     op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
     op.erase();
   }
@@ -179,7 +186,8 @@ private:
                                  ValueRange(toI64(index)));
     // What a failed copy leaves is harmless as a bound, a step or a divisor.
     LLVM::StoreOp::create(b, createI64(b, 1), staging);
-    copy(staging, from, getElementBytes(op.getType()), PaneCopyToHost);
+    copy(staging, from, createI64(b, getElementBytes(op.getType())),
+         PaneCopyToHost);
     op.replaceAllUsesWith(
         LLVM::LoadOp::create(b, op.getType(), staging).getResult());
     op.erase();
@@ -187,9 +195,9 @@ private:
 
   /// So that a simulator can keep accesses within their own temporary.
   void lower(memref::ViewOp op) {
-    Value pointer = call("paneDeviceView", pointerType,
-                         {getPointer(op.getSource()), toI64(op.getByteShift()),
-                          createI64(b, getBytes(op))});
+    Value pointer = call(
+        "paneDeviceView", pointerType,
+        {getPointer(op.getSource()), toI64(op.getByteShift()), getBytes(op)});
     op.replaceAllUsesWith(asBuffer(pointer, op.getType()));
     op.erase();
   }
@@ -207,7 +215,7 @@ private:
     }
     return call("paneDeviceConstant", pointerType,
                 {LLVM::AddressOfOp::create(b, constant.slot), getPointer(op),
-                 createI64(b, getBytes(op))});
+                 getBytes(op)});
   }
 
   void lower(memref::GetGlobalOp op) {
@@ -266,7 +274,7 @@ struct GpuToRuntimePass : pane::impl::GpuToRuntimeBase<GpuToRuntimePass> {
                               ? (amd ? PaneDeviceRocmSim : PaneDeviceCudaSim)
                               : (amd ? PaneDeviceRocm : PaneDeviceCuda));
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (!function.isExternal())
+      if (!function.isExternal() && !isShapeFunction(function))
         lowering.lower(function);
     lowering.addPreparation();
     lowering.addDestructor();

@@ -1,2 +1,3 @@
 pane_add_library(PaneGpuToVendor
-  LowerExactGpuOps.cpp)
+  LowerExactGpuOps.cpp
+  LINKS PaneKernelUtils)

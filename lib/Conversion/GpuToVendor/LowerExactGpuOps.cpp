@@ -1,6 +1,7 @@
 // Lowers the ops that the vendors' libraries and instructions get inexact.
 
 #include "Conversion/GpuToVendor/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -187,6 +188,7 @@ struct LowerExactGpuOpsPass
         (amd && failed(callAmdLibrary(converter))))
       return signalPassFailure();
     getOperation().walk(callIntrinsicByName);
+    pane::eraseSizes(getOperation());
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "Conversion/HostToLLVM/Passes.h"
 #include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
@@ -47,10 +48,10 @@ static void separateViews(memref::AllocOp arena) {
     return;
   for (Operation *user : llvm::make_early_inc_range(arena->getUsers())) {
     if (auto view = dyn_cast<memref::ViewOp>(user)) {
-      ImplicitLocOpBuilder b(view.getLoc(), arena);
-      Value own = memref::AllocOp::create(b, view.getType());
+      ImplicitLocOpBuilder b(view.getLoc(), view);
+      Value own = memref::AllocOp::create(b, view.getType(), view.getSizes());
       view.replaceAllUsesWith(own);
-      b.setInsertionPoint(arena->getBlock()->getTerminator());
+      b.setInsertionPoint(view->getBlock()->getTerminator());
       memref::DeallocOp::create(b, own);
     }
     user->erase();
@@ -105,17 +106,20 @@ namespace {
 struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
   using ConvertOpToLLVMPattern::ConvertOpToLLVMPattern;
   LogicalResult
-  matchAndRewrite(memref::AllocOp op, OpAdaptor,
+  matchAndRewrite(memref::AllocOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     MemRefType type = op.getType();
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    LLVM::CallOp call = callRuntime(
-        b, op->getParentOfType<ModuleOp>(),
-        op->hasAttr(kernel::attrs::threadScratch) ? "paneThreadScratch"
-                                                  : "paneAllocate",
-        getPtrType(),
-        createI64(b, type.getNumElements() *
-                         getElementBytes(type.getElementType())));
+    Value elements = adaptor.getDynamicSizes().empty()
+                         ? createI64(b, type.getNumElements())
+                         : adaptor.getDynamicSizes().front();
+    Value bytes = LLVM::MulOp::create(
+        b, elements, createI64(b, getElementBytes(type.getElementType())));
+    LLVM::CallOp call = callRuntime(b, op->getParentOfType<ModuleOp>(),
+                                    op->hasAttr(kernel::attrs::threadScratch)
+                                        ? "paneThreadScratch"
+                                        : "paneAllocate",
+                                    getPtrType(), bytes);
     rewriter.replaceOp(op, Value(MemRefDescriptor::fromStaticShape(
                                rewriter, op.getLoc(), *getTypeConverter(), type,
                                call.getResult())));
@@ -179,6 +183,7 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     if (failed(lowerWithinMLIR()))
       return signalPassFailure();
     expandPolls(polls);
+    eraseSizes(getOperation());
     if (failed(lowerToLLVM()) || failed(lowerTaskCalls(getOperation())))
       signalPassFailure();
   }

@@ -69,8 +69,9 @@ void pane::mapTiles(KernelBuilder &kernel, kernel::LaunchOp loop) {
   int64_t mostGroups = 1;
   for (kernel::ParallelOp &stage : loops) {
     stage = collapseLoops(stage);
-    stages.emplace_back(stage, kernel.usualBlockSize);
-    mostGroups = std::max(mostGroups, stages.back().size());
+    b.setInsertionPoint(stage);
+    stages.emplace_back(b, stage, kernel.usualBlockSize);
+    mostGroups = std::max(mostGroups, stages.back().size().getNumber());
   }
   int64_t blockSize = std::min<int64_t>(
       kernel.usualBlockSize, llvm::alignTo(mostGroups, kernel.warpSize));
@@ -78,7 +79,7 @@ void pane::mapTiles(KernelBuilder &kernel, kernel::LaunchOp loop) {
   for (auto [stage, groups] : llvm::zip_equal(loops, stages)) {
     b.setInsertionPoint(stage);
     Index thread = kernel.getThreadInBlock();
-    if (groups.size() > blockSize)
+    if (groups.size().getNumber() > blockSize)
       scf::ForOp::create(b, thread, Index(b, groups.size()),
                          Index(b, blockSize), ValueRange(),
                          [&](OpBuilder &, Location, Value group, ValueRange) {
@@ -92,7 +93,7 @@ void pane::mapTiles(KernelBuilder &kernel, kernel::LaunchOp loop) {
   }
 
   b.setInsertionPoint(loop);
-  int64_t tiles = llvm::product_of(loop.getLimits());
+  Size tiles = countElements(b, getBounds(b, loop));
   Index tile = kernel.setLaunch(tiles, blockSize);
   buildIf(b, tile.isBelow(tiles), [&] {
     kernel.runPoint(loop, tile,

@@ -1,6 +1,7 @@
 // Moves kernels into a gpu.module, maps them to threads and launches them.
 
 #include "Conversion/KernelToGpu/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Kernel/Utils/Outline.h"
@@ -12,6 +13,8 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <map>
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_KERNELSTOGPU
@@ -29,38 +32,47 @@ static constexpr size_t mostArguments = 512;
 /// About as many threads as keep a large GPU's memory busy.
 static constexpr int64_t threadsInDevice = int64_t{1} << 16;
 
-Index KernelBuilder::setLaunch(int64_t blocks, int64_t threads) {
-  gridY = llvm::divideCeil(blocks, longestGridX);
-  gridX = llvm::divideCeil(blocks, gridY);
+Index KernelBuilder::setLaunch(Size blocks, int64_t threads) {
+  Index rows = Index(b, blocks).ceilDiv(longestGridX).max(1);
+  gridY = rows.toSize();
+  gridX = ((Index(b, blocks) + rows - 1) / rows).toSize();
   blockSize = threads;
-  function.setKnownGridSize({{int32_t(gridX), int32_t(gridY), 1}});
+  if (blocks.isStatic())
+    function.setKnownGridSize(
+        {{int32_t(gridX.getNumber()), int32_t(gridY.getNumber()), 1}});
   function.setKnownBlockSize({{int32_t(blockSize), 1, 1}});
   Index x(b, gpu::BlockIdOp::create(b, gpu::Dimension::x));
   if (gridY == 1)
     return x;
-  return Index(b, gpu::BlockIdOp::create(b, gpu::Dimension::y)) * gridX + x;
+  Index width = blocks.isStatic()
+                    ? Index(b, gridX)
+                    : Index(b, gpu::GridDimOp::create(b, gpu::Dimension::x));
+  return Index(b, gpu::BlockIdOp::create(b, gpu::Dimension::y)) * width + x;
 }
 
 Index KernelBuilder::getThreadInBlock() {
   return {b, gpu::ThreadIdOp::create(b, gpu::Dimension::x)};
 }
 
-void KernelBuilder::forEachThread(int64_t threads,
+void KernelBuilder::forEachThread(Size threads,
                                   function_ref<void(Index)> body) {
-  int64_t size =
-      std::min<int64_t>(usualBlockSize, llvm::alignTo(threads, warpSize));
-  Index block = setLaunch(llvm::divideCeil(threads, size), size);
+  int64_t size = usualBlockSize;
+  if (threads.isStatic())
+    size =
+        std::min<int64_t>(size, llvm::alignTo(threads.getNumber(), warpSize));
+  Index block = setLaunch(Index(b, threads).ceilDiv(size).toSize(), size);
   Index thread = block * size + getThreadInBlock();
-  if (gridX * gridY * size == threads)
+  if (threads.isStatic() &&
+      threads == gridX.getNumber() * gridY.getNumber() * size)
     return body(thread);
   buildIf(b, thread.isBelow(threads), [&] { body(thread); });
 }
 
 void KernelBuilder::runPoint(kernel::LaunchOp launch, Index number,
                              function_ref<void(ValueRange)> body) {
-  Values indices = delinearize(b, number, launch.getLimits()), inside;
+  Values indices = delinearize(b, number, getBounds(b, launch)), inside;
   for (auto [index, extent] : llvm::zip_equal(indices, getExtents(launch)))
-    if (extent.size)
+    if (extent.size && extent.hasLimit())
       inside.push_back(Index(b, index).isBelow(extent.size));
   buildIf(b, buildAll(b, inside), [&] { body(indices); });
 }
@@ -74,6 +86,8 @@ bool areApart(Value first, Value second) {
   if (x && y && x.getSource() == y.getSource()) {
     auto endsBefore = [](memref::ViewOp low, memref::ViewOp high) {
       auto start = getConstantIntValue(low.getByteShift());
+      if (!hasStaticSize(low))
+        return false;
       int64_t bytes = low.getType().getNumElements() *
                       getElementBytes(getElementTypeOrSelf(low));
       return start &&
@@ -127,7 +141,7 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
                         b.getUnitAttr());
     // No thread writes this one, so a load may cover more of it than it needs.
     auto type = cast<MemRefType>(operands[own].getType());
-    if (!isWritten(own) && type.getNumElements() > 0)
+    if (!isWritten(own) && type.getDimSize(0) > 0)
       function.setArgAttr(
           own, LLVM::LLVMDialect::getDereferenceableAttrName(),
           b.getI64IntegerAttr(type.getNumElements() *
@@ -167,7 +181,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     } else {
       launch = cast<kernel::LaunchOp>(collapseLoops(launch));
       b.setInsertionPoint(launch);
-      LaneGroups groups(launch, threadsInDevice);
+      LaneGroups groups(b, launch, threadsInDevice);
       kernel.forEachThread(groups.size(),
                            [&](Index thread) { groups.emit(b, thread); });
     }
@@ -189,24 +203,39 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
                      : holds<kernel::FoldOp>(loop) ? "fold_"
                                                    : "map_";
     Values operands = getKernelOperands(loop);
+    ImplicitLocOpBuilder b(loop.getLoc(), loop);
+    for (Value operand : Values(operands))
+      if (isa<MemRefType>(operand.getType()) && !hasStaticSize(operand))
+        operands.push_back(buildBytes(b, operand));
     if (operands.size() > mostArguments)
       return emitError(loop.getLoc(), "this uses ")
              << operands.size() << " tensors and scalars, but a kernel takes "
              << mostArguments;
-    KernelBuilder kernel{ImplicitLocOpBuilder(loop.getLoc(), &getContext()),
-                         outline(loop, kernels, kind + Twine(number), operands),
-                         warp, blockSize};
-    map(kernel);
-    if (kernel.gridY > longestGridY)
+    gpu::GPUFuncOp function =
+        outline(loop, kernels, kind + Twine(number), operands);
+    auto [entry, isNew] = mapped.try_emplace(
+        {describeKernel(loop), function.getArgAttrsAttr().getAsOpaquePointer()},
+        b, function, warp, blockSize);
+    KernelBuilder &kernel = entry->second;
+    if (isNew)
+      map(kernel);
+    else
+      function.erase();
+    if (kernel.gridY.getNumber() > longestGridY)
       return emitError(loop.getLoc(), "this needs ")
-             << kernel.gridX * kernel.gridY << " blocks, but a grid holds "
-             << longestGridX * longestGridY;
+             << kernel.gridX.getNumber() * kernel.gridY.getNumber()
+             << " blocks, but a grid holds " << longestGridX * longestGridY;
 
-    ImplicitLocOpBuilder b(loop.getLoc(), loop);
+    IRMapping onHost;
+    onHost.map(kernel.function.getArguments(), operands);
+    auto toHost = [&](Size size) -> Value {
+      return size.isStatic() ? Index(b, size)
+                             : recomputeSize(b, size.getValue(), onHost);
+    };
     Index one(b, 1);
     gpu::LaunchFuncOp::create(
         b, kernel.function,
-        gpu::KernelDim3{Index(b, kernel.gridX), Index(b, kernel.gridY), one},
+        gpu::KernelDim3{toHost(kernel.gridX), toHost(kernel.gridY), one},
         gpu::KernelDim3{Index(b, kernel.blockSize), one, one},
         /*dynamicSharedMemorySize=*/nullptr, operands);
     return success();
@@ -226,6 +255,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     if (failed(requireLegalScalars(module)))
       return signalPassFailure();
     keepCasts(module);
+    mapped.clear();
     SmallVector<kernel::LaunchOp> loops = findKernels(module);
     OpBuilder b(&getContext());
     // From here on, the stock tools can read the module.
@@ -243,6 +273,8 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
   }
 
   int64_t warp = 0, blockSize = 0;
+  /// By their description, and what is known of their buffers.
+  std::map<std::pair<std::string, const void *>, KernelBuilder> mapped;
 };
 
 } // namespace

@@ -1,8 +1,10 @@
 // Gives each thread a group of neighbouring iterations, as vector lanes.
 
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Mapping.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -141,6 +143,7 @@ static bool canOverhang(kernel::ParallelOp loop, ArrayRef<Access> accesses,
     LinearForm distance = LinearForm::of(access.index);
     distance.add(leader.index, -1);
     return access.stride == 1 && distance.getRemainder(lanes) == 0 &&
+           hasStaticSize(access.buffer) &&
            cast<MemRefType>(access.buffer.getType()).getNumElements() % lanes ==
                0 &&
            !isWrittenByBlocks(access.buffer) &&
@@ -155,13 +158,19 @@ static bool canOverhang(kernel::ParallelOp loop, ArrayRef<Access> accesses,
          });
 }
 
-LaneGroups::LaneGroups(kernel::ParallelOp loop, int64_t enoughThreads)
-    : loop(loop), shape(loop.getLimits()) {
+LaneGroups::LaneGroups(ImplicitLocOpBuilder &b, kernel::ParallelOp loop,
+                       int64_t enoughThreads)
+    : loop(loop), shape(getBounds(b, loop)) {
   SmallVector<Access> accesses = findAccesses(loop.getIndices().back());
   const Access *leader = findLeader(accesses);
   if (leader)
     rowStart = findRowStart(loop, *leader);
-  int64_t length = shape.back(), iterations = size();
+  // What has no known size is taken to be large.
+  auto orMany = [](Size size) {
+    return size.isStatic() ? size.getNumber() : maxExtent;
+  };
+  int64_t length = orMany(shape.back());
+  int64_t iterations = orMany(countElements(b, shape));
   bool hasLoop = holds<scf::ForOp, scf::WhileOp>(loop);
 
   int64_t natural = getNaturalLanes(accesses);
@@ -175,13 +184,16 @@ LaneGroups::LaneGroups(kernel::ParallelOp loop, int64_t enoughThreads)
     if (!(isRagged && isShort) && !wantsThreads)
       break;
   }
-  shape.back() = llvm::divideCeil(
-      length + rowStart.getRemainder(lanes).value_or(lanes - 1), lanes);
+  shape.back() = (Index(b, shape.back()) +
+                  rowStart.getRemainder(lanes).value_or(lanes - 1))
+                     .ceilDiv(lanes)
+                     .toSize();
+  count = countElements(b, shape);
 }
 
-/// Whether a dimension always runs up to its limit.
+/// Whether a dimension always runs up to its bound.
 static bool isWhole(kernel::Extent extent) {
-  if (!extent.size)
+  if (!extent.size || !extent.hasLimit())
     return true;
   LinearForm length = LinearForm::of(extent.size);
   return length.terms.empty() && length.constant == extent.limit;
@@ -200,7 +212,7 @@ void LaneGroups::emit(ImplicitLocOpBuilder &b, Index group) {
     if (!isWhole(extent))
       inBounds.push_back(Index(b, index).isBelow(extent.size));
   }
-  if (!isWhole(extents.back()))
+  if (!isWhole(extents.back()) || !extents.back().hasLimit())
     inBounds.push_back(Index(b, 0).isBelow(extents.back().size));
   buildIf(b, buildAll(b, inBounds), [&] { emitRow(b, groupInRow); });
 }
@@ -229,7 +241,8 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
   Values isFull;
   if (known != 0)
     isFull.push_back(first.isAtLeast(0));
-  if (!isWhole(row) || shape.back() * lanes - known.value_or(0) != row.limit)
+  if (!isWhole(row) || !row.hasLimit() ||
+      shape.back().getNumber() * lanes - known.value_or(0) != row.limit)
     isFull.push_back(end.isAtLeast(first + lanes));
   if (known == 0 && LinearForm::of(end).getRemainder(lanes) == 0)
     return buildIf(b, buildAll(b, isFull), emitAll);

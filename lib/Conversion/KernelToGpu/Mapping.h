@@ -15,10 +15,10 @@ namespace mlir::pane {
 struct KernelBuilder {
   /// Fixes the launch, and gives the number of the running block. A few
   /// numbers from `blocks` on may occur too.
-  Index setLaunch(int64_t blocks, int64_t blockSize);
+  Index setLaunch(Size blocks, int64_t blockSize);
   Index getThreadInBlock();
   /// Launches enough warps for `threads`, and runs `body` in as many of them.
-  void forEachThread(int64_t threads, function_ref<void(Index)> body);
+  void forEachThread(Size threads, function_ref<void(Index)> body);
   /// Runs `body` for the point of `launch` with this `number`, unless run-time
   /// extents leave that out.
   void runPoint(kernel::LaunchOp launch, Index number,
@@ -27,7 +27,9 @@ struct KernelBuilder {
   ImplicitLocOpBuilder b;
   gpu::GPUFuncOp function;
   int64_t warpSize, usualBlockSize;
-  int64_t gridX = 1, gridY = 1, blockSize = 1;
+  /// If they are values, those of the function.
+  Size gridX = 1, gridY = 1;
+  int64_t blockSize = 1;
 };
 
 /// A load or store, and how its index moves with a loop's.
@@ -52,9 +54,10 @@ class LaneGroups {
 public:
   /// A loop in the body keeps a thread busy for long, so then lanes are given
   /// up until there are `enoughThreads`.
-  LaneGroups(kernel::ParallelOp loop, int64_t enoughThreads);
+  LaneGroups(ImplicitLocOpBuilder &b, kernel::ParallelOp loop,
+             int64_t enoughThreads);
 
-  int64_t size() const { return llvm::product_of(shape); }
+  Size size() const { return count; }
 
   /// Emits the work of one group. It may be called once, and spoils the loop.
   void emit(ImplicitLocOpBuilder &b, Index group);
@@ -67,7 +70,8 @@ private:
   kernel::ParallelOp loop;
   int64_t lanes = 1;
   /// The extents, with the last one in groups.
-  SmallVector<int64_t> shape;
+  Sizes shape;
+  Size count = 0;
   /// Where the access that groups are aligned for starts each row.
   LinearForm rowStart;
   /// Whether lanes beyond the ends of a row may do all but store.

@@ -229,8 +229,8 @@ void pane::mapFold(KernelBuilder &kernel, kernel::FoldOp fold) {
       moveHere(std::next(fold->getIterator()), body.getTerminator());
     });
   };
-  int64_t threads = llvm::product_of(launch.getLimits()) * warpSize;
-  kernel.forEachThread(threads, [&](Index thread) {
+  Index threads = Index(b, countElements(b, getBounds(b, launch))) * warpSize;
+  kernel.forEachThread(threads.toSize(), [&](Index thread) {
     kernel.runPoint(launch, thread / warpSize, runWarp);
   });
 }

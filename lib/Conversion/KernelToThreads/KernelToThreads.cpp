@@ -64,14 +64,16 @@ static double estimateWork(Block &block) {
   return work;
 }
 
-/// An `scf.for` that runs at most `extent` times. Knowing that spares a short
-/// one from polling the runtime.
+/// An `scf.for` that runs at most `extent` times, unless that is `kDynamic`.
+/// Knowing that spares a short one from polling the runtime.
 static void buildBoundedFor(ImplicitLocOpBuilder &b, Value begin, Value end,
                             int64_t extent, function_ref<void(Index)> body) {
-  buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
+  Operation *loop = buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
     body(i);
     return Values();
-  })->setAttr(kernel::attrs::maxTrips, b.getI64IntegerAttr(extent));
+  });
+  if (ShapedType::isStatic(extent))
+    loop->setAttr(kernel::attrs::maxTrips, b.getI64IntegerAttr(extent));
 }
 
 /// Moves the body of `loop` to the builder, under sequential loops for the
@@ -118,32 +120,91 @@ static void allocateScratch(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel) {
 }
 
 namespace {
-/// How a kernel divides into tasks. A task has one index in each of the first
-/// dimensions, `chunk` indices in the next, and the whole of the others.
+/// How a kernel divides into tasks. Each takes `chunk` points of its first
+/// `rank` dimensions, and the whole of the others. Where all have limits, a
+/// task keeps to one row.
 struct Tasks {
-  SmallVector<int64_t> shape;
+  size_t rank;
   int64_t chunk;
   /// The most tasks that one call of the kernel's function runs.
   int64_t batch;
+  /// Their numbers along each of those dimensions; empty without limits.
+  SmallVector<int64_t> shape;
 
-  int64_t getCount() const { return ShapedType::getNumElements(shape); }
+  int64_t getCount() const {
+    return shape.empty() ? ShapedType::kDynamic
+                         : ShapedType::getNumElements(shape);
+  }
 };
 } // namespace
 
-/// The tasks of `kernel`, if it is worth sharing among threads.
+/// The tasks of `kernel`, if it may be worth sharing among threads.
 static std::optional<Tasks> divideIntoTasks(kernel::LaunchOp kernel) {
   SmallVector<int64_t> shape(kernel.getLimits());
-  int64_t iterations = ShapedType::getNumElements(shape);
+  bool hasLimits = ShapedType::isStaticShape(shape);
   double work = estimateWork(*kernel.getBody());
-  if (iterations <= 1 || work * iterations < minThreadedWork)
+  if (hasLimits && (ShapedType::getNumElements(shape) <= 1 ||
+                    work * ShapedType::getNumElements(shape) < minThreadedWork))
     return std::nullopt;
-  while (shape.size() > 1 && work * shape.back() < taskWork)
+  while (shape.size() > 1 && ShapedType::isStatic(shape.back()) &&
+         work * shape.back() < taskWork)
     work *= shape.pop_back_val();
   int64_t chunk = std::ceil(taskWork / work);
-  shape.back() = llvm::divideCeil(shape.back(), chunk);
   int64_t batch = std::ceil(batchWork / (work * chunk));
-  return Tasks{shape, chunk,
-               std::min(batch, ShapedType::getNumElements(shape))};
+  if (!hasLimits)
+    return Tasks{shape.size(), chunk, batch, {}};
+  shape.back() = llvm::divideCeil(shape.back(), chunk);
+  return Tasks{shape.size(), chunk,
+               std::min(batch, ShapedType::getNumElements(shape)), shape};
+}
+
+/// The bounds of the dimensions that `tasks` divide.
+static Sizes getDividedBounds(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
+                              const Tasks &tasks) {
+  Sizes bounds = getBounds(b, kernel);
+  bounds.truncate(tasks.rank);
+  return bounds;
+}
+
+/// Moves the body of a `kernel` without limits to the builder, under loops over
+/// the points of a range of tasks. Only the first row takes divisions to find.
+static void buildRows(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
+                      const Tasks &tasks, Index begin, Index end) {
+  Sizes bounds = getDividedBounds(b, kernel, tasks);
+  SmallVector<kernel::Extent> extents = getExtents(kernel);
+  Index first = begin * tasks.chunk;
+  Index count = (end * tasks.chunk).min(countElements(b, bounds)) - first;
+  Values start = delinearize(b, first, bounds);
+  Index column(b, start.pop_back_val()), length(b, bounds.back());
+  Index last = column + count;
+  auto runRow = [&](Index row, ValueRange outer) {
+    Index passed = row * length;
+    auto runPoint = [&](Index i) {
+      Values indices = outer, inside;
+      indices.push_back(i);
+      for (auto [index, extent] : llvm::zip(indices, extents))
+        if (extent.size && extent.hasLimit())
+          inside.push_back(Index(b, index).isBelow(extent.size));
+      buildIf(b, buildAll(b, inside), [&] { buildLoops(b, kernel, indices); });
+    };
+    // All rows together have no more points than the loop around has as a
+    // bound.
+    buildBoundedFor(b, (column - passed).max(0), (last - passed).min(length), 1,
+                    runPoint);
+    Values next = outer;
+    Value carry = buildAll(b, {});
+    for (size_t d : llvm::reverse(llvm::seq(next.size()))) {
+      Value raised =
+          buildSelect(b, carry, Value(Index(b, next[d]) + 1), next[d])[0];
+      carry = Index(b, raised).equals(bounds[d]);
+      next[d] = buildSelect(b, carry, Value(Index(b, 0)), raised)[0];
+    }
+    return next;
+  };
+  Index rows = start.empty() ? Index(b, 1) : (last + length - 1) / length;
+  buildFor(b, Index(b, 0), rows, start, runRow)
+      ->setAttr(kernel::attrs::maxTrips,
+                b.getI64IntegerAttr(tasks.batch * tasks.chunk));
 }
 
 /// Moves the body of `kernel` to the builder, under the loops of one task.
@@ -207,20 +268,20 @@ static func::FuncOp addFunction(ImplicitLocOpBuilder &b, const Twine &name,
   return function;
 }
 
-/// Moves `kernel` into a function, and gives its call and the kernel there.
-static std::pair<func::CallOp, kernel::LaunchOp>
-outline(kernel::LaunchOp kernel, const Twine &name, SymbolTable &symbols) {
-  sinkGlobals(kernel);
+/// Copies `kernel` into a new function, and gives the copy.
+static kernel::LaunchOp outline(kernel::LaunchOp kernel, const Twine &name,
+                                SymbolTable &symbols) {
   SmallVector<Value> operands = getKernelOperands(kernel);
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel.getContext());
   func::FuncOp function =
       addFunction(b, name, ValueRange(operands).getTypes(), symbols);
   copyKernel(kernel, function.front());
+  return *function.getOps<kernel::LaunchOp>().begin();
+}
 
-  b.setInsertionPoint(kernel);
-  auto call = func::CallOp::create(b, function, operands);
-  kernel.erase();
-  return {call, *function.getOps<kernel::LaunchOp>().begin()};
+static void runInPlace(kernel::LaunchOp kernel) {
+  replaceByLoops(kernel,
+                 [&](ImplicitLocOpBuilder &b) { buildLoops(b, kernel); });
 }
 
 /// A function that runs any range of tasks by calling `runBatch`. The polls go
@@ -233,7 +294,9 @@ static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
   Values operands(function.getArguments());
   Index begin(b, operands[0]), end(b, operands[1]);
   buildBoundedFor(b, Index(b, 0), (end - begin).ceilDiv(tasks.batch),
-                  llvm::divideCeil(tasks.getCount(), tasks.batch),
+                  tasks.shape.empty()
+                      ? ShapedType::kDynamic
+                      : llvm::divideCeilSigned(tasks.getCount(), tasks.batch),
                   [&](Index number) {
                     Index first = begin + number * tasks.batch;
                     operands[0] = first;
@@ -244,24 +307,52 @@ static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
 }
 
 /// Makes the function of an outlined `kernel` run a range of its tasks, and
-/// `call` ask for all of them.
-static void shareAmongThreads(func::CallOp call, kernel::LaunchOp kernel,
-                              const Tasks &tasks, SymbolTable &symbols) {
-  ImplicitLocOpBuilder host(call.getLoc(), call);
-  call->insertOperands(0, {Index(host, 0), Index(host, tasks.getCount())});
-  call->setAttr(kernel::attrs::tasks, host.getUnitAttr());
-
+/// gives the function that runs any range.
+static func::FuncOp runRangeOfTasks(kernel::LaunchOp kernel, const Tasks &tasks,
+                                    SymbolTable &symbols) {
   auto function = kernel->getParentOfType<func::FuncOp>();
   Block &body = function.front();
-  Value begin = body.insertArgument(0U, host.getIndexType(), host.getLoc());
-  Value end = body.insertArgument(1U, host.getIndexType(), host.getLoc());
-  function.setType(host.getFunctionType(body.getArgumentTypes(), {}));
+  Type index = IndexType::get(kernel.getContext());
+  Value begin = body.insertArgument(0U, index, kernel.getLoc());
+  Value end = body.insertArgument(1U, index, kernel.getLoc());
+  function.setType(
+      function.getFunctionType().clone(body.getArgumentTypes(), {}));
   replaceByLoops(kernel, [&](ImplicitLocOpBuilder &b) {
+    if (tasks.shape.empty())
+      return buildRows(b, kernel, tasks, Index(b, begin), Index(b, end));
     buildBoundedFor(b, begin, end, tasks.batch,
                     [&](Index number) { buildTask(b, kernel, tasks, number); });
   });
-  if (tasks.getCount() > tasks.batch)
-    call.setCallee(buildBatchLoop(function, tasks, symbols).getName());
+  return tasks.getCount() == tasks.batch
+             ? function
+             : buildBatchLoop(function, tasks, symbols);
+}
+
+/// Calls `function` for all `tasks` of `kernel`, on several threads if they are
+/// enough.
+static void callForTasks(kernel::LaunchOp kernel, func::FuncOp function,
+                         const Tasks &tasks) {
+  ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+  Index count =
+      tasks.shape.empty()
+          ? Index(b, countElements(b, getDividedBounds(b, kernel, tasks)))
+                .ceilDiv(tasks.chunk)
+          : Index(b, tasks.getCount());
+  Values operands = {Index(b, 0), count};
+  operands.append(getKernelOperands(kernel));
+  auto share = [&] {
+    func::CallOp::create(b, function, operands)
+        ->setAttr(kernel::attrs::tasks, b.getUnitAttr());
+    return Values();
+  };
+  if (!tasks.shape.empty())
+    return (void)share();
+  // A batch is `batchWork`, so this many tasks are `minThreadedWork`.
+  int64_t enough = std::ceil(tasks.batch * minThreadedWork / batchWork);
+  buildIf(b, count.isAtLeast(std::max<int64_t>(enough, 2)), share, [&] {
+    func::CallOp::create(b, function, operands);
+    return Values();
+  });
 }
 
 namespace {
@@ -274,18 +365,31 @@ struct KernelsToThreadsPass
     getOperation().walk([](kernel::FoldOp fold) { replaceByLoop(fold); });
     SmallVector<kernel::LaunchOp> kernels = findKernels(getOperation());
     SymbolTable symbols(getOperation());
-    for (size_t number = 0; number < kernels.size(); ++number) {
-      kernel::LaunchOp kernel = kernels[number];
+    llvm::StringMap<func::FuncOp> functions;
+    for (auto [number, kernel] : llvm::enumerate(kernels)) {
       std::optional<Tasks> tasks = divideIntoTasks(kernel);
-      func::CallOp call;
-      if (tasks || kernels.size() > mostInlineKernels)
-        std::tie(call, kernel) =
+      if (!tasks && kernels.size() <= mostInlineKernels) {
+        runInPlace(kernel);
+        continue;
+      }
+      sinkGlobals(kernel);
+      func::FuncOp &function = functions[describeKernel(kernel)];
+      if (!function) {
+        kernel::LaunchOp copy =
             outline(kernel, "pane_kernel_" + Twine(number), symbols);
-      if (tasks)
-        shareAmongThreads(call, kernel, *tasks, symbols);
-      else
-        replaceByLoops(kernel,
-                       [&](ImplicitLocOpBuilder &b) { buildLoops(b, kernel); });
+        function = copy->getParentOfType<func::FuncOp>();
+        if (tasks)
+          function = runRangeOfTasks(copy, *tasks, symbols);
+        else
+          runInPlace(copy);
+      }
+      if (tasks) {
+        callForTasks(kernel, function, *tasks);
+      } else {
+        ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
+        func::CallOp::create(b, function, getKernelOperands(kernel));
+      }
+      kernel.erase();
     }
   }
 };

@@ -8,8 +8,10 @@
 #include "Conversion/LinalgToKernel/Passes.h"
 #include "Dialect/Kernel/IR/Builders.h"
 #include "Dialect/Pane/Transforms/Maps.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Form.h"
+#include "Shapes.h"
 #include "Updates.h"
 #include "Utils/FreshNames.h"
 #include "Utils/Simplify.h"
@@ -60,15 +62,29 @@ namespace {
 class Bufferizer {
 public:
   Bufferizer(func::FuncOp old, FreshNames &constantNames)
-      : b(old.getLoc(), old), old(old), constantNames(constantNames) {}
+      : b(old.getLoc(), old), old(old), constantNames(constantNames),
+        extents(old) {}
 
-  void run() {
+  void run(FreshNames &shapeNames) {
+    func::FuncOp shapes;
+    if (llvm::any_of(old.getArgumentTypes(), hasUnknownSize) ||
+        llvm::any_of(old.getResultTypes(), hasUnknownSize)) {
+      shapes = extents.outlineShapes(shapeNames.getNext());
+      simplify(shapes);
+    }
+    measureTensors();
     func::FuncOp function = buildSignature();
+    if (shapes)
+      function->setAttr(kernel::attrs::shapes, FlatSymbolRefAttr::get(shapes));
     b.setInsertionPointToStart(function.addEntryBlock());
     mapping.map(old.getArguments(), function.getArguments());
-    ValueRange results = convert(old.front());
-    ValueRange outputs =
+    ValueRange added =
         function.getArguments().drop_front(old.getNumArguments());
+    size_t count =
+        llvm::count_if(old.getResultTypes(), llvm::IsaPred<TensorType>);
+    ValueRange outputs = added.take_front(count);
+    extentArguments = added.drop_front(count);
+    ValueRange results = convert(old.front());
 
     Values sources;
     for (Value result : getTensors(results)) {
@@ -85,6 +101,41 @@ public:
   }
 
 private:
+  /// Builds every size in the old function first, so that it is converted
+  /// before it is needed.
+  void measureTensors() {
+    Values tensors;
+    auto add = [&](ValueRange values) {
+      llvm::copy_if(values, std::back_inserter(tensors), [](Value value) {
+        return hasUnknownSize(value.getType());
+      });
+    };
+    old.walk([&](Block *block) { add(block->getArguments()); });
+    old.walk([&](Operation *op) { add(op->getResults()); });
+    for (Value tensor : tensors) {
+      Sizes sizes = getSizes(tensor);
+      sizes.push_back(getNumElements(tensor));
+      measures[tensor] = sizes;
+    }
+  }
+
+  /// The sizes of an old tensor in the new function, and then their product.
+  Sizes measure(Value tensor) {
+    auto found = measures.find(tensor);
+    if (found == measures.end()) {
+      Sizes sizes = getShape(tensor);
+      sizes.push_back(countElements(b, sizes));
+      return sizes;
+    }
+    return {found->second.getShape(), lookup(found->second.getValues())};
+  }
+
+  Sizes lookupSizes(Value tensor) {
+    Sizes sizes = measure(tensor);
+    sizes.pop_back();
+    return sizes;
+  }
+
   func::FuncOp buildSignature() {
     SmallVector<Type> arguments, results;
     for (Type type : old.getArgumentTypes())
@@ -94,6 +145,10 @@ private:
         arguments.push_back(getBufferType(type));
       else
         results.push_back(type);
+    size_t unknownBuffers = llvm::count_if(
+        llvm::concat<const Type>(old.getArgumentTypes(), old.getResultTypes()),
+        hasUnknownSize);
+    arguments.append(extents.size() + unknownBuffers, b.getIndexType());
     auto function = func::FuncOp::create(b, old.getName(),
                                          b.getFunctionType(arguments, results));
     function.setVisibility(old.getVisibility());
@@ -108,12 +163,13 @@ private:
     return llvm::map_to_vector(values, [&](Value v) { return lookup(v); });
   }
 
-  Value allocate(Value like) {
-    return memref::AllocOp::create(b, getBufferType(like.getType()));
+  Value allocate(Value tensor) {
+    return kernel::buildAlloc(b, measure(tensor).back(),
+                              getBufferType(tensor.getType()).getElementType());
   }
 
   Value copyDonated(Value argument) {
-    Value copy = allocate(argument);
+    Value copy = allocateLike(b, argument);
     memref::CopyOp::create(b, argument, copy);
     donated.push_back(argument);
     return copy;
@@ -125,6 +181,7 @@ private:
     function.walk([&](memref::CopyOp copy) {
       auto target = dyn_cast<BlockArgument>(copy.getTarget());
       if (target && copy->getParentOp() == function &&
+          target.getType() == copy.getSource().getType() &&
           getLifetime(target, &function.front()).first == copy) {
         function.setArgAttr(
             target.getArgNumber(), kernel::attrs::mayAlias,
@@ -142,7 +199,7 @@ private:
   Value acquire(OpOperand &use) {
     Value buffer = lookup(use.get());
     if (!canOverwrite(use)) {
-      Value copy = allocate(buffer);
+      Value copy = allocateLike(b, buffer);
       kernel::buildCopy(b, buffer, copy);
       return copy;
     }
@@ -197,7 +254,7 @@ private:
 
   Value load(Value tensor, ValueRange indices) {
     return memref::LoadOp::create(
-        b, lookup(tensor), Value(linearize(b, indices, getShape(tensor))));
+        b, lookup(tensor), Value(linearize(b, indices, lookupSizes(tensor))));
   }
 
   /// Points the new op `root` at the new function's scalars and buffers.
@@ -212,9 +269,9 @@ private:
 
   /// A kernel that stores the elements of `map` at `offsets` in `targets`.
   void buildKernel(linalg::GenericOp map, ValueRange targets,
-                   ArrayRef<int64_t> targetShape, ValueRange offsets,
+                   const Sizes &targetShape, ValueRange offsets,
                    bool isRepeatable) {
-    ArrayRef<int64_t> shape = getShape(map.getResult(0));
+    Sizes shape = lookupSizes(map.getResult(0));
     if (llvm::is_contained(shape, 0))
       return;
     kernel::LaunchOp launch = kernel::buildLaunch(b, shape, [&](ValueRange at) {
@@ -236,7 +293,7 @@ private:
     Values buffers;
     for (Value result : map.getResults())
       buffers.push_back(result.use_empty() ? nullptr : allocate(result));
-    buildKernel(map, buffers, getShape(map.getResult(0)), {},
+    buildKernel(map, buffers, lookupSizes(map.getResult(0)), {},
                 /*isRepeatable=*/true);
     for (auto [result, buffer] : llvm::zip_equal(map.getResults(), buffers))
       mapping.map(result, buffer);
@@ -253,11 +310,11 @@ private:
     mapping.map(update.getResult(), target);
     if (auto map = source.getDefiningOp<linalg::GenericOp>();
         map && !mapping.contains(source))
-      return buildKernel(map, target, getShape(update), offsets,
+      return buildKernel(map, target, lookupSizes(update), offsets,
                          getReadsOfDest(map, update).empty());
     if (llvm::is_contained(getShape(source), 0))
       return;
-    kernel::buildLaunch(b, getShape(source), [&](ValueRange at) {
+    kernel::buildLaunch(b, lookupSizes(source), [&](ValueRange at) {
       Values to;
       for (auto [index, offset] : llvm::zip_equal(at, offsets))
         to.push_back(Index(b, index) + offset);
@@ -267,7 +324,7 @@ private:
 
   void store(Value element, Value tensor, ValueRange indices) {
     memref::StoreOp::create(b, element, lookup(tensor),
-                            Value(linearize(b, indices, getShape(tensor))));
+                            Value(linearize(b, indices, lookupSizes(tensor))));
   }
 
   void convert(tensor::InsertOp insert) {
@@ -388,7 +445,7 @@ private:
         b.setInsertionPoint(beforeLoop);
         bool staysInPlace = llvm::is_contained(places, buffer) &&
                             !llvm::is_contained(passedPlaces, buffer);
-        passedPlaces.push_back(staysInPlace ? buffer : allocate(buffer));
+        passedPlaces.push_back(staysInPlace ? buffer : allocateLike(b, buffer));
       }
       moveInto(b, passed, passedPlaces);
       scf::ConditionOp::create(b, lookup(operands.front()),
@@ -407,6 +464,9 @@ private:
   void convertOther(Operation *op) {
     if (isView(op) || isa<bufferization::ToTensorOp>(op))
       return mapping.map(op->getResult(0), lookup(op->getOperand(0)));
+    if (auto dim = dyn_cast<tensor::DimOp>(op))
+      return mapping.map(dim.getResult(),
+                         extentArguments[extents.findCanonical(dim)]);
     if (isa<tensor::EmptyOp>(op))
       return mapping.map(op->getResult(0), allocate(op->getResult(0)));
     if (auto read = dyn_cast<tensor::ExtractOp>(op))
@@ -420,6 +480,10 @@ private:
   ImplicitLocOpBuilder b;
   func::FuncOp old;
   FreshNames &constantNames;
+  ArgumentExtents extents;
+  ValueRange extentArguments;
+  /// What `measure` gives for each tensor with a `?`, in the old function.
+  DenseMap<Value, Sizes> measures;
   /// Old scalars to new scalars, and old tensors to buffers.
   IRMapping mapping;
   Values overwritten, donated;
@@ -431,11 +495,12 @@ struct BufferizePass : pane::impl::BufferizeBase<BufferizePass> {
         failed(requireMaps(getOperation())))
       return signalPassFailure();
     FreshNames constantNames(getOperation(), "pane_constant");
+    FreshNames shapeNames(getOperation(), "pane_shapes");
     for (auto old : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (old.isExternal())
         continue;
       fillSplats(old);
-      Bufferizer(old, constantNames).run();
+      Bufferizer(old, constantNames).run(shapeNames);
       old.erase();
     }
   }

@@ -16,8 +16,14 @@ using namespace mlir::pane;
 
 MemRefType pane::getBufferType(Type type) {
   auto shaped = cast<ShapedType>(type);
-  return MemRefType::get(shaped.getNumElements(),
+  return MemRefType::get(shaped.hasStaticShape() ? shaped.getNumElements()
+                                                 : ShapedType::kDynamic,
                          getStorageType(shaped.getElementType()));
+}
+
+Value pane::allocateLike(ImplicitLocOpBuilder &b, Value buffer) {
+  return kernel::buildAlloc(b, kernel::buildSize(b, buffer),
+                            getElementTypeOrSelf(buffer));
 }
 
 /// Whether `kernel` is a map that stores each element of `source` once it has
@@ -67,7 +73,7 @@ void pane::moveInto(ImplicitLocOpBuilder &b, ValueRange sourceRange,
   for (auto [source, place] : llvm::zip_equal(sources, places)) {
     if (!changing.contains(source))
       continue;
-    Value saved = memref::AllocOp::create(b, cast<MemRefType>(place.getType()));
+    Value saved = allocateLike(b, place);
     kernel::buildCopy(b, source, saved);
     source = saved;
   }
@@ -89,27 +95,32 @@ static bool isScalarCode(Operation *op) {
                                    memref::CopyOp, cf::AssertOp>(op);
 }
 
-/// Whether `op` is a loop from 0 whose iterations may run in any order.
-static bool isParallelLoop(Operation *op) {
+/// Whether `op` is a loop from 0 whose iterations may run in any order, and
+/// whose end is known before `nest`.
+static bool isParallelLoop(Operation *op, Operation *nest) {
   auto loop = dyn_cast<scf::ForOp>(op);
   return loop && loop->hasAttr(pane::attrs::parallel) &&
          isZeroInteger(loop.getLowerBound()) && isOneInteger(loop.getStep()) &&
          loop.getInductionVar().getType().isIndex() &&
-         getConstantIntValue(loop.getUpperBound());
+         (getConstantIntValue(loop.getUpperBound()) ||
+          loop.getUpperBound().getParentRegion()->isAncestor(
+              nest->getParentRegion()));
 }
 
 static void wrapInKernel(Operation *nest) {
+  ImplicitLocOpBuilder b(nest->getLoc(), nest->getNextNode());
   SmallVector<scf::ForOp> loops;
-  SmallVector<int64_t> shape;
+  Sizes shape;
   SmallVector<Operation *> body = {nest};
-  while (body.size() == 1 && isParallelLoop(body.front())) {
+  while (body.size() == 1 && isParallelLoop(body.front(), nest)) {
     scf::ForOp loop = loops.emplace_back(cast<scf::ForOp>(body.front()));
-    shape.push_back(*getConstantIntValue(loop.getUpperBound()));
+    shape.push_back(Index(b, loop.getUpperBound()).toSize());
     body = llvm::to_vector(
         llvm::make_pointer_range(loop.getBody()->without_terminator()));
   }
-  ImplicitLocOpBuilder b(nest->getLoc(), nest->getNextNode());
-  if (llvm::all_of(shape, [](int64_t size) { return size > 0; }))
+  if (llvm::all_of(shape, [](Size size) {
+        return !size.isStatic() || size.getNumber() > 0;
+      }))
     kernel::buildLaunch(b, shape, [&](ValueRange indices) {
       for (auto [loop, index] : llvm::zip_equal(loops, indices))
         loop.getInductionVar().replaceAllUsesWith(index);

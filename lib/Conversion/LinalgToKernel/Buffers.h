@@ -9,6 +9,7 @@ namespace mlir::pane {
 
 /// The flat buffer that holds a tensor of `type`.
 MemRefType getBufferType(Type type);
+Value allocateLike(ImplicitLocOpBuilder &b, Value buffer);
 
 /// Makes each of `places` hold what its source holds, at the builder's
 /// position, which ends a block. A source that the block allocated is computed

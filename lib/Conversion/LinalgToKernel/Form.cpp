@@ -5,6 +5,7 @@
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Pane/Transforms/Maps.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -18,6 +19,8 @@ static bool canBufferize(Operation *op) {
   if (auto update = dyn_cast<tensor::InsertSliceOp>(op))
     return update.hasUnitStride() &&
            update.getStaticSizes() == getShape(update.getSource());
+  if (isa<tensor::DimOp>(op))
+    return findExtentOps(op->getResults()).has_value();
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     return isa<DenseElementsAttr>(constant.getValue());
   // Only the kernels of windows make these, from flat buffers of their own.

@@ -2,6 +2,7 @@
 
 #include "Updates.h"
 #include "Analysis/Aliasing.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Utils/Builders.h"
 
 using namespace mlir;
@@ -20,7 +21,7 @@ SmallVector<Operation *> pane::getReadsOfDest(linalg::GenericOp map,
 /// outside the update.
 static bool staysInLane(Operation *read, tensor::InsertSliceOp update) {
   if (!isa<tensor::ExtractOp>(read) ||
-      getShape(read->getOperand(0)) != getShape(update))
+      getSizes(read->getOperand(0)) != getSizes(update))
     return false;
   for (auto [d, size, offset] : llvm::enumerate(getShape(update.getSource()),
                                                 update.getMixedOffsets())) {
@@ -31,7 +32,7 @@ static bool staysInLane(Operation *read, tensor::InsertSliceOp update) {
       start = sum.getRhs();
     }
     auto own = index.getDefiningOp<linalg::IndexOp>();
-    if (size > 1 &&
+    if (size != 0 && size != 1 &&
         !(own && own.getDim() == d && isEqualConstantIntOrValue(start, offset)))
       return false;
   }

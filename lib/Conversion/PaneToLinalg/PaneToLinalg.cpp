@@ -3,6 +3,7 @@
 #include "Analysis/Aliasing.h"
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Utils/ScalarConvert.h"
 #include "Utils/Simplify.h"
@@ -25,14 +26,14 @@ static constexpr int64_t minRowForSelect = 128;
 
 /// Widens each start before it clamps it, as the limit need not fit its type.
 static Values clampStarts(ImplicitLocOpBuilder &b, ValueRange starts,
-                          ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
+                          const Sizes &whole, const Sizes &block) {
   Values offsets;
   for (auto [original, size, blockSize] : llvm::zip(starts, whole, block)) {
-    Index limit(b, size - blockSize);
     if (size == blockSize) {
-      offsets.push_back(limit);
+      offsets.push_back(Index(b, 0));
       continue;
     }
+    Index limit = Index(b, size) - blockSize;
     Value start = original;
     if (!isa<TensorType>(start.getType()) &&
         getStorageType(start.getType()) != start.getType())
@@ -54,8 +55,8 @@ static Values clampStarts(ImplicitLocOpBuilder &b, ValueRange starts,
 
 static Values lower(ImplicitLocOpBuilder &b, DynamicSliceOp op) {
   Value source = castToStorage(b, b.getLoc(), op.getSource());
-  Values offsets = clampStarts(
-      b, op.getStarts(), op.getSource().getType().getShape(), op.getSizes());
+  Values offsets =
+      clampStarts(b, op.getStarts(), getSizes(op.getSource()), op.getSizes());
   return buildMap(b, op.getSizes(), [&](ValueRange at) {
     Values from;
     for (auto [index, offset] : llvm::zip_equal(at, offsets))
@@ -65,11 +66,13 @@ static Values lower(ImplicitLocOpBuilder &b, DynamicSliceOp op) {
 }
 
 /// The elements in the last dimension that an update covers only in part, and
-/// in all after it.
-static int64_t getRowLength(ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
+/// in all after it. A `?` counts as many.
+static int64_t getRowLength(const Sizes &whole, const Sizes &block) {
   int64_t length = 1;
   for (auto [size, blockSize] : llvm::reverse(llvm::zip_equal(whole, block))) {
-    length *= size;
+    if (!size.isStatic())
+      return std::numeric_limits<int64_t>::max();
+    length *= size.getNumber();
     if (size != blockSize)
       break;
   }
@@ -77,8 +80,7 @@ static int64_t getRowLength(ArrayRef<int64_t> whole, ArrayRef<int64_t> block) {
 }
 
 static Values lower(ImplicitLocOpBuilder &b, DynamicUpdateSliceOp op) {
-  ArrayRef<int64_t> whole = op.getType().getShape();
-  ArrayRef<int64_t> block = op.getUpdate().getType().getShape();
+  Sizes whole = getSizes(op.getDest()), block = getSizes(op.getUpdate());
   bool inPlace = canOverwrite(op.getDestMutable());
   Value dest = castToStorage(b, b.getLoc(), op.getDest());
   Value update = castToStorage(b, b.getLoc(), op.getUpdate());
@@ -94,7 +96,7 @@ static Values lower(ImplicitLocOpBuilder &b, DynamicUpdateSliceOp op) {
     SmallVector<OpFoldResult> ones(block.size(), b.getIndexAttr(1));
     return {tensor::InsertSliceOp::create(
         b, update, dest, getAsOpFoldResult(offsets),
-        getAsIndexOpFoldResult(b.getContext(), block), ones)};
+        block.getMixed(b.getContext()), ones)};
   }
   return buildMap(b, whole, [&](ValueRange at) {
     Values within, inside;
@@ -113,7 +115,7 @@ static Values lower(ImplicitLocOpBuilder &b, DynamicUpdateSliceOp op) {
 
 static Values lower(ImplicitLocOpBuilder &b, ConvertOp op) {
   Value source = castToStorage(b, b.getLoc(), op.getSource());
-  return buildMap(b, op.getType().getShape(), [&](ValueRange at) {
+  return buildMap(b, getSizes(op), [&](ValueRange at) {
     return Values{
         buildScalarConvert(b, b.getLoc(), buildExtracts(b, source, at)[0],
                            op.getSource().getType().getElementType(),
@@ -129,7 +131,8 @@ class WindowFold {
 public:
   WindowFold(ImplicitLocOpBuilder &b, sched::WindowOp op,
              ValueRange resultIndex)
-      : b(b), op(op), axes(op.getAxes()), resultIndex(resultIndex) {}
+      : b(b), op(op), axes(op.getAxes()),
+        sizes(getSizes(op.getInputs().front())), resultIndex(resultIndex) {}
 
   Values fold(ValueRange soFar) {
     if (element.size() < axes.size())
@@ -153,15 +156,18 @@ private:
   /// Positions count in the dilated input, from its first element.
   Values foldAxis(size_t d, ValueRange soFar) {
     const WindowAxis &axis = axes[d];
-    int64_t size = op.getInputShape()[d];
-    int64_t length = (size - 1) * axis.baseDilation + 1;
+    Size length = countWindows({.baseDilation = axis.baseDilation}, sizes[d]);
     Index first = Index(b, resultIndex[d]) * axis.stride - axis.low;
-    Padding padding = getPadding(axis, length, op.getResultShape()[d]);
+    Padding padding =
+        getPadding(axis, length.getNumber(), op.getResultShape()[d]);
 
     // Bounds that differ between neighbouring results would keep them out of
     // one vector, so there each position is tested instead.
-    bool testsPositions = isLaneAxis(op.getResultShape(), d) &&
-                          axis.size <= 2 * size && axis.baseDilation == 1;
+    constexpr int64_t typicalLength = 1024;
+    bool testsPositions =
+        isLaneAxis(op.getResultShape(), d) && axis.baseDilation == 1 &&
+        axis.size <=
+            2 * (length.isStatic() ? length.getNumber() : typicalLength);
     if (axis.size == 1 || testsPositions ||
         (!padding.any() && axis.baseDilation == 1)) {
       auto step = [&](Index k, ValueRange carried) {
@@ -202,6 +208,7 @@ private:
   ImplicitLocOpBuilder &b;
   sched::WindowOp op;
   SmallVector<WindowAxis> axes;
+  Sizes sizes;
   ValueRange resultIndex;
   Values element;
 };
@@ -209,7 +216,7 @@ private:
 } // namespace
 
 static Values lower(ImplicitLocOpBuilder &b, sched::WindowOp op) {
-  return buildMap(b, op.getResultShape(), [&](ValueRange at) {
+  return buildMap(b, getSizes(op.getResult(0)), [&](ValueRange at) {
     if (llvm::is_contained(op.getInputShape(), 0))
       return Values(op.getInits());
     return WindowFold(b, op, at).fold(op.getInits());
@@ -219,7 +226,7 @@ static Values lower(ImplicitLocOpBuilder &b, sched::WindowOp op) {
 namespace {
 struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
   void runOnOperation() override {
-    if (failed(requireStaticShapes(getOperation())))
+    if (failed(resolveShapes(getOperation())))
       return signalPassFailure();
     getOperation()->walk([](ReduceWindowOp op) { normalizeReducer(op); });
     getOperation()->walk([](Operation *op) {
@@ -232,8 +239,7 @@ struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
             ImplicitLocOpBuilder b(op.getLoc(), op);
             for (auto [old, result] :
                  llvm::zip_equal(op->getResults(), lower(b, op)))
-              old.replaceAllUsesWith(
-                  castFromStorage(b, b.getLoc(), result, old.getType()));
+              old.replaceAllUsesWith(castToType(b, result, old.getType()));
             op.erase();
           });
     });

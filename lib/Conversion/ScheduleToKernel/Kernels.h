@@ -10,7 +10,8 @@
 namespace mlir::pane {
 
 /// `chain` is one scan or one tree.
-void buildScan(ImplicitLocOpBuilder &b, const Chain &chain, Output &output);
+void buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
+               sched::TargetAttr target, Output &output);
 void buildTree(ImplicitLocOpBuilder &b, const Chain &chain, Output &output);
 
 kernel::LaunchOp buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,

@@ -2,6 +2,7 @@
 
 #include "Output.h"
 #include "Analysis/Aliasing.h"
+#include "Dialect/Kernel/IR/Builders.h"
 #include "Dialect/Pane/Transforms/Fusion.h"
 #include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -13,14 +14,14 @@ using namespace mlir::pane;
 /// Whether `read` takes the element at the position of `map`, which has the
 /// same shape but for dimensions of size 1.
 static bool readsOwnPosition(tensor::ExtractOp read, linalg::GenericOp map) {
-  SmallVector<std::pair<int64_t, int64_t>> used, own;
+  SmallVector<std::pair<int64_t, Size>> used, own;
   for (auto [index, size] :
-       llvm::zip_equal(read.getIndices(), getShape(read.getTensor()))) {
+       llvm::zip_equal(read.getIndices(), getSizes(read.getTensor()))) {
     auto dimension = index.getDefiningOp<linalg::IndexOp>();
     if (size != 1)
       used.emplace_back(dimension ? dimension.getDim() : -1, size);
   }
-  for (auto [d, size] : llvm::enumerate(getShape(map.getResult(0))))
+  for (auto [d, size] : llvm::enumerate(getSizes(map.getResult(0))))
     if (size != 1)
       own.emplace_back(d, size);
   return used == own;
@@ -45,14 +46,11 @@ Output::Output(ImplicitLocOpBuilder &b, sched::WindowOp window)
   Operation *last = epilogue ? epilogue : window.getOperation();
   b.setInsertionPoint(last);
   tensors = last->getResults();
-  for (Value tensor : tensors) {
-    auto type = cast<ShapedType>(tensor.getType());
+  for (Value tensor : tensors)
     buffers.push_back(tensor.use_empty()
                           ? Value()
-                          : memref::AllocOp::create(
-                                b, MemRefType::get(type.getNumElements(),
-                                                   type.getElementType())));
-  }
+                          : kernel::buildAlloc(b, getNumElements(tensor),
+                                               getElementTypeOrSelf(tensor)));
 }
 
 void Output::store(ValueRange at, ValueRange state) {
@@ -62,7 +60,7 @@ void Output::store(ValueRange at, ValueRange state) {
         inlineElement(b, epilogue,
                       reshapeIndices(b, at, getSizes(window.getResult(0)),
                                      getSizes(tensors.front())));
-  Value position = linearize(b, at, window.getResultShape());
+  Value position = linearize(b, at, getSizes(window.getResult(0)));
   for (auto [element, buffer] : llvm::zip_equal(elements, buffers))
     if (buffer)
       memref::StoreOp::create(b, element, buffer, position);
@@ -82,7 +80,7 @@ void Output::finish() {
       continue;
     auto type = cast<RankedTensorType>(tensor.getType());
     Value flat = bufferization::ToTensorOp::create(
-        b, type.clone(type.getNumElements()), buffer, /*restrict=*/true,
+        b, type.clone(getShape(buffer)), buffer, /*restrict=*/true,
         /*writable=*/true);
     SmallVector<ReassociationIndices> groups = {
         llvm::to_vector<2>(llvm::seq(type.getRank()))};
@@ -90,7 +88,8 @@ void Output::finish() {
       flat = tensor::CollapseShapeOp::create(b, type, flat,
                                              ArrayRef(groups).drop_front());
     else if (type.getRank() > 1)
-      flat = tensor::ExpandShapeOp::create(b, type, flat, groups);
+      flat = tensor::ExpandShapeOp::create(
+          b, type, flat, groups, getSizes(tensor).getMixed(b.getContext()));
     tensor.replaceAllUsesWith(flat);
   }
   if (epilogue)

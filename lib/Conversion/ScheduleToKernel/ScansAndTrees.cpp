@@ -2,6 +2,7 @@
 
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Kernels.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -54,7 +55,7 @@ public:
   }
 
   /// A kernel over `lines`, each of which makes one fold.
-  void forEachLine(ArrayRef<int64_t> lines, function_ref<void(Values)> body) {
+  void forEachLine(const Sizes &lines, function_ref<void(Values)> body) {
     kernel::LaunchOp launch =
         kernel::buildLaunch(b, lines, [&](ValueRange at) { body(at); });
     if (takesLanes)
@@ -75,12 +76,11 @@ private:
 /// One state for each chunk of each line.
 class Partials {
 public:
-  Partials(ImplicitLocOpBuilder &b, const Chain &chain, ArrayRef<int64_t> shape)
+  Partials(ImplicitLocOpBuilder &b, const Chain &chain, const Sizes &shape)
       : b(b), shape(shape) {
     for (Value part : chain.identity)
-      buffers.push_back(memref::AllocOp::create(
-          b,
-          MemRefType::get(ShapedType::getNumElements(shape), part.getType())));
+      buffers.push_back(
+          kernel::buildAlloc(b, countElements(b, shape), part.getType()));
   }
 
   Values load(ValueRange at) {
@@ -96,7 +96,7 @@ public:
 
 private:
   ImplicitLocOpBuilder &b;
-  SmallVector<int64_t> shape;
+  Sizes shape;
   Values buffers;
 };
 
@@ -107,13 +107,13 @@ void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
   size_t d = chain.steps.front().axes.front();
   const WindowAxis &axis = chain.axes[d];
   Folder folder(b, chain, /*isReversed=*/false);
-  folder.forEachLine(chain.resultShape, [&](const Values &at) {
+  folder.forEachLine(chain.resultSizes, [&](const Values &at) {
     Index first = Index(b, at[d]) * axis.stride - axis.low;
     Index begin(b, 0), end(b, axis.size);
     if (chain.getPadding(d).before)
       begin = (begin - first).max(0).ceilDiv(axis.windowDilation);
     if (chain.getPadding(d).after)
-      end = end.min((Index(b, chain.inputShape[d]) - first)
+      end = end.min((Index(b, chain.inputSizes[d]) - first)
                         .max(0)
                         .ceilDiv(axis.windowDilation));
     Index count = (end - begin).max(0);
@@ -124,30 +124,70 @@ void pane::buildTree(ImplicitLocOpBuilder &b, const Chain &chain,
   });
 }
 
-void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
-                     Output &output) {
-  size_t d = chain.steps.front().axes.front();
-  int64_t length = chain.resultShape[d],
-          chunk = std::min(chain.schedule.getChunk(), length);
-  bool isReversed = !isPrefixScan(chain.axes[d], length);
-  int64_t shift = getScanShift(chain.axes[d], length);
-  Folder folder(b, chain, isReversed);
-  SmallVector<int64_t> chunks(chain.resultShape);
-  chunks[d] = llvm::divideCeil(length, chunk);
+namespace {
 
-  auto read = [&](const Values &at) {
-    if (shift == 0 && length <= chain.inputShape[d])
+class Scanner {
+public:
+  Scanner(ImplicitLocOpBuilder &b, const Chain &chain, Output &output)
+      : b(b), chain(chain), output(output), d(chain.steps.front().axes.front()),
+        length(b, chain.resultSizes[d]),
+        isReversed(!isPrefixScan(chain.axes[d], chain.resultShape[d])),
+        folder(b, chain, isReversed) {}
+
+  void scanWholeLines() {
+    Sizes lines = chain.resultSizes;
+    lines[d] = 1;
+    folder.forEachLine(lines, [&](const Values &at) {
+      foldPart(at, Index(b, 0), length, chain.identity, /*writes=*/true);
+    });
+  }
+
+  /// Totals of the chunks, a scan of those, and a scan of each chunk.
+  void scanChunks(int64_t chunk) {
+    Sizes chunks = chain.resultSizes, lines = chunks;
+    chunks[d] = length.ceilDiv(chunk).toSize();
+    lines[d] = 1;
+    auto foldChunk = [&](const Values &at, ValueRange inits, bool writes) {
+      Index first = Index(b, at[d]) * chunk;
+      Index count = (length % chunk).toSize() == 0
+                        ? Index(b, chunk)
+                        : (length - first).min(chunk);
+      return foldPart(at, first, count, inits, writes);
+    };
+    Partials totals(b, chain, chunks), prefixes(b, chain, chunks);
+    folder.forEachLine(chunks, [&](const Values &at) {
+      totals.store(at, foldChunk(at, chain.identity, /*writes=*/false));
+    });
+    folder.forEachLine(lines, [&](const Values &at) {
+      folder.fold(
+          Index(b, chunks[d]), chain.identity,
+          [&](Index i) { return totals.load(with(at, d, i)); },
+          [&](Index i, ValueRange state) {
+            prefixes.store(with(at, d, i), state);
+          });
+    });
+    folder.forEachLine(chunks, [&](const Values &at) {
+      Index index(b, at[d]);
+      Values before = prefixes.load(with(at, d, (index - 1).max(0)));
+      foldChunk(at, buildSelect(b, index.equals(0), chain.identity, before),
+                /*writes=*/true);
+    });
+  }
+
+private:
+  Values read(const Values &at) {
+    int64_t shift = getScanShift(chain.axes[d], chain.resultShape[d]);
+    if (shift == 0 && chain.resultShape[d] <= chain.inputShape[d])
       return chain.read(b, at);
     return chain.readPadded(b, with(at, d, Index(b, at[d]) + shift),
                             /*branches=*/true);
-  };
-  auto foldChunk = [&](const Values &at, ValueRange inits, bool writes) {
-    Index first = Index(b, at[d]) * chunk;
-    Index count = length % chunk == 0 ? Index(b, chunk)
-                                      : (Index(b, length) - first).min(chunk);
+  }
+
+  /// Folds `count` elements of the line `at`, from the `first` that it meets.
+  Values foldPart(const Values &at, Index first, Index count, ValueRange inits,
+                  bool writes) {
     auto locate = [&](Index i) {
-      return with(at, d,
-                  isReversed ? Index(b, length - 1) - first - i : i + first);
+      return with(at, d, isReversed ? length - 1 - first - i : i + first);
     };
     auto readNext = [&](Index i) { return read(locate(i)); };
     if (!writes)
@@ -155,30 +195,36 @@ void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
     return folder.fold(count, inits, readNext, [&](Index i, ValueRange state) {
       output.store(locate(i), state);
     });
-  };
-  if (chunks[d] == 1)
-    return folder.forEachLine(chunks, [&](const Values &at) {
-      foldChunk(with(at, d, Index(b, 0)), chain.identity, true);
-    });
+  }
 
-  Partials totals(b, chain, chunks), prefixes(b, chain, chunks);
-  folder.forEachLine(chunks, [&](const Values &at) {
-    totals.store(at, foldChunk(at, chain.identity, false));
-  });
-  SmallVector<int64_t> lines = chunks;
-  lines[d] = 1;
-  folder.forEachLine(lines, [&](const Values &at) {
-    folder.fold(
-        Index(b, chunks[d]), chain.identity,
-        [&](Index i) { return totals.load(with(at, d, i)); },
-        [&](Index i, ValueRange state) {
-          prefixes.store(with(at, d, i), state);
-        });
-  });
-  folder.forEachLine(chunks, [&](const Values &at) {
-    Index index(b, at[d]);
-    Values before = prefixes.load(with(at, d, (index - 1).max(0)));
-    foldChunk(at, buildSelect(b, index.equals(0), chain.identity, before),
-              true);
-  });
+  ImplicitLocOpBuilder &b;
+  const Chain &chain;
+  Output &output;
+  size_t d;
+  Index length;
+  bool isReversed;
+  Folder folder;
+};
+
+} // namespace
+
+void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
+                     sched::TargetAttr target, Output &output) {
+  Scanner scanner(b, chain, output);
+  Size length = chain.resultSizes[chain.steps.front().axes.front()];
+  int64_t chunk = chain.schedule.getChunk();
+  if (chunk >= (length.isStatic() ? length.getNumber() : maxExtent))
+    return scanner.scanWholeLines();
+  if (ShapedType::isStaticShape(chain.resultShape))
+    return scanner.scanChunks(chunk);
+  buildIf(
+      b, chain.paysToSplitScan(b, target, chunk),
+      [&] {
+        scanner.scanChunks(chunk);
+        return Values();
+      },
+      [&] {
+        scanner.scanWholeLines();
+        return Values();
+      });
 }

@@ -58,7 +58,7 @@ static LogicalResult lower(sched::WindowOp window) {
   sched::TargetAttr target = sched::getTarget(window);
   Method method = chain.steps.front().method;
   if (method == Method::Scan)
-    buildScan(b, chain, output);
+    buildScan(b, chain, target, output);
   else if (method == Method::Tree)
     buildTree(b, chain, output);
   else if (failed(checkScratch(window, buildTiles(b, chain, target, output),

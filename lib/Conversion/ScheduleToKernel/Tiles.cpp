@@ -103,10 +103,10 @@ private:
 
   void locate(ValueRange tileIndex) {
     for (auto [d, axis] : llvm::enumerate(chain.axes)) {
-      int64_t whole = chain.resultShape[d];
+      Size whole = chain.resultSizes[d];
       Index origin =
-          tile[d] == whole ? Index(b, 0) : Index(b, tileIndex[d]) * tile[d];
-      Index count = whole % tile[d] == 0
+          whole == tile[d] ? Index(b, 0) : Index(b, tileIndex[d]) * tile[d];
+      Index count = whole.isStatic() && whole.getNumber() % tile[d] == 0
                         ? Index(b, tile[d])
                         : (Index(b, whole) - origin).min(tile[d]);
       resultOrigin.push_back(origin);
@@ -118,7 +118,7 @@ private:
       if (chain.getPadding(d).before)
         begin = (begin - first).max(0).min(length);
       if (chain.getPadding(d).after)
-        end = (Index(b, chain.inputShape[d]) - first).min(length).max(begin);
+        end = (Index(b, chain.inputSizes[d]) - first).min(length).max(begin);
       inputOrigin.push_back(first);
       paddedEnds.push_back(length);
       box.push_back({begin, end, axis.getReach(tile[d])});
@@ -149,13 +149,18 @@ private:
 
   /// Between tables, constant bounds are worth computing some unused states.
   /// The reducer then runs on unwritten scratch, so it must end on any bits.
+  /// Along a `?`, much of a tile may be unused.
   Box widen(Box domain) {
-    for (Interval &interval : domain)
+    for (auto [d, interval] : llvm::enumerate(domain))
       if (interval.size > 1 && !(getConstantIntValue(interval.begin) &&
                                  getConstantIntValue(interval.end)))
-        interval = {Index(b, 0), Index(b, interval.size), interval.size};
+        interval = {Index(b, 0),
+                    isKnown(d) ? Value(Index(b, interval.size)) : interval.end,
+                    interval.size};
     return domain;
   }
+
+  bool isKnown(size_t d) const { return chain.inputSizes[d].isStatic(); }
 
   Table allocate(const Box &shape) {
     return scratch.allocate(
@@ -190,8 +195,9 @@ private:
     for (size_t d : step.axes) {
       const WindowAxis &axis = chain.axes[d];
       Interval real = box[d];
-      int64_t overhang =
-          axis.getReach(chain.resultShape[d]) - axis.low - chain.inputShape[d];
+      int64_t overhang = isKnown(d) ? axis.getReach(chain.resultShape[d]) -
+                                          axis.low - chain.inputShape[d]
+                                    : axis.high;
       auto fill = [&](Interval margin, Value edge) {
         box[d] = {margin.begin, margin.end, std::min(margin.size, real.size)};
         if (margin.size > 0)
@@ -255,11 +261,12 @@ private:
       slack = std::max(slack, level.vanHerkPiece * dilation);
     for (const Level &level : levels.drop_back()) {
       Box domain = widen(box);
-      int64_t size = box[d].size - (level.length - 1) * dilation;
-      domain[d] = {Index(b, 0), Index(b, size), size + slack};
+      int64_t lost = (level.length - 1) * dilation, size = box[d].size - lost;
+      Index starts = isKnown(d) ? Index(b, size) : Index(b, box[d].end) - lost;
+      domain[d] = {Index(b, 0), starts, size + slack};
       Table table = allocate(domain);
       if (level.vanHerkPiece)
-        runVanHerkInLanes(domain, d, size, level, table);
+        runVanHerkInLanes(domain, d, starts, level, table);
       else
         stage(domain, [&](ValueRange at) {
           scratch.store(table, at, fold(level, at));
@@ -280,8 +287,8 @@ private:
 
   /// Van Herk's method from the current table to the first `starts` places of
   /// `table`. The positions within one piece are the lanes.
-  void runVanHerkInLanes(Box domain, size_t d, int64_t starts,
-                         const Level &level, const Table &table) {
+  void runVanHerkInLanes(Box domain, size_t d, Index starts, const Level &level,
+                         const Table &table) {
     for (size_t outer : llvm::seq(d))
       if (Interval rows = domain[outer]; rows.size > 1) {
         buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
@@ -293,29 +300,27 @@ private:
       }
     int64_t block = level.length / level.vanHerkPiece - 1;
     int64_t gap = level.vanHerkPiece * chain.axes[d].windowDilation;
-    int64_t vectors = llvm::divideCeil(starts, gap);
+    Index vectors = starts.ceilDiv(gap), blocks = vectors / block;
     domain[d] = {Index(b, 0), Index(b, gap), gap};
     VanHerkBlock vanHerk{b,     chain, scratch, scratch.getReader(*current),
                          table, block};
-    auto runBlock = [&](Index first, int64_t count) {
+    auto runBlock = [&](Index first, Index count) {
       stage(domain, [&](ValueRange at) {
         auto locate = [&](Index j) {
           return with(at, d, (j + first) * gap + at[d]);
         };
-        vanHerk.build(locate, Index(b, count),
-                      [&](ValueRange start, ValueRange folded) {
-                        scratch.store(table, start, folded);
-                      });
+        vanHerk.build(locate, count, [&](ValueRange start, ValueRange folded) {
+          scratch.store(table, start, folded);
+        });
       });
     };
-    if (vectors >= block)
-      buildFor(b, Index(b, 0), Index(b, vectors / block), {},
-               [&](Index i, ValueRange) {
-                 runBlock(i * block, block);
-                 return Values();
-               });
-    if (vectors % block != 0)
-      runBlock(Index(b, vectors / block * block), vectors % block);
+    if (blocks.toSize() != 0)
+      buildFor(b, Index(b, 0), blocks, {}, [&](Index i, ValueRange) {
+        runBlock(i * block, Index(b, block));
+        return Values();
+      });
+    if (Index rest = vectors % block; rest.toSize() != 0)
+      buildIf(b, rest.isAtLeast(1), [&] { runBlock(blocks * block, rest); });
   }
 
   void buildVanHerk(const Chain::Step &step, const Reader &source) {
@@ -381,10 +386,10 @@ private:
 
 kernel::LaunchOp pane::buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
                                   sched::TargetAttr target, Output &output) {
-  SmallVector<int64_t> counts;
+  Sizes counts;
   for (auto [whole, size] :
-       llvm::zip_equal(chain.resultShape, chain.schedule.getTile()))
-    counts.push_back(llvm::divideCeil(whole, size));
+       llvm::zip_equal(chain.resultSizes, chain.schedule.getTile()))
+    counts.push_back(Index(b, whole).ceilDiv(size).toSize());
   kernel::LaunchOp launch = kernel::buildLaunch(b, counts, [&](ValueRange at) {
     TileBuilder(b, chain, target, output).build(at);
   });

@@ -7,8 +7,7 @@
 
 namespace mlir::pane {
 
-/// Checks that each buffer is flat and has a static size, that each extent has
-/// a bound, and that each region is one block.
+/// Checks that each buffer is flat, and that each region is one block.
 LogicalResult requireFlatBuffers(Operation *root);
 
 /// Checks that too, and that kernels without `lanes` compute only on integers

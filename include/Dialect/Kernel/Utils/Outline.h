@@ -10,6 +10,10 @@ namespace mlir::pane {
 /// The values that `kernel` takes from the host code, but for constants.
 SmallVector<Value> getKernelOperands(kernel::LaunchOp kernel);
 
+/// A text that is the same for two kernels only if they do the same with their
+/// operands, so that one function can serve both.
+std::string describeKernel(kernel::LaunchOp kernel);
+
 /// Copies `kernel` and its constants into `body`, whose arguments stand for its
 /// operands.
 void copyKernel(kernel::LaunchOp kernel, Block &body);

@@ -17,11 +17,18 @@ namespace mlir::pane {
 /// core form does it give a `tensor.dim` of `tensor` itself.
 Sizes getSizes(Value tensor);
 
+/// Their product, built as early as it can be.
+Size getNumElements(Value tensor);
+
 /// The number of windows over `length` elements, built as early as it can be.
 Size countWindows(const WindowAxis &axis, Size length);
 
 /// Replaces each `tensor.dim` under `root` that is not of an argument.
 void resolveDims(Operation *root);
+
+/// Does that, and checks that each tensor under `root` has a type that Pane
+/// computes on and extents for its `?`, and that each region is one block.
+LogicalResult resolveShapes(Operation *root);
 
 /// The ops that compute `values`, each after its operands, or nothing if one of
 /// those is no extent.

@@ -8,6 +8,9 @@
 
 namespace mlir::pane {
 
+/// How often each loop of `op`, which is on tensors, runs.
+Sizes getLoopSizes(linalg::LinalgOp op);
+
 /// Replaces `op` by a map, whose body folds the loops that no output names in
 /// row-major order. It unrolls them, if they have at most `mostUnrolled` steps.
 LogicalResult lowerStructured(RewriterBase &rewriter, linalg::LinalgOp op,

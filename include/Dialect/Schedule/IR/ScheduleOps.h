@@ -33,6 +33,9 @@ TargetAttr getTarget(Operation *op, bool orElseGpu = false);
 /// Those that `steps` reduce, in that order.
 SmallVector<int64_t> getAxesOf(ArrayRef<StepAttr> steps);
 
+/// Whether the tiles along an axis of unknown size would be of a sane size.
+bool canTileAnySize(const WindowAxis &axis);
+
 } // namespace mlir::pane::sched
 
 #endif // PANE_DIALECT_SCHEDULE_IR_SCHEDULEOPS_H

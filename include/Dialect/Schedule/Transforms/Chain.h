@@ -32,6 +32,12 @@ public:
   /// The step whose rows a schedule `by_rows` takes one by one.
   size_t getOutermostStep() const;
 
+  /// Whether a scan's lines are too few to occupy `target`, and long enough to
+  /// be split into chunks, at the price of reading them twice. This never
+  /// depends on the number of threads, and so neither does the result.
+  Value paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
+                        int64_t chunk) const;
+
   Padding getPadding(size_t d) const {
     return pane::getPadding(axes[d], inputShape[d], resultShape[d]);
   }
@@ -67,6 +73,7 @@ public:
   SmallVector<Step> steps;
   SmallVector<WindowAxis> axes;
   ArrayRef<int64_t> inputShape, resultShape;
+  Sizes inputSizes, resultSizes;
   Values inputs, identity;
   bool isIdempotent;
 

@@ -3,6 +3,7 @@
 #include "Analysis/LinearForm.h"
 #include "Dialect/GPU/Transforms/Memory.h"
 #include "Dialect/GPU/Transforms/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -77,12 +78,20 @@ public:
     auto loadChunks = [&] {
       return Values{remainder ? loadAndPick() : loadAndShift()};
     };
-    int64_t size = cast<MemRefType>(buffer.getType()).getNumElements();
-    if (size % chunk == 0)
-      return loadChunks().front();
-    // The buffer ends within its last chunk.
-    return buildIf(b, at(length - 1).isBelow(size - size % chunk), loadChunks,
-                   [&] { return loadPieces(0, 1); })
+    auto loadWithinBuffer = [&] {
+      Index size(b, kernel::buildSize(b, buffer));
+      if ((size % chunk).toSize() == 0)
+        return loadChunks();
+      // The buffer ends within its last chunk.
+      return buildIf(b, at(length - 1).isBelow(size - size % chunk), loadChunks,
+                     [&] { return loadPieces(0, 1); });
+    };
+    if (remainder || hasStaticSize(buffer))
+      return loadWithinBuffer().front();
+    // Rows of unknown length are often aligned, and then need one load.
+    return buildIf(
+               b, (at(0) % chunk).equals(0),
+               [&] { return loadPieces(0, chunk); }, loadWithinBuffer)
         .front();
   }
 

@@ -3,4 +3,4 @@
 pane_add_library(PaneGpuTransforms
   AlignAccesses.cpp
   NarrowIndices.cpp
-  LINKS PaneAnalysis)
+  LINKS PaneKernelUtils)

@@ -85,18 +85,19 @@ Size kernel::buildSize(ImplicitLocOpBuilder &b, Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   if (type.hasStaticShape())
     return type.getNumElements();
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  // An allocation and a view both end in their size.
-  if (!argument)
+  if (isa_and_present<memref::AllocOp, memref::ViewOp>(buffer.getDefiningOp()))
     return buffer.getDefiningOp()->getOperands().back();
-  Block::BlockArgListType all = argument.getOwner()->getArguments();
-  auto later =
-      llvm::count_if(all.drop_front(argument.getArgNumber()), [](Value other) {
-        auto type = dyn_cast<MemRefType>(other.getType());
-        return type && !type.hasStaticShape();
-      });
-  return Value(Index(b, all[all.size() - later]) /
-               getElementBytes(type.getElementType()));
+  if (auto argument = dyn_cast<BlockArgument>(buffer)) {
+    Block::BlockArgListType all = argument.getOwner()->getArguments();
+    auto later = llvm::count_if(
+        all.drop_front(argument.getArgNumber()), [](Value other) {
+          auto type = dyn_cast<MemRefType>(other.getType());
+          return type && !type.hasStaticShape();
+        });
+    if (Value bytes = all[all.size() - later]; bytes.getType().isIndex())
+      return Value(Index(b, bytes) / getElementBytes(type.getElementType()));
+  }
+  return memref::DimOp::create(b, buffer, 0).getResult();
 }
 
 Value kernel::buildAlloc(ImplicitLocOpBuilder &b, Size elements, Type type) {

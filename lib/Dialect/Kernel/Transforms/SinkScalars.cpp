@@ -2,6 +2,7 @@
 
 #include "DeviceScalars.h"
 #include "Dialect/Kernel/Transforms/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Utils/Builders.h"
@@ -145,7 +146,7 @@ struct SinkScalarsPass : pane::impl::SinkScalarsBase<SinkScalarsPass> {
       return signalPassFailure();
     SmallVector<func::FuncOp> functions;
     getOperation()->walk([&](func::FuncOp function) {
-      if (!function.isExternal())
+      if (!function.isExternal() && !isShapeFunction(function))
         functions.push_back(function);
     });
     llvm::for_each(functions, carryScalarsInBuffers);

@@ -50,7 +50,11 @@ static std::optional<DenseSet<Value>> getWrittenBuffers(Operation *loop) {
       fits = op->getParentOfType<kernel::LaunchOp>() ||
              !written.contains(op->getOperand(isa<memref::StoreOp>(op)));
     if (auto launch = dyn_cast<kernel::LaunchOp>(op))
-      fits = !launch.getTiled() && launch.getDynamicExtents().empty();
+      fits = !launch.getTiled();
+    if (isa<kernel::LaunchOp, memref::AllocOp>(op))
+      fits &= llvm::none_of(op->getOperands(), [&](Value size) {
+        return loop->isAncestor(size.getParentRegion()->getParentOp());
+      });
     return WalkResult(success(fits && !isa<kernel::FoldOp>(op)));
   });
   if (walk.wasInterrupted() || written.empty())
@@ -58,27 +62,46 @@ static std::optional<DenseSet<Value>> getWrittenBuffers(Operation *loop) {
   return written;
 }
 
-/// The largest N for which `launch` keeps to its columns of `written`: each
-/// offset differs from its last index by a multiple of N.
-static int64_t countColumns(kernel::LaunchOp launch,
-                            const DenseSet<Value> &written) {
-  int64_t columns = launch.getLimits().back();
-  launch.walk([&](Operation *op) {
-    if (!isa<memref::LoadOp, memref::StoreOp>(op) ||
-        !written.contains(op->getOperand(isa<memref::StoreOp>(op))))
-      return;
-    LinearForm offset = LinearForm::of(op->getOperands().back());
-    offset.add(launch.getIndices().back(), -1);
-    columns = std::gcd(columns, offset.constant % columns);
-    for (auto [term, factor] : offset.terms)
-      columns = std::gcd(columns, factor % columns);
-  });
-  return columns;
+/// The largest N for which `kernels` keep to their columns of `written`: each
+/// offset differs from the last index by a multiple of N. If their last extent
+/// is a value, N is that or nothing.
+static std::optional<Size> countColumns(ArrayRef<kernel::LaunchOp> kernels,
+                                        const DenseSet<Value> &written) {
+  Value row = getExtents(kernels.front()).back().size;
+  auto isRows = [&](Value term) {
+    auto product = term.getDefiningOp<arith::MulIOp>();
+    return term == row ||
+           (product && llvm::is_contained(product.getOperands(), row));
+  };
+  int64_t columns = 0;
+  bool keepsColumns = true;
+  for (kernel::LaunchOp launch : kernels) {
+    kernel::Extent last = getExtents(launch).back();
+    if (last.size != row)
+      return std::nullopt;
+    columns = std::gcd(columns, row ? 1 : last.limit);
+    launch.walk([&](Operation *op) {
+      if (!isa<memref::LoadOp, memref::StoreOp>(op) ||
+          !written.contains(op->getOperand(isa<memref::StoreOp>(op))))
+        return;
+      LinearForm offset = LinearForm::of(op->getOperands().back());
+      offset.add(launch.getIndices().back(), -1);
+      columns = std::gcd(columns, offset.constant % columns);
+      keepsColumns &= !row || offset.constant == 0;
+      for (auto [term, factor] : offset.terms) {
+        columns = std::gcd(columns, factor % columns);
+        keepsColumns &= !row || factor == 0 || isRows(term);
+      }
+    });
+  }
+  if (!keepsColumns)
+    return std::nullopt;
+  return row ? Size(row) : Size(columns);
 }
 
 /// The columns in a tile, unless the loop is better left as it is.
 static std::optional<int64_t> chooseWidth(ArrayRef<kernel::LaunchOp> kernels,
-                                          int64_t columns,
+                                          Size columns,
                                           sched::TargetAttr target) {
   constexpr int64_t manyTiles = 64, smallStep = 4096;
   // Each thread of a block takes a column. A lone thread takes what fits its
@@ -88,25 +111,35 @@ static std::optional<int64_t> chooseWidth(ArrayRef<kernel::LaunchOp> kernels,
   if (target.hasSerialTiles()) {
     width =
         llvm::bit_floor<uint64_t>(target.getCacheBytes() / bytesInColumn + 1);
-    if (columns < target.getWorkers() * width)
+    if (columns.isStatic() && columns.getNumber() < target.getWorkers() * width)
       return std::nullopt;
   }
-  width = std::min(width, columns);
+  if (columns.isStatic())
+    width = std::min(width, columns.getNumber());
   // A large kernel alone would occupy more of the machine than a few tiles do.
-  bool hasSmallSteps = llvm::all_of(kernels, [&](kernel::LaunchOp launch) {
-    return llvm::product_of(launch.getLimits()) / columns * width <= smallStep;
-  });
-  if (!hasSmallSteps && columns / width < manyTiles)
+  bool hasSmallSteps = true;
+  for (kernel::LaunchOp launch : kernels) {
+    ArrayRef<int64_t> limits = launch.getLimits();
+    if (ShapedType::isDynamicShape(limits.drop_back()))
+      return std::nullopt;
+    int64_t rows =
+        llvm::product_of(limits.drop_back()) *
+        (columns.isStatic() ? limits.back() / columns.getNumber() : 1);
+    hasSmallSteps &= rows * width <= smallStep;
+  }
+  if (!hasSmallSteps &&
+      (!columns.isStatic() || columns.getNumber() / width < manyTiles))
     return std::nullopt;
   return width;
 }
 
 /// Makes `launch` a stage that runs `count` of its `columns`, from `first` on.
-static void narrow(kernel::LaunchOp launch, int64_t columns, Value first,
+static void narrow(kernel::LaunchOp launch, Size columns, Value first,
                    kernel::Extent count) {
   ImplicitLocOpBuilder b(launch.getLoc(), launch);
   SmallVector<kernel::Extent> extents = getExtents(launch);
-  extents.back().limit /= columns;
+  extents.back() =
+      columns.isStatic() ? extents.back().limit / columns.getNumber() : 1;
   extents.push_back(count);
   kernel::buildStage(b, extents, [&](ValueRange at) {
     Values old = at.drop_back();
@@ -130,16 +163,18 @@ static bool mayDisagree(Operation *loop) {
 
 static bool split(Operation *loop, sched::TargetAttr target) {
   std::optional<DenseSet<Value>> written = getWrittenBuffers(loop);
-  if (!written || !isSmall(loop) ||
+  if (!written || findKernels(loop).empty() || !isSmall(loop) ||
       (!target.hasSerialTiles() && mayDisagree(loop)))
     return false;
   SmallVector<kernel::LaunchOp> kernels = findKernels(loop);
-  int64_t columns = 0;
-  for (kernel::LaunchOp &launch : kernels) {
+  for (kernel::LaunchOp &launch : kernels)
     launch = cast<kernel::LaunchOp>(collapseLoops(launch));
-    columns = std::gcd(columns, countColumns(launch, *written));
-  }
-  std::optional<int64_t> width = chooseWidth(kernels, columns, target);
+  std::optional<Size> columns = countColumns(kernels, *written);
+  if (!columns ||
+      (!columns->isStatic() &&
+       loop->isAncestor(columns->getValue().getParentRegion()->getParentOp())))
+    return false;
+  std::optional<int64_t> width = chooseWidth(kernels, *columns, target);
   if (!width)
     return false;
 
@@ -148,14 +183,14 @@ static bool split(Operation *loop, sched::TargetAttr target) {
       op->moveBefore(loop);
   });
   ImplicitLocOpBuilder b(loop->getLoc(), loop);
-  int64_t tiles = llvm::divideCeil(columns, *width);
-  kernel::buildLaunch(b, Sizes(Size(tiles)), [&](ValueRange at) {
+  Index all(b, *columns);
+  Size tiles = all.max(0).ceilDiv(*width).toSize();
+  kernel::buildLaunch(b, Sizes(tiles), [&](ValueRange at) {
     Index first = Index(b, at[0]) * *width;
-    Index count = columns % *width == 0
-                      ? Index(b, *width)
-                      : (Index(b, columns) - first).min(*width);
+    Index count = (all % *width).toSize() == 0 ? Index(b, *width)
+                                               : (all - first).min(*width);
     for (kernel::LaunchOp launch : findKernels(b.clone(*loop)))
-      narrow(launch, columns, first, {count, *width});
+      narrow(launch, *columns, first, {count, *width});
   }).setTiled(true);
   // The scalar code stays, if something after the loop needs its results.
   for (kernel::LaunchOp launch : kernels)

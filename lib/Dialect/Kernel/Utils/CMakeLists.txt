@@ -1,6 +1,7 @@
 # What the passes on kernels share.
 
 pane_add_library(PaneKernelUtils
+  Buffers.cpp
   Form.cpp
   LaneEmitter.cpp
   Loops.cpp

@@ -14,8 +14,7 @@ static bool isFlat(Type type) {
   if (!buffer)
     return !isa<UnrankedMemRefType>(type);
   Type element = buffer.getElementType();
-  return buffer.getRank() == 1 && buffer.hasStaticShape() &&
-         buffer.getLayout().isIdentity() &&
+  return buffer.getRank() == 1 && buffer.getLayout().isIdentity() &&
          (isElementType(element) || element.isIndex());
 }
 
@@ -30,13 +29,11 @@ static LogicalResult requireFlat(Operation *op) {
   }
   if (const Type *type = llvm::find_if_not(types, isFlat); type != types.end())
     return emitError(op->getLoc()) << "a buffer of the kernel form has one "
-                                      "dimension, a static size and "
-                                      "plain elements, unlike "
+                                      "dimension and plain elements, unlike "
                                    << *type;
-  auto launch = dyn_cast<kernel::LaunchOp>(op);
-  if (launch && ShapedType::isDynamicShape(launch.getLimits()))
-    return launch.emitOpError("cannot be lowered without a `max` for each "
-                              "extent that is a value");
+  if (isa<memref::DimOp>(op))
+    return op->emitOpError("is not part of the kernel form, where a function's "
+                           "last arguments give the bytes of its buffers");
   return success();
 }
 

@@ -2,6 +2,7 @@
 
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Analysis/LinearForm.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -37,6 +38,40 @@ static bool usesOnlyOffset(Value outer, Value inner, int64_t size) {
   return true;
 }
 
+/// `outer * size`, if that is all that the body computes from `outer`.
+static Value findOnlyProduct(Value outer, Value size) {
+  SetVector<Value> sums, products;
+  sums.insert(outer);
+  for (size_t next = 0; next < sums.size(); ++next)
+    for (Operation *user : Value(sums[next]).getUsers()) {
+      LinearForm form = LinearForm::of(sums[next]);
+      if (!getSummands(user).empty())
+        sums.insert(user->getResult(0));
+      else if (isa<arith::MulIOp>(user) &&
+               llvm::is_contained(user->getOperands(), size) &&
+               form.constant == 0 && form.terms.size() == 1 &&
+               form.terms.lookup(outer) == 1)
+        products.insert(user->getResult(0));
+      else
+        return nullptr;
+    }
+  return products.size() == 1 ? products.front() : nullptr;
+}
+
+/// If the body uses `outer` and `inner` only as one offset, makes `inner` that.
+static bool merge(ImplicitLocOpBuilder &b, Value outer, Value inner,
+                  Extent extent) {
+  Value rows = !extent.size         ? outer
+               : !extent.hasLimit() ? findOnlyProduct(outer, extent.size)
+                                    : nullptr;
+  if (!rows || !usesOnlyOffset(rows, inner, extent.size ? 1 : extent.limit))
+    return false;
+  Index zero(b, 0);
+  rows.replaceAllUsesWith(zero);
+  outer.replaceAllUsesWith(zero);
+  return true;
+}
+
 kernel::ParallelOp pane::collapseLoops(kernel::ParallelOp loop) {
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
   SmallVector<BlockArgument> kept;
@@ -47,11 +82,13 @@ kernel::ParallelOp pane::collapseLoops(kernel::ParallelOp loop) {
       index.replaceAllUsesWith(Index(b, 0));
       continue;
     }
-    if (!extent.size && !kept.empty() &&
-        usesOnlyOffset(kept.back(), index, extent.limit)) {
+    if (!kept.empty() && merge(b, kept.back(), index, extent)) {
       Extent outer = extents.pop_back_val();
-      kept.pop_back_val().replaceAllUsesWith(Index(b, 0));
-      extent = {outer.build(b) * extent.limit, outer.limit * extent.limit};
+      kept.pop_back();
+      Index inner = extent.size ? extent.build(b).max(0) : extent.build(b);
+      extent = {outer.build(b) * inner, outer.hasLimit() && extent.hasLimit()
+                                            ? outer.limit * extent.limit
+                                            : ShapedType::kDynamic};
     }
     kept.push_back(index);
     extents.push_back(extent);

@@ -13,6 +13,41 @@ SmallVector<Value> pane::getKernelOperands(kernel::LaunchOp kernel) {
   });
 }
 
+std::string pane::describeKernel(kernel::LaunchOp kernel) {
+  // Names, types and attributes are unique in their context, so their addresses
+  // stand for them.
+  std::string text;
+  auto add = [&](auto word) {
+    text.append(reinterpret_cast<const char *>(&word), sizeof word);
+  };
+  DenseMap<Value, size_t> numbers;
+  auto define = [&](ValueRange values) {
+    add(values.size());
+    for (Value value : values) {
+      numbers.try_emplace(value, numbers.size());
+      add(value.getType());
+    }
+  };
+  define(getKernelOperands(kernel));
+  kernel->walk([&](Operation *op, const WalkStage &stage) {
+    add(op->getName());
+    if (stage.isBeforeAllRegions()) {
+      add(op->getAttrDictionary());
+      add(op->getNumOperands());
+      for (Value operand : op->getOperands()) {
+        Attribute constant;
+        matchPattern(operand, m_Constant(&constant));
+        add(constant);
+        add(constant ? 0 : numbers.lookup(operand));
+      }
+      define(op->getResults());
+    }
+    if (!stage.isAfterAllRegions())
+      define(op->getRegion(stage.getNextRegion()).getArguments());
+  });
+  return text;
+}
+
 void pane::copyKernel(kernel::LaunchOp kernel, Block &body) {
   auto b = OpBuilder::atBlockBegin(&body);
   IRMapping mapping;

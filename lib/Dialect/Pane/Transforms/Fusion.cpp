@@ -88,11 +88,20 @@ Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
   return delinearize(b, linearize(b, indices, from), to);
 }
 
+/// Each `?` counts the same, so that only its repeats tell.
+static double estimateElements(Value tensor) {
+  constexpr double typicalSize = 1024;
+  double count = 1;
+  for (int64_t size : getShape(tensor))
+    count *= ShapedType::isStatic(size) ? size : typicalSize;
+  return count;
+}
+
 /// The reads in `op` that are not of a single scalar.
 static SmallVector<tensor::ExtractOp> getLoads(Operation *op) {
   SmallVector<tensor::ExtractOp> loads;
   op->walk([&](tensor::ExtractOp extract) {
-    if (extract.getTensor().getType().getNumElements() > 1)
+    if (estimateElements(extract.getTensor()) > 1)
       loads.push_back(extract);
   });
   return loads;
@@ -151,8 +160,8 @@ struct Site {
   bool accepts(tensor::ExtractOp read) {
     tensor::ExtractOp first = reads.front();
     return first->getBlock() == read->getBlock() &&
-           getShape(first.getTensor()) == getShape(read.getTensor()) &&
-           areSameValues(first.getIndices(), read.getIndices());
+           areSameValues(first.getIndices(), read.getIndices()) &&
+           getSizes(first.getTensor()) == getSizes(read.getTensor());
   }
 
   /// The outermost kernel around the reads, or else the op that holds them.
@@ -287,11 +296,10 @@ private:
          op != map->getParentOp(); op = op->getParentOp()) {
       // A window kernel stages each costly element once.
       if (isa<kernel::LaunchOp>(op))
-        runs = ShapedType::getNumElements(shape);
+        runs = estimateElements(map.getResult(0));
       else if (isa<linalg::GenericOp>(op))
-        runs *= isCoreGeneric(op)
-                    ? ShapedType::getNumElements(getShape(op->getResult(0)))
-                    : std::numeric_limits<double>::infinity();
+        runs *= isCoreGeneric(op) ? estimateElements(op->getResult(0))
+                                  : std::numeric_limits<double>::infinity();
       else if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
         runs *= loop.getStaticTripCount()
                     ? loop.getStaticTripCount()->roundToDouble()
@@ -337,7 +345,7 @@ private:
           (splitsIndices(site) && !isElementwise(map)))
         return false;
       return (cheap && isKernel(consumer)) ||
-             countRuns(site) <= ShapedType::getNumElements(shape);
+             countRuns(site) <= estimateElements(map.getResult(0));
     });
   }
 

@@ -3,6 +3,8 @@
 #include "Analysis/LinearForm.h"
 #include "Dialect/Pane/Transforms/Passes.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
+#include "Dialect/Pane/Utils/Structured.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -58,42 +60,48 @@ static AffineMap findMap(tensor::ExtractOp read, linalg::GenericOp op,
       return {};
   }
   auto map = AffineMap::get(loops.size(), 0, results, op.getContext());
-  if (results.empty())
+  for (auto [result, size] : llvm::zip_equal(results, shape))
+    if (auto loop = dyn_cast<AffineDimExpr>(result);
+        loop && ShapedType::isStatic(size) && loops[loop.getPosition()] > size)
+      return {};
+  if (results.empty() || ShapedType::isDynamicShape(loops))
     return map;
   SmallVector<int64_t> first(loops.size(), 0);
   auto last = llvm::map_to_vector(loops, [](int64_t size) { return size - 1; });
   for (ArrayRef<int64_t> corner : {ArrayRef(first), ArrayRef(last)})
     for (auto [position, size] : llvm::zip_equal(map.compose(corner), shape))
-      if (position < 0 || position >= size)
+      if (position < 0 || (ShapedType::isStatic(size) && position >= size))
         return {};
   return map;
 }
 
 /// Linalg takes a loop's size from each dimension that the loop indexes alone.
 static Value cropToLoops(ImplicitLocOpBuilder &b, Value tensor, AffineMap map,
-                         ArrayRef<int64_t> loops) {
-  SmallVector<int64_t> sizes(getShape(tensor));
+                         const Sizes &loops) {
+  Sizes whole = getSizes(tensor), sizes = whole;
   for (auto [size, result] : llvm::zip_equal(sizes, map.getResults()))
     if (auto loop = dyn_cast<AffineDimExpr>(result))
       size = loops[loop.getPosition()];
-  if (sizes == getShape(tensor))
+  if (sizes == whole)
     return tensor;
   SmallVector<OpFoldResult> zeros(sizes.size(), b.getIndexAttr(0));
   SmallVector<OpFoldResult> ones(sizes.size(), b.getIndexAttr(1));
-  return tensor::ExtractSliceOp::create(
-      b, tensor, zeros, getAsIndexOpFoldResult(b.getContext(), sizes), ones);
+  return tensor::ExtractSliceOp::create(b, tensor, zeros,
+                                        sizes.getMixed(b.getContext()), ones);
 }
 
 static void inferMaps(linalg::GenericOp op) {
-  SmallVector<int64_t> loops = op.getStaticLoopRanges();
-  if (!op.hasPureTensorSemantics() || llvm::is_contained(loops, 0))
+  if (!op.hasPureTensorSemantics())
+    return;
+  Sizes loops = getLoopSizes(op);
+  if (llvm::is_contained(loops, 0))
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Block *body = op.getBody();
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   // A read inside a branch or a loop is left there.
   for (auto read : llvm::to_vector(body->getOps<tensor::ExtractOp>())) {
-    AffineMap map = findMap(read, op, loops);
+    AffineMap map = findMap(read, op, loops.getShape());
     if (!map || read.getTensor().getParentBlock() == body)
       continue;
     unsigned number = op.getNumDpsInputs();
@@ -110,7 +118,7 @@ namespace {
 struct InferIndexingMapsPass
     : pane::impl::InferIndexingMapsBase<InferIndexingMapsPass> {
   void runOnOperation() override {
-    if (failed(requireStaticShapes(getOperation())))
+    if (failed(resolveShapes(getOperation())))
       return signalPassFailure();
     getOperation()->walk(inferMaps);
     simplify(getOperation());

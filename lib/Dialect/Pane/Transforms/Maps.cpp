@@ -1,6 +1,7 @@
 // Turns structured ops into maps that read by tensor.extract alone.
 
 #include "Dialect/Pane/Transforms/Maps.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Pane/Utils/Structured.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -42,13 +43,15 @@ static void removeInputs(linalg::GenericOp map) {
     return;
   ImplicitLocOpBuilder b(map.getLoc(), map);
   auto compute = [&](ValueRange at) { return inlineElement(b, map, at); };
-  Values results = isScalar ? compute({}) : buildMap(b, shape, compute);
+  Values results =
+      isScalar ? compute({}) : buildMap(b, getSizes(map.getResult(0)), compute);
   if (isScalar)
     for (auto [result, type] : llvm::zip(results, map.getResultTypes()))
       result = tensor::FromElementsOp::create(b, type, result);
   else
     sinkReads(results.front().getDefiningOp()->getRegion(0).front());
-  map->replaceAllUsesWith(results);
+  for (auto [old, result] : llvm::zip_equal(map.getResults(), results))
+    old.replaceAllUsesWith(castToType(b, result, old.getType()));
   map.erase();
 }
 
@@ -69,11 +72,12 @@ static Value readElement(ImplicitLocOpBuilder &b, tensor::ExtractSliceOp slice,
 static Value readElement(ImplicitLocOpBuilder &b, tensor::PadOp pad,
                          ValueRange at) {
   auto pads = [&] { return inlineCopy(b, *pad.getBody(), at); };
-  ArrayRef<int64_t> shape = getShape(pad.getSource());
+  Sizes shape = getSizes(pad.getSource());
   if (llvm::is_contained(shape, 0))
     return pads()[0];
   // A branch loads nothing for the padding, and works where lanes differ.
-  bool branches = sched::getTarget(pad).lanesCanDiverge();
+  bool branches =
+      sched::getTarget(pad).lanesCanDiverge() || !shape.getValues().empty();
   Values inside, from, clamped;
   for (auto [d, low, high] :
        llvm::enumerate(pad.getMixedLowPad(), pad.getMixedHighPad())) {
@@ -86,9 +90,10 @@ static Value readElement(ImplicitLocOpBuilder &b, tensor::PadOp pad,
     }
     if (!isZeroInteger(high)) {
       inside.push_back(index.isBelow(shape[d]));
-      nearest = nearest.min(shape[d] - 1);
+      nearest = nearest.min(Index(b, shape[d]) - 1);
     }
-    branches |= Value(nearest) != Value(index) && isLaneAxis(shape, d);
+    branches |=
+        Value(nearest) != Value(index) && isLaneAxis(shape.getShape(), d);
     from.push_back(index);
     clamped.push_back(nearest);
   }
@@ -111,7 +116,7 @@ template <typename Op> static void readThrough(Op op) {
     }
   b.setInsertionPoint(op);
   if (!op->use_empty())
-    op->replaceAllUsesWith(buildMap(b, getShape(op), [&](ValueRange at) {
+    op->replaceAllUsesWith(buildMap(b, getSizes(op), [&](ValueRange at) {
       return Values{readElement(b, op, at)};
     }));
   op.erase();
@@ -130,7 +135,7 @@ static void restoreBranch(arith::SelectOp select) {
 }
 
 LogicalResult pane::lowerToMaps(Operation *root) {
-  if (failed(requireStaticShapes(root)))
+  if (failed(resolveShapes(root)))
     return failure();
   root->walk([](linalg::LinalgOp op) {
     IRRewriter rewriter(op);

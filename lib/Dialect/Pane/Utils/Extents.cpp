@@ -3,9 +3,12 @@
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Utils/TypeLimits.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -82,17 +85,20 @@ static Value findModel(Value tensor) {
       .Default([](auto) { return nullptr; });
 }
 
+static Size multiply(const Sizes &factors) {
+  if (factors.getValues().empty())
+    return ShapedType::getNumElements(factors.getShape());
+  ImplicitLocOpBuilder b = buildAfter(factors.getValues());
+  return countElements(b, factors);
+}
+
+Size pane::getNumElements(Value tensor) { return multiply(getSizes(tensor)); }
+
 static Sizes collapse(tensor::CollapseShapeOp view) {
   Sizes parts = getSizes(view.getSrc()), sizes;
-  for (const ReassociationIndices &group : view.getReassociationIndices()) {
-    Sizes factors = ArrayRef<Size>(parts).slice(group.front(), group.size());
-    if (factors.getValues().empty()) {
-      sizes.push_back(ShapedType::getNumElements(factors.getShape()));
-      continue;
-    }
-    ImplicitLocOpBuilder b = buildAfter(factors.getValues());
-    sizes.push_back(countElements(b, factors));
-  }
+  for (const ReassociationIndices &group : view.getReassociationIndices())
+    sizes.push_back(
+        multiply(ArrayRef<Size>(parts).slice(group.front(), group.size())));
   return sizes;
 }
 
@@ -111,6 +117,11 @@ static Sizes computeSizes(Value tensor) {
       })
       .Case([](tensor::ExpandShapeOp view) {
         return Sizes(view.getStaticOutputShape(), view.getOutputShape());
+      })
+      .Case([&](bufferization::ToTensorOp view) {
+        auto alloc = view.getBuffer().getDefiningOp<memref::AllocOp>();
+        return alloc ? Sizes(shape, alloc.getDynamicSizes())
+                     : getOwnDims(tensor);
       })
       .Case(collapse)
       .Case<ReduceWindowOp, sched::WindowOp>([](auto window) {
@@ -157,12 +168,56 @@ void pane::resolveDims(Operation *root) {
     auto type = dyn_cast<RankedTensorType>(dim.getSource().getType());
     std::optional<int64_t> d = dim.getConstantIndex();
     if (!type || !d || *d < 0 || *d >= type.getRank() ||
-        findExtentOps(dim.getResult()))
+        (type.isDynamicDim(*d) && findExtentOps(dim.getResult())))
       continue;
     ImplicitLocOpBuilder b(dim.getLoc(), dim);
     dim.replaceAllUsesWith(Value(Index(b, getSizes(dim.getSource())[*d])));
     dim.erase();
   }
+}
+
+static LogicalResult checkTensor(Value value) {
+  if (!isa<TensorType>(value.getType()))
+    return success();
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!type || !(isElementType(type.getElementType()) ||
+                 type.getElementType().isIndex()))
+    return emitError(value.getLoc())
+           << "type " << value.getType()
+           << " is not supported; docs/importing.md lists what is";
+  if (!type.hasStaticShape() && !findModel(value) &&
+      !findExtentOps(getSizes(value).getValues()))
+    return emitError(value.getLoc())
+           << "the size of each '?' in " << type
+           << " must follow from the shapes of the inputs";
+  return checkLimits(value.getLoc(), type);
+}
+
+LogicalResult pane::resolveShapes(Operation *root) {
+  Values values;
+  WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Block *block) {
+    if (!block->isEntryBlock())
+      return WalkResult(
+          emitError(block->getParentOp()->getLoc(),
+                    "this has several blocks; use scf ops for control flow"));
+    auto isTensor = [](Value value) {
+      return isa<TensorType>(value.getType());
+    };
+    llvm::copy_if(block->getArguments(), std::back_inserter(values), isTensor);
+    for (Operation &op : *block)
+      llvm::copy_if(op.getResults(), std::back_inserter(values), isTensor);
+    return WalkResult::advance();
+  });
+  if (walk.wasInterrupted())
+    return failure();
+  auto *unranked = llvm::find_if(values, [](Value value) {
+    return isa<UnrankedTensorType>(value.getType());
+  });
+  if (unranked != values.end())
+    return checkTensor(*unranked);
+  resolveDims(root);
+  return success(llvm::all_of(
+      values, [](Value value) { return succeeded(checkTensor(value)); }));
 }
 
 static bool computesExtent(Operation *op) {

@@ -1,21 +1,36 @@
 // Converts structured ops to the one kind of linalg.generic in the core form.
 
 #include "Dialect/Pane/Utils/Structured.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
+Sizes pane::getLoopSizes(linalg::LinalgOp op) {
+  Sizes loops(SmallVector<int64_t>(op.getNumLoops(), 0));
+  // The outputs come last, so their sizes stay.
+  for (OpOperand &operand : op->getOpOperands())
+    if (isa<RankedTensorType>(operand.get().getType()))
+      for (auto [result, size] :
+           llvm::zip_equal(op.getMatchingIndexingMap(&operand).getResults(),
+                           getSizes(operand.get())))
+        if (auto loop = dyn_cast<AffineDimExpr>(result))
+          loops[loop.getPosition()] = size;
+  return loops;
+}
+
 static Values buildFolds(CoreBuilder &b, linalg::LinalgOp op, AffineMap written,
                          int64_t mostUnrolled) {
-  SmallVector<int64_t> folded = op.getStaticLoopRanges();
+  Sizes folded = getLoopSizes(op);
   for (AffineExpr result : written.getResults())
     if (auto loop = dyn_cast<AffineDimExpr>(result))
       folded[loop.getPosition()] = 1;
+  // As an unsigned number, a `?` is more than is ever unrolled.
   uint64_t steps = 1;
-  for (int64_t size : folded)
+  for (int64_t size : folded.getShape())
     steps = llvm::SaturatingMultiply<uint64_t>(steps, size);
-  return b.generate(op->getResultTypes(), [&](ValueRange position) {
+  auto fold = [&](ValueRange position) {
     auto step = [&](ValueRange counters, ValueRange soFar) {
       Values at = counters;
       for (auto [result, coordinate] :
@@ -30,11 +45,21 @@ static Values buildFolds(CoreBuilder &b, linalg::LinalgOp op, AffineMap written,
     if (steps > static_cast<uint64_t>(mostUnrolled))
       return buildLoopNest(b, folded, state, step);
     for (int64_t number : llvm::seq<int64_t>(steps))
-      state = step(
-          buildIndices(b, mlir::delinearize(number, computeStrides(folded))),
-          state);
+      state =
+          step(buildIndices(b, mlir::delinearize(
+                                   number, computeStrides(folded.getShape()))),
+               state);
     return state;
-  });
+  };
+  Value output = op.getDpsInits().front();
+  if (llvm::all_of(op.getDpsInits(), [](Value init) {
+        return getTensorType(init).hasStaticShape();
+      }))
+    return b.generate(op->getResultTypes(), fold);
+  Values results = buildMap(b, getSizes(output), fold);
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    result = castToType(b, result, type);
+  return results;
 }
 
 /// A 0 in the map stands for a reduced dimension that is kept with size 1.

@@ -2,6 +2,7 @@
 // others, but that the scratch fits the target.
 
 #include "VerifySchedule.h"
+#include "Support/Limits.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -16,6 +17,12 @@ SmallVector<int64_t> sched::getAxesOf(ArrayRef<StepAttr> steps) {
   for (StepAttr step : steps)
     llvm::append_range(axes, llvm::reverse(step.getAxes()));
   return axes;
+}
+
+bool sched::canTileAnySize(const WindowAxis &axis) {
+  constexpr int64_t longest = 1 << 20;
+  return axis.getSpan() <= longest && axis.stride <= longest &&
+         std::abs(axis.low) <= longest && std::abs(axis.high) <= longest;
 }
 
 LogicalResult StepAttr::verify(function_ref<InFlightDiagnostic()> emitError,
@@ -63,7 +70,6 @@ LogicalResult ScheduleAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 namespace {
 
-/// Extents that are known only at run time pass each test that needs them.
 class ScheduleVerifier {
 public:
   explicit ScheduleVerifier(WindowOp op)
@@ -108,6 +114,10 @@ private:
       return op.emitOpError("is no monoid, so its schedule must be a scan");
     if (step.getMethod() == Method::Tree)
       return success();
+    for (int64_t axis : step.getAxes())
+      if (!isKnown(axis) && !canTileAnySize(axes[axis]))
+        return op.emitOpError() << "reaches too far along axis " << axis
+                                << ", whose size is unknown, for any tile";
     if (step.getMethod() == Method::Direct) {
       int64_t taps = 1;
       for (int64_t axis : step.getAxes())
@@ -142,8 +152,6 @@ private:
   }
 
   LogicalResult verifyScan(size_t d) {
-    if (!isKnown(d))
-      return success();
     const WindowAxis &axis = axes[d];
     if (!canScanInPlace(axis, input[d], result[d]))
       return op.emitOpError()
@@ -151,9 +159,10 @@ private:
              << ": the windows must be neighbours, reach one end, and leave "
                 "out no element there";
     int64_t chunk = schedule.getChunk();
+    int64_t longest = isKnown(d) ? result[d] : maxExtent;
     if (!op.getMonoid() &&
         (!isPrefixScan(axis, result[d]) || getScanShift(axis, result[d]) != 0 ||
-         result[d] > input[d] || (chunk != 0 && chunk < result[d])))
+         result[d] > input[d] || (chunk != 0 && chunk < longest)))
       return op.emitOpError("is no monoid, so its scan must be inclusive, "
                             "forward and in one chunk");
     return success();
@@ -166,8 +175,11 @@ private:
     if (tile.size() != result.size())
       return op.emitOpError() << "has rank " << result.size()
                               << ", but its tile has rank " << tile.size();
-    for (auto [d, size, whole] : llvm::enumerate(tile, result))
-      if (size < 1 || (isKnown(d) && size > whole))
+    // The limit keeps the reach of a tile from overflowing.
+    constexpr int64_t mostOfUnknown = 1 << 30;
+    for (auto [d, size, known] : llvm::enumerate(tile, result))
+      if (int64_t whole = ShapedType::isStatic(known) ? known : mostOfUnknown;
+          size < 1 || size > whole)
         return op.emitOpError()
                << "tile size " << size << " in dimension " << d
                << " is not from 1 to the result's size " << whole;
@@ -181,7 +193,7 @@ private:
       return op.emitOpError("starts a tree or a scan from its identity, so it "
                             "cannot have `present` flags");
     for (auto [d, axis] : llvm::enumerate(axes))
-      if (isKnown(d) && getPadding(axis, input[d], result[d]).any() &&
+      if (getPadding(axis, input[d], result[d]).any() &&
           !(op.getIdempotent() && holdsEdges(axis, input[d], result[d])))
         return op.emitOpError() << "cannot repeat the edge for the padding of "
                                 << "axis " << d << ", as `present` flags need";

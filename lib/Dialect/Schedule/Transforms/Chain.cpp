@@ -1,6 +1,7 @@
 // A scheduled window as a chain of steps, and the scalar code of each.
 
 #include "Dialect/Schedule/Transforms/Chain.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -9,8 +10,9 @@ using namespace mlir::pane;
 Chain::Chain(sched::WindowOp window)
     : window(window), schedule(*window.getSchedule()), axes(window.getAxes()),
       inputShape(window.getInputShape()), resultShape(window.getResultShape()),
-      inputs(window.getInputs()), identity(window.getInits()),
-      isIdempotent(window.getIdempotent()),
+      inputSizes(getSizes(window.getInputs().front())),
+      resultSizes(getSizes(window.getResult(0))), inputs(window.getInputs()),
+      identity(window.getInits()), isIdempotent(window.getIdempotent()),
       presence(window.getPresent().value_or(ArrayRef<int64_t>())) {
   for (sched::StepAttr step : schedule.getSteps())
     steps.push_back(
@@ -20,6 +22,22 @@ Chain::Chain(sched::WindowOp window)
 size_t Chain::getOutermostStep() const {
   auto getAxis = [](const Step &step) { return step.axes.front(); };
   return std::ranges::min_element(steps, {}, getAxis) - steps.begin();
+}
+
+Value Chain::paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
+                             int64_t chunk) const {
+  constexpr int64_t linesInTask = 32, fewestTasksOfWorker = 4, fewestChunks = 4;
+  size_t d = steps.front().axes.front();
+  ArrayRef<Size> sizes = inputSizes;
+  Index tasks =
+      Index(b, countElements(b, sizes.drop_front(d + 1))).ceilDiv(linesInTask) *
+      countElements(b, sizes.take_front(d));
+  // Each warp of a block takes a task.
+  int64_t warps = target.getTileThreads() / target.getWarpSize();
+  int64_t wanted = target.getWorkers() * std::max(warps, fewestTasksOfWorker);
+  return buildAll(b,
+                  {tasks.isBelow(wanted),
+                   (Index(b, resultSizes[d]) / fewestChunks).isAtLeast(chunk)});
 }
 
 Values Chain::withConstants(ImplicitLocOpBuilder &b, ValueRange state) const {
@@ -56,9 +74,10 @@ Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
       clamped[d] = index.max(0);
     }
     if (padding.after) {
-      inside.push_back(index.isBelow(inputShape[d]));
-      clamped[d] = Index(b, clamped[d]).min(inputShape[d] - 1);
+      inside.push_back(index.isBelow(inputSizes[d]));
+      clamped[d] = Index(b, clamped[d]).min(Index(b, inputSizes[d]) - 1);
     }
+    branches |= mayLackElements(axes[d], inputShape[d]);
     repeatsEdge &= !padding.any() || canRepeatEdge(d);
   }
   if (branches)

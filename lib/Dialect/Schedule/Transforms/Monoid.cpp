@@ -3,6 +3,7 @@
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Analysis/Reducer.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
 #include "Utils/Simplify.h"
@@ -288,7 +289,7 @@ private:
 struct NormalizeReducersPass
     : pane::impl::NormalizeReducersBase<NormalizeReducersPass> {
   void runOnOperation() override {
-    if (failed(requireStaticShapes(getOperation())))
+    if (failed(resolveShapes(getOperation())))
       return signalPassFailure();
     getOperation()->walk([](ReduceWindowOp op) { normalizeReducer(op); });
     simplify(getOperation());
@@ -330,7 +331,7 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
     return all.take_front(ends[i]).drop_front(i == 0 ? 0 : ends[i - 1]);
   };
 
-  Values encoded = buildMap(b, window.getInputShape(), [&](ValueRange at) {
+  Values encoded = buildMap(b, getSizes(inputs.front()), [&](ValueRange at) {
     Values elements = buildExtracts(b, inputs, at), state;
     for (auto &monoid : monoids)
       state.append(monoid->encode(monoid->pick(elements)));
@@ -357,17 +358,18 @@ buildMonoidWindow(ImplicitLocOpBuilder &b, ReduceWindowOp window,
   if (!presence.empty())
     folded.setPresent(presence);
 
-  Values results = buildMap(b, window.getResultShape(), [&](ValueRange at) {
-    Values state = buildExtracts(b, folded.getResults(), at);
-    Values elements(inputs.size());
-    for (auto [i, monoid] : llvm::enumerate(monoids))
-      for (auto [position, element] :
-           llvm::zip_equal(monoid->getPositions(),
-                           monoid->finish(monoid->pick(window.getInits()),
-                                          getState(state, i))))
-        elements[position] = element;
-    return elements;
-  });
+  Values results =
+      buildMap(b, getSizes(folded.getResult(0)), [&](ValueRange at) {
+        Values state = buildExtracts(b, folded.getResults(), at);
+        Values elements(inputs.size());
+        for (auto [i, monoid] : llvm::enumerate(monoids))
+          for (auto [position, element] :
+               llvm::zip_equal(monoid->getPositions(),
+                               monoid->finish(monoid->pick(window.getInits()),
+                                              getState(state, i))))
+            elements[position] = element;
+        return elements;
+      });
   return {folded, results};
 }
 
@@ -404,6 +406,8 @@ sched::WindowOp pane::normalizeReducer(ReduceWindowOp window) {
     inputs.push_back(getStorageType(input.getType()) == type
                          ? castToStorage(b, b.getLoc(), input)
                          : ConvertOp::create(b, type, input));
+    inputs.back() =
+        castToType(b, inputs.back(), type.clone(window.getInputShape()));
   }
 
   sched::WindowOp normalized;
@@ -418,8 +422,7 @@ sched::WindowOp pane::normalizeReducer(ReduceWindowOp window) {
     results = normalized.getResults();
   }
   for (auto [old, result] : llvm::zip_equal(window.getResults(), results))
-    old.replaceAllUsesWith(
-        castFromStorage(b, b.getLoc(), result, old.getType()));
+    old.replaceAllUsesWith(castToType(b, result, old.getType()));
   window.erase();
   return normalized;
 }

@@ -1,6 +1,7 @@
 // Splits monoid windows into axes, and chooses a method for each.
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Doubling.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
@@ -68,7 +69,8 @@ public:
       return "window has no elements to combine";
     std::string report = window.getMonoid() ? separate() : scanLeft();
     if (!llvm::equal(values, window.getInputs())) {
-      window->replaceAllUsesWith(values);
+      for (auto [old, value] : llvm::zip_equal(window.getResults(), values))
+        old.replaceAllUsesWith(castToType(b, value, old.getType()));
       window.erase();
     }
     return report;
@@ -90,23 +92,28 @@ private:
   }
 
   std::string separate() {
-    SmallVector<int64_t> lengths;
+    Sizes sizes = getSizes(values.front()), lengths;
     double growth = 1;
-    for (auto [axis, size, windows] : llvm::zip(axes, shape, resultShape)) {
-      lengths.push_back((size - 1) * axis.baseDilation + 1);
-      growth *= std::max(1.0 * lengths.back() / std::max(size, windows), 1.0);
-      if (!trim(axis, lengths.back(), windows))
+    for (auto [axis, size, windows] : llvm::zip(axes, sizes, resultShape)) {
+      lengths.push_back(
+          countWindows({.baseDilation = axis.baseDilation}, size));
+      int64_t length = lengths.back().getNumber();
+      growth *=
+          size.isStatic()
+              ? std::max(1.0 * length / std::max(size.getNumber(), windows),
+                         1.0)
+              : axis.baseDilation;
+      if (size.isStatic() && !trim(axis, length, windows))
         return "window has no elements to combine";
       bool repeatsEdges =
-          window.getIdempotent() && holdsEdges(axis, lengths.back(), windows);
-      hasGaps |=
-          axis.baseDilation > 1 ||
-          (getPadding(axis, lengths.back(), windows).any() && !repeatsEdges);
+          window.getIdempotent() && holdsEdges(axis, length, windows);
+      hasGaps |= axis.baseDilation > 1 ||
+                 (getPadding(axis, length, windows).any() && !repeatsEdges);
     }
     if (growth > maxHoleGrowth)
       return "each window is folded element by element, because its input is "
              "mostly holes";
-    if (lengths != shape)
+    if (lengths != sizes)
       fillHoles(lengths);
     for (WindowAxis &axis : axes)
       axis.baseDilation = 1;
@@ -133,7 +140,7 @@ private:
   }
 
   /// Puts the identity between the elements.
-  void fillHoles(ArrayRef<int64_t> lengths) {
+  void fillHoles(const Sizes &lengths) {
     values = buildMap(b, lengths, [&](ValueRange at) {
       Values from, real;
       for (auto [position, axis] : llvm::zip_equal(at, axes)) {
@@ -143,27 +150,32 @@ private:
       return buildSelect(b, buildAll(b, real), buildExtracts(b, values, from),
                          window.getInits());
     });
-    shape.assign(lengths.begin(), lengths.end());
+    shape = lengths.getShape();
   }
 
   /// The cheapest method along axis `d`, by its loads for each input element.
   Method choose(size_t d) {
     const WindowAxis &axis = axes[d];
     bool isLong = axis.size > maxDirectTaps;
+    bool isKnown = ShapedType::isStatic(shape[d]);
+    bool isScan = isPrefixScan(axis, resultShape[d]) ||
+                  isSuffixScan(axis, shape[d], resultShape[d]);
+    if (!isKnown && !sched::canTileAnySize(axis))
+      return isScan ? Method::Scan : Method::Tree;
     if (axis.size == 1)
       return Method::Direct;
     // Doubling and van Herk work on every position, padding included.
-    int64_t positions = axis.getReach(resultShape[d]);
-    bool isSparse = positions > maxHoleGrowth * (shape[d] + resultShape[d]);
+    double share = isKnown
+                       ? 1.0 * resultShape[d] / axis.getReach(resultShape[d])
+                       : 1.0 / axis.stride;
+    bool isSparse = isKnown && axis.getReach(resultShape[d]) >
+                                   maxHoleGrowth * (shape[d] + resultShape[d]);
     bool isDirect = forced == Method::Direct || isSparse;
     if (forced && !isDirect)
       return *forced;
-    if ((!forced || isLong) && axis.size > 4 &&
-        (isPrefixScan(axis, resultShape[d]) ||
-         isSuffixScan(axis, shape[d], resultShape[d])))
+    if ((!forced || isLong) && axis.size > 4 && isScan)
       return Method::Scan;
 
-    double share = 1.0 * resultShape[d] / positions;
     // Along the lanes, most taps are misaligned.
     double direct = share * (axis.size * (isLaneAxis(shape, d) ? 1.3 : 1) +
                              costs.getCombines(axis.size - 1));
@@ -218,9 +230,11 @@ private:
     // data most goes first, and the contiguous axis last.
     auto getRank = [&](std::pair<Method, int64_t> step) {
       auto [method, d] = step;
-      double kept = method == Method::Tree ? 1.0 * resultShape[d] / shape[d]
-                                           : 1 + (method == Method::Scan);
-      return std::pair(kept, d);
+      double kept = ShapedType::isStatic(shape[d])
+                        ? 1.0 * resultShape[d] / shape[d]
+                        : 1.0 / axes[d].stride;
+      return std::pair(
+          method == Method::Tree ? kept : 1 + (method == Method::Scan), d);
     };
     if (window.getCommutative())
       std::ranges::sort(order, {}, getRank);
@@ -274,8 +288,11 @@ private:
     std::optional<Method> method;
     if (isContiguous)
       method = Method::Tree;
-    while (resultShape[d] == 1 && axis.windowDilation == 1 &&
-           axis.size >= 2 * chunk) {
+    if (ShapedType::isDynamic(shape[d]) && axis == WindowAxis::getWhole())
+      buildWindow(method, d,
+                  {.size = chunk, .stride = chunk, .high = chunk - 1});
+    while (ShapedType::isStatic(shape[d]) && resultShape[d] == 1 &&
+           axis.windowDilation == 1 && axis.size >= 2 * chunk) {
       int64_t chunks = llvm::divideCeil(axis.size, chunk);
       int64_t end = axis.size - axis.low;
       // The last chunk is padded, which needs it to end where the input does.
@@ -297,7 +314,8 @@ private:
     int64_t length = shape[d], windows = resultShape[d];
     bool forward = isPrefixScan(axis, windows);
     int64_t first = getScanShift(axis, windows);
-    if (window.getMonoid() && canScanInPlace(axis, length, windows))
+    if (ShapedType::isDynamic(length) ||
+        (window.getMonoid() && canScanInPlace(axis, length, windows)))
       return buildWindow(Method::Scan, d, axis);
     if (length > 1)
       buildWindow(Method::Scan, d,
@@ -307,8 +325,9 @@ private:
     if (length > 1 && first == 0 && axis.stride == 1 && windows == length)
       return;
     int64_t last = first + (windows - 1) * axis.stride;
-    shape[d] = windows;
-    values = buildMap(b, shape, [&](ValueRange at) {
+    Sizes sizes = getSizes(values.front());
+    sizes[d] = shape[d] = windows;
+    values = buildMap(b, sizes, [&](ValueRange at) {
       Index edge = Index(b, at[d]) * axis.stride + first;
       Values isNotEmpty, from = at;
       if (first < 0 && forward)
@@ -363,7 +382,7 @@ struct SeparateWindowsPass
           << "'; choose direct, doubling, van-herk or general";
       return signalPassFailure();
     }
-    if (failed(requireStaticShapes(root)))
+    if (failed(resolveShapes(root)))
       return signalPassFailure();
     sched::TargetAttr target = sched::getTarget(root, forGpu);
     if (forGpu)

@@ -54,7 +54,9 @@ public:
   CostModel(const Chain &chain, sched::TargetAttr target)
       : chain(chain), target(target),
         costs(chain.window, target.hasSerialTiles()),
-        isStaged(stagesInput(chain, target)) {
+        isStaged(stagesInput(chain, target)), inputShape(chain.inputShape),
+        resultShape(chain.resultShape) {
+    assumeSizes();
     for (auto [i, part] : llvm::enumerate(chain.identity))
       if (!chain.isConstant(i)) {
         stateBytes += getElementBytes(part.getType());
@@ -79,15 +81,17 @@ public:
     runCost = !target.hasCache() || isLoneWalk() ? 2048 : 8192;
   }
 
+  ArrayRef<int64_t> getResultShape() const { return resultShape; }
+
   Estimate estimate(ArrayRef<int64_t> tile) const {
     SmallVector<double> extents;
     double padded = 1, results = 1, tiles = 1;
     for (auto [d, axis] : llvm::enumerate(chain.axes)) {
       int64_t length = axis.getReach(tile[d]);
       padded *= length;
-      extents.push_back(std::min(length, chain.inputShape[d]));
-      results *= chain.resultShape[d];
-      tiles *= llvm::divideCeil(chain.resultShape[d], tile[d]);
+      extents.push_back(std::min(length, inputShape[d]));
+      results *= resultShape[d];
+      tiles *= llvm::divideCeil(resultShape[d], tile[d]);
     }
     double inputs = countInputs(tile, extents), largest = isStaged ? padded : 0;
     double runBytes = getRunBytes(extents);
@@ -114,8 +118,8 @@ public:
 
   /// The next smaller size for dimension `d`, or the same if there is none.
   int64_t shrink(size_t d, int64_t size) const {
-    int64_t whole = chain.resultShape[d];
-    int64_t pitchBytes = getPitch(chain.resultShape, d) * elementBytes;
+    int64_t whole = resultShape[d];
+    int64_t pitchBytes = getPitch(resultShape, d) * elementBytes;
     // Tiles start at whole lines, which a cache fetches in pairs, and at whole
     // blocks of van Herk's method.
     int64_t fetched = target.getLineBytes() * (target.hasCache() ? 2 : 1);
@@ -136,6 +140,27 @@ public:
 
 private:
   static constexpr double stageOverhead = 1024;
+
+  /// Plans for a tensor that is too large for any cache, and whose `?` are all
+  /// alike. A smaller one merely ends within its last tile.
+  void assumeSizes() {
+    constexpr double elements = 1 << 24, fewestWindows = 16, fewestSpans = 4;
+    double known = 1, unknowns = 0;
+    for (int64_t size : inputShape)
+      if (ShapedType::isStatic(size))
+        known *= size;
+      else
+        ++unknowns;
+    for (auto [axis, size, windows] :
+         llvm::zip_equal(chain.axes, inputShape, resultShape))
+      if (ShapedType::isDynamic(size)) {
+        double typical = std::round(std::pow(elements / known, 1 / unknowns));
+        windows = std::max(std::max(typical, fewestSpans * axis.getSpan()) /
+                               axis.stride,
+                           fewestWindows);
+        size = axis.getReach(windows);
+      }
+  }
 
   bool isLoneWalk() const {
     return target.hasSerialTiles() && chain.steps.size() == 1 && !isStaged;
@@ -163,7 +188,7 @@ private:
   double getRunBytes(ArrayRef<double> extents) const {
     double run = elementBytes;
     for (auto [extent, size] :
-         llvm::reverse(llvm::zip_equal(extents, chain.inputShape))) {
+         llvm::reverse(llvm::zip_equal(extents, inputShape))) {
       run *= extent;
       if (extent != size)
         break;
@@ -211,6 +236,7 @@ private:
   sched::TargetAttr target;
   FoldCosts costs;
   bool isStaged;
+  SmallVector<int64_t> inputShape, resultShape;
   int64_t stateBytes = 0, elementBytes = 1, tables;
   double runCost;
 };
@@ -242,7 +268,7 @@ std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
   std::optional<SmallVector<int64_t>> best;
   size_t firstAxis = countUnsharedAxes(chain, target);
   double bestCost = std::numeric_limits<double>::infinity();
-  for (SmallVector<int64_t> tile(chain.resultShape); !tile.empty();) {
+  for (SmallVector<int64_t> tile(model.getResultShape()); !tile.empty();) {
     Estimate current = model.estimate(tile);
     bool isFlat =
         !target.hasSerialTiles() ||

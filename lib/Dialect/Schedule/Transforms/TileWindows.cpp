@@ -1,14 +1,17 @@
 // Makes the decisions that each schedule leaves open.
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
+#include "Support/Limits.h"
 #include "TileSizes.h"
 #include "Utils/MathLibrary.h"
 #include "Utils/Simplify.h"
 #include "WithoutScratch.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_TILEWINDOWS
@@ -20,22 +23,20 @@ using namespace mlir::pane;
 using sched::Method;
 using sched::ScheduleAttr;
 
-/// How many elements of a line one task scans. Lines are split, at the price of
-/// reading them twice, only if they are too few to occupy the target. This
-/// never depends on the number of threads, and so neither does the result.
-static int64_t chooseChunk(const Chain &chain, sched::TargetAttr target) {
-  constexpr int64_t linesInTask = 32, fewestTasksOfWorker = 4;
+/// How many elements of a line one task scans.
+static int64_t chooseChunk(sched::WindowOp window, sched::TargetAttr target) {
+  Chain chain(window);
   size_t d = chain.steps.front().axes.front();
-  int64_t length = chain.resultShape[d], pitch = getPitch(chain.inputShape, d);
-  int64_t tasks = ShapedType::getNumElements(chain.inputShape.take_front(d)) *
-                  llvm::divideCeil(pitch, linesInTask);
-  // Each warp of a block takes a task, and a shorter one.
-  int64_t warps = target.getTileThreads() / target.getWarpSize();
-  int64_t wanted = target.getWorkers() * std::max(warps, fewestTasksOfWorker);
-  int64_t chunk = (pitch == 1 ? 16384 : 1024) / (warps > 1 ? 4 : 1);
-  bool splits = sched::WindowOp(chain.window).getMonoid() && tasks < wanted &&
-                length >= 4 * chunk;
-  return splits ? chunk : length;
+  // A warp's task is shorter than a core's.
+  int64_t chunk = (getPitch(chain.inputShape, d) == 1 ? 16384 : 1024) /
+                  (target.hasSerialTiles() ? 1 : 4);
+  Block unused;
+  ImplicitLocOpBuilder b(window.getLoc(), window.getContext());
+  b.setInsertionPointToEnd(&unused);
+  if (window.getMonoid() &&
+      !matchPattern(chain.paysToSplitScan(b, target, chunk), m_Zero()))
+    return chunk;
+  return chain.resultSizes[d].isStatic() ? chain.resultShape[d] : maxExtent;
 }
 
 static sched::StepAttr planLevels(sched::WindowOp window, sched::StepAttr step,
@@ -89,7 +90,7 @@ static bool complete(sched::WindowOp window, sched::TargetAttr target) {
   Method method = steps.front().getMethod();
   int64_t chunk = given.getChunk();
   if (method == Method::Scan && chunk == 0)
-    chunk = chooseChunk(Chain(window), target);
+    chunk = chooseChunk(window, target);
   window.setScheduleAttr(ScheduleAttr::get(context, steps, given.getTile(),
                                            given.getStaged(), given.getByRows(),
                                            chunk));
@@ -124,7 +125,7 @@ namespace {
 struct TileWindowsPass : pane::impl::TileWindowsBase<TileWindowsPass> {
   void runOnOperation() override {
     Operation *root = getOperation();
-    if (failed(requireStaticShapes(root)))
+    if (failed(resolveShapes(root)))
       return signalPassFailure();
     bool hasBuilt = false;
     root->walk([&](sched::WindowOp window) {

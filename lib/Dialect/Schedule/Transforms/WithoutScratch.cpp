@@ -1,6 +1,7 @@
 // Windows of one step as plain linalg, which needs no tile.
 
 #include "WithoutScratch.h"
+#include "Dialect/Pane/Utils/Extents.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -49,6 +50,8 @@ static Reader readThroughPad(ImplicitLocOpBuilder &b, const Chain &chain) {
 static bool needsPad(const Chain &chain, sched::TargetAttr target) {
   // Windows may lie so far apart that the padded tensor could have no type.
   constexpr double mostElements = 0x1p48;
+  if (ShapedType::isDynamicShape(chain.inputShape))
+    return false;
   bool isPadded = false, repeatsEdge = true;
   double elements = 1;
   for (auto [d, axis] : llvm::enumerate(chain.axes)) {
@@ -77,7 +80,8 @@ Values pane::buildReduction(ImplicitLocOpBuilder &b, const Chain &chain,
   Values inits;
   for (Value identity : chain.identity) {
     Value empty =
-        tensor::EmptyOp::create(b, chain.resultShape, identity.getType());
+        tensor::EmptyOp::create(b, chain.resultShape, identity.getType(),
+                                chain.resultSizes.getValues());
     inits.push_back(linalg::FillOp::create(b, identity, empty).getResult(0));
   }
 
@@ -119,9 +123,13 @@ Values pane::buildLevelMaps(ImplicitLocOpBuilder &b, const Chain &chain,
         FoldCosts(chain.window, /*inSerialTile=*/false).planLevels(axis.size);
   Reader elements = readInput(b, chain, target), previous = elements;
   for (const Level &level : ArrayRef(levels).drop_back()) {
-    SmallVector<int64_t> shape(chain.resultShape);
-    shape[d] = (shape[d] - 1) * axis.stride + 1 +
-               (axis.size - level.length) * axis.windowDilation;
+    Sizes shape = chain.resultSizes;
+    WindowAxis piece = axis;
+    piece.size = level.length;
+    piece.stride = 1;
+    shape[d] = chain.inputSizes[d].isStatic()
+                   ? axis.getReach(chain.resultShape[d]) - piece.getSpan() + 1
+                   : countWindows(piece, chain.inputSizes[d]);
     Values table = buildMap(b, shape, [&](ValueRange at) {
       return chain.foldLevel(b, level, d, previous, elements, at);
     });
@@ -129,7 +137,7 @@ Values pane::buildLevelMaps(ImplicitLocOpBuilder &b, const Chain &chain,
       return buildExtracts(b, table, at);
     };
   }
-  return buildMap(b, chain.resultShape, [&](ValueRange at) {
+  return buildMap(b, chain.resultSizes, [&](ValueRange at) {
     return chain.foldLevel(b, levels.back(), d, previous, elements,
                            chain.getStart(b, step, at));
   });

@@ -5,6 +5,7 @@
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "ExpandReal.h"
 #include "NarrowFloats.h"
+#include "Utils/Builders.h"
 #include "Utils/Element.h"
 #include "Utils/ExactFolds.h"
 #include "Utils/ExpandComplex.h"
@@ -211,8 +212,14 @@ Operation *Legalizer::createLike(Operation *op, ValueRange operands,
 LogicalResult Legalizer::rebuildAsItIs(Operation *op) {
   if (!isLegalizable(op))
     return op->emitOpError("is not part of the kernel form");
-  Operation *legal = createLike(op, get(op->getOperands()),
-                                legalizeTypes(op->getResultTypes()));
+  Parts operands = get(op->getOperands());
+  if (isa<memref::AllocOp, memref::ViewOp>(op))
+    if (auto type = cast<MemRefType>(op->getResult(0).getType());
+        isa<ComplexType>(type.getElementType()) && type.getRank() == 1 &&
+        type.isDynamicDim(0))
+      operands.back() = Index(*this, operands.back()) * 2;
+  Operation *legal =
+      createLike(op, operands, legalizeTypes(op->getResultTypes()));
   define(op->getResults(), legal->getResults());
   if (auto function = dyn_cast<func::FuncOp>(legal)) {
     FunctionType type = function.getFunctionType();

@@ -1,11 +1,13 @@
 // Prefetches and streaming stores for vector loops.
 
 #include "CacheHints.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Utils/Builders.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -58,27 +60,33 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
     if (!isScratch(load.getBase()))
       loads[load.getBase()].push_back(load);
   for (auto &[buffer, ofBuffer] : loads) {
-    auto type = cast<MemRefType>(buffer.getType());
-    int64_t bytes =
-        type.getNumElements() * getElementBytes(type.getElementType());
     int64_t step = 0;
     for (vector::LoadOp load : ofBuffer)
       step += getVectorBytes(load);
     // What follows a row is wasted, unless it is needed next or the row is
-    // long.
-    bool readsMost = loop->getParentOfType<kernel::ParallelOp>() ||
-                     llvm::product_of(extents) * step >= bytes / 3 * 2;
-    if (bytes >= smallestBuffer &&
-        (readsMost || extents.back() * step >= 16 * distance))
+    // long. What has no known size is taken to be large.
+    bool gains = true;
+    if (hasStaticSize(buffer)) {
+      auto type = cast<MemRefType>(buffer.getType());
+      int64_t bytes =
+          type.getNumElements() * getElementBytes(type.getElementType());
+      gains = bytes >= smallestBuffer &&
+              (loop->getParentOfType<kernel::ParallelOp>() ||
+               ShapedType::isDynamicShape(extents) ||
+               llvm::product_of(extents) * step >= bytes / 3 * 2 ||
+               extents.back() * step >= 16 * distance);
+    }
+    if (gains)
       for (vector::LoadOp load : ofBuffer)
         prefetch(load, distance, lineBytes);
   }
 }
 
-static void stream(vector::StoreOp store, int64_t elementBytes,
-                   int64_t lineBytes) {
+static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {
   ImplicitLocOpBuilder b(store.getLoc(), store);
   int64_t bytes = getVectorBytes(store);
+  int64_t elementBytes =
+      getElementBytes(store.getMemRefType().getElementType());
   int64_t alignment = std::min(bytes & -bytes, lineBytes);
   Index address = Index(b, memref::ExtractAlignedPointerAsIndexOp::create(
                                b, store.getBase())) +
@@ -91,8 +99,8 @@ static void stream(vector::StoreOp store, int64_t elementBytes,
     return Values();
   };
   buildIf(
-      b, (address % alignment).equals(0), [&] { return copyStore(true); },
-      [&] { return copyStore(false); });
+      b, buildAll(b, {gains, (address % alignment).equals(0)}),
+      [&] { return copyStore(true); }, [&] { return copyStore(false); });
   store.erase();
 }
 
@@ -105,7 +113,7 @@ static bool isReadBack(Value buffer, kernel::ParallelOp loop) {
   });
 }
 
-void CacheHints::streamStores(kernel::ParallelOp loop) const {
+void CacheHints::streamStores(kernel::ParallelOp loop, Value isWanted) const {
   bool walksMemory = false;
   int64_t stepBytes = 0;
   loop.walk([&](Operation *op) {
@@ -119,28 +127,29 @@ void CacheHints::streamStores(kernel::ParallelOp loop) const {
   // Columns of loads and of streaming stores together thrash the memory's rows.
   if (walksMemory)
     return;
+  ImplicitLocOpBuilder b(loop.getLoc(), loop);
+  Index steps(b, countElements(b, getBounds(b, loop)));
   loop.walk([&](vector::StoreOp store) {
-    MemRefType type = store.getMemRefType();
-    int64_t elementBytes = getElementBytes(type.getElementType());
     int64_t bytes = getVectorBytes(store);
+    bool inColumn = isInColumn(store, loop);
+    // Only whole lines leave the write buffers quickly.
+    if (bytes % (inColumn ? lineBytes : 16) != 0 ||
+        !isa<BlockArgument>(store.getBase()) ||
+        isReadBack(store.getBase(), loop))
+      return;
     // An update may write a small part of a large buffer; a tiled kernel is
     // taken to write all of it.
-    bool writesAll =
-        isInColumn(store, loop) || loop->getParentOfType<kernel::ParallelOp>();
-    int64_t written =
-        writesAll ? type.getNumElements() * elementBytes
-                  : ShapedType::getNumElements(loop.getLimits()) * bytes;
+    Index written = inColumn || loop->getParentOfType<kernel::ParallelOp>()
+                        ? buildBytes(b, store.getBase())
+                        : steps * bytes;
+    Values conditions = {isWanted, written.isAtLeast(streamingBytes)};
     // A smaller kernel still finds much of its data in the last-level cache,
     // and only a column's stores, which nothing prefetches, gain from leaving
     // it.
-    int64_t read = ShapedType::getNumElements(loop.getLimits()) * stepBytes;
-    bool gains =
-        isInColumn(store, loop) || read + written >= 4 * streamingBytes;
-    // Only whole lines leave the write buffers quickly.
-    int64_t unit = isInColumn(store, loop) ? lineBytes : 16;
-    if (gains && written >= streamingBytes && bytes % unit == 0 &&
-        isa<BlockArgument>(store.getBase()) &&
-        !isReadBack(store.getBase(), loop))
-      stream(store, elementBytes, lineBytes);
+    if (!inColumn)
+      conditions.push_back(
+          (steps * stepBytes + written).isAtLeast(4 * streamingBytes));
+    if (Value gains = buildAll(b, conditions); !matchPattern(gains, m_Zero()))
+      stream(store, gains, lineBytes);
   });
 }

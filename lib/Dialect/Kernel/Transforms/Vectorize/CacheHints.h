@@ -20,7 +20,8 @@ struct CacheHints {
   /// Makes the aligned stores of `loop` to a result of at least
   /// `streamingBytes` bypass the cache, which saves reading the lines first.
   /// Outside a column walk, the loop must also move four times as many bytes.
-  void streamStores(kernel::ParallelOp loop) const;
+  /// Nothing streams unless `isWanted`.
+  void streamStores(kernel::ParallelOp loop, Value isWanted) const;
 
   int64_t lineBytes, streamingBytes;
 };

@@ -9,6 +9,7 @@
 #include "FoldLanes.h"
 #include "Utils/Simplify.h"
 #include "Utils/Types.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -28,6 +29,9 @@ static constexpr int64_t maxRegisters = 4;
 static constexpr int64_t maxUnrolledOps = 96;
 
 static constexpr int64_t minStreamedVectors = 64;
+/// A row of unknown length that is shorter than a step gets this many times
+/// fewer lanes, before it goes element by element.
+static constexpr int64_t shortRowDivisor = 4;
 
 /// A donated argument is copied unless the caller passed one buffer for both.
 static void expandCopy(memref::CopyOp copy) {
@@ -54,7 +58,7 @@ static void hoistInvariants(kernel::ParallelOp loop) {
       },
       [&](Operation *op, Region *) {
         if (auto load = dyn_cast<memref::LoadOp>(op))
-          return load.getMemRefType().getNumElements() == 1 &&
+          return load.getMemRefType().getDimSize(0) == 1 &&
                  !stored.contains(load.getMemRef());
         return isPure(op);
       },
@@ -144,14 +148,40 @@ public:
       depth = last;
       steps = std::max<int64_t>(steps / llvm::bit_ceil<uint64_t>(last), 1);
     }
-    steps = std::min<int64_t>(steps,
-                              llvm::bit_floor<uint64_t>(extents[axis].limit));
+    if (extents[axis].hasLimit())
+      steps = std::min<int64_t>(steps,
+                                llvm::bit_floor<uint64_t>(extents[axis].limit));
   }
 
   void run(CacheHints hints) {
     if (steps * depth < 2)
       return;
     Index count = extents[axis].build(b).max(0);
+    Index done = emitVectors(Index(b, 0), count, hints);
+    auto function = loop->getParentOfType<func::FuncOp>();
+    if (extents[axis].size && steps >= 4 * shortRowDivisor && function &&
+        function->hasAttr(kernel::attrs::shapes)) {
+      extents[axis].limit = steps - 1;
+      steps /= shortRowDivisor;
+      done = emitVectors(done, count, std::nullopt);
+    }
+    Value rest = count - done;
+    if (!isZeroInteger(rest) && steps > 1) {
+      extents[axis] = {rest, steps - 1};
+      buildLike(b, loop, extents, [&](ValueRange at) {
+        Values indices = at;
+        indices[axis] = done + at[axis];
+        moveBody(b, *loop.getBody(), indices);
+      });
+    }
+    loop.erase();
+  }
+
+private:
+  /// Covers what it can of the positions from `begin` to `end`, and gives the
+  /// first that is left.
+  Index emitVectors(Index begin, Index end, std::optional<CacheHints> hints) {
+    Index count = end - begin;
     bool overlaps = loop.getRepeatable();
     Index vectors = count / steps, covered = vectors * steps;
     if (overlaps) {
@@ -163,33 +193,27 @@ public:
     bool isExact = isZeroInteger(Value(count % steps));
 
     SmallVector<kernel::Extent> box(ArrayRef(extents).take_front(axis));
-    box.emplace_back(vectors, llvm::divideCeil(extents[axis].limit, steps));
+    box.push_back(extents[axis].inGroups(vectors, steps));
+    // A line that is written twice costs more than streaming saves in a short
+    // row.
+    Value mayStream =
+        isExact ? buildAll(b, {})
+                : Index(b, box.back().getBound()).isAtLeast(minStreamedVectors);
     kernel::ParallelOp vectorized = buildLike(b, loop, box, [&](ValueRange at) {
       Index offset = Index(b, at.back()) * steps;
       emitStep(at.drop_back(),
-               overlaps && !isExact ? offset.min(count - steps) : offset);
+               (overlaps && !isExact ? offset.min(count - steps) : offset) +
+                   begin);
     });
     vectorized.setLanes(steps * depth);
-    // A line that is written twice costs more than streaming saves in a short
-    // row.
-    if (isExact || box.back().limit >= minStreamedVectors)
-      hints.streamStores(vectorized);
-    hints.prefetchColumns(vectorized);
-    hints.prefetchRows(vectorized);
-
-    Value rest = count - covered;
-    if (!isZeroInteger(rest) && steps > 1) {
-      extents[axis] = {rest, steps - 1};
-      buildLike(b, loop, extents, [&](ValueRange at) {
-        Values indices = at;
-        indices[axis] = covered + at[axis];
-        moveBody(b, *loop.getBody(), indices);
-      });
+    if (hints) {
+      hints->streamStores(vectorized, mayStream);
+      hints->prefetchColumns(vectorized);
+      hints->prefetchRows(vectorized);
     }
-    loop.erase();
+    return covered + begin;
   }
 
-private:
   void emitStep(ValueRange outer, Value first) {
     LaneEmitter emitter(b, steps * depth);
     Values indices(loop.getIndices());
@@ -252,7 +276,8 @@ struct VectorizeKernelsPass
       return vectorizeFold(fold, vectorBytes);
     loop = collapseLoops(loop);
     // Filling a narrow margin leaves nothing for lanes to share.
-    if (loop.getLimits().back() > 4 || !isFill(loop))
+    if (kernel::Extent last = getExtents(loop).back();
+        !last.hasLimit() || last.limit > 4 || !isFill(loop))
       MapVectorizer(loop, vectorBytes).run(hints);
   }
 };
