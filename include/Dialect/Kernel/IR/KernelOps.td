@@ -23,7 +23,7 @@ def Kernel_Dialect : Dialect {
     | `kernel.may_alias` | a result's buffer | the number of a donated argument; the caller may pass one pointer for both |
     | `kernel.tasks` | a call | its first operands are 0 and a count; threads may run the callee on several ranges of those at once |
     | `kernel.thread_scratch` | a `memref.alloc` | it belongs to the thread, and is never freed |
-    | `kernel.max_trips` | an `scf.for` | a bound on its steps, which spares a short loop from polling |
+    | `kernel.max_trips` | an `scf.for` | times those of the loops around it, a bound on its steps in all; it spares a short loop from polling |
     | `kernel.separate_views` | the module | each temporary is allocated alone, so that guard pages can enclose it |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",

@@ -82,7 +82,7 @@ def Schedule_ScheduleAttr : Schedule_Attr<"Schedule", "schedule"> {
     | `tile` | the results in one task or block. Without it, the cost model chooses it and the two flags |
     | `staged` | a tile first copies its input and halo to scratch. A first step that is `doubling` always does |
     | `by_rows` | the other steps take one row at a time of the outermost axis that is reduced, so their tables stay small |
-    | `chunk` | the elements that one task of a `scan` takes; a line of several chunks is read twice |
+    | `chunk` | the elements that one task of a `scan` takes; a line of several chunks is read twice. With a `?`, a call splits its lines only if they are few and long |
 
     ```text
     <[<van_herk [0]>, <doubling [1] levels [4, 15]>] tile [28, 512], by_rows = true>
