@@ -32,6 +32,7 @@ LogicalResult inlineCalls(func::FuncOp function);
 void flattenTuples(ModuleOp module);
 /// Calls must be inlined, and tuples flattened.
 LogicalResult refineShapes(func::FuncOp function);
+void simplifyScalars(Operation *root);
 
 } // namespace mlir::pane
 

@@ -33,7 +33,8 @@ def RefineShapes : Pass<"pane-refine-shapes", "::mlir::ModuleOp"> {
   let summary = "Infers each '?' dimension from the static ones";
   let description = [{
     Shapes flow forwards from a function's arguments, through branches and loops.
-    Calls must be inlined and tuples flattened.
+    A function whose arguments have a `?` keeps all of its own. Calls must be
+    inlined and tuples flattened.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
@@ -43,12 +44,27 @@ def ClampIndices : Pass<"pane-clamp-indices", "::mlir::ModuleOp"> {
   let description = [{
     Clamps each index that is not provably in bounds to the nearest element. An
     empty tensor reads as zero, and is not written. A linalg op whose indexing
-    map may leave its operand is refused. Shapes must be static.
+    map may leave its operand is refused. Where that depends on a `?`, a shape
+    check refuses the empty tensor or the short operand.
   }];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::complex::ComplexDialect",
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect",
     "::mlir::linalg::LinalgDialect", "::mlir::quant::QuantDialect",
     "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def CheckShapes : Pass<"pane-check-shapes", "::mlir::ModuleOp"> {
+  let summary = "Computes and checks all run-time sizes at a function's start";
+  let description = [{
+    Each `?` becomes arithmetic on `tensor.dim` of the arguments, and each rule
+    about it one `cf.assert`. A size that depends on data is refused, and so is a
+    rule that no sizes can meet. Ops must be those of the core form.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect", "::mlir::tensor::TensorDialect"
   ];
 }
 

@@ -2,6 +2,7 @@
 
 pane_add_library(PaneImport
   AdaptText.cpp
+  CheckShapes.cpp
   CheckSupport.cpp
   ClampIndices.cpp
   Entry.cpp

@@ -2,8 +2,11 @@
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Division.h"
+#include "Dialect/Pane/Utils/Structured.h"
 #include "Import/Passes.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -24,15 +27,29 @@ static bool isWithin(const ConstantIntRanges &range, int64_t size) {
   return range.smin().isNonNegative() && range.smax().slt(size);
 }
 
-static std::optional<ConstantIntRanges> findCounterRange(Value value) {
-  if (auto index = value.getDefiningOp<linalg::IndexOp>()) {
-    auto owner = index->getParentOfType<linalg::LinalgOp>();
-    return between(0, owner.getStaticLoopRanges()[index.getDim()] - 1);
-  }
+static int64_t getLargest(int64_t size) {
+  return ShapedType::isStatic(size) ? size : maxExtent;
+}
+
+static Sizes getResultSizes(tensor::GenerateOp op) {
+  return {op.getType().getShape(), op.getDynamicExtents()};
+}
+
+/// The steps of the map whose position `value` is.
+static std::optional<Size> findMapSize(Value value) {
+  if (auto index = value.getDefiningOp<linalg::IndexOp>())
+    return getLoopSizes(
+        index->getParentOfType<linalg::LinalgOp>())[index.getDim()];
   if (auto position = dyn_cast<BlockArgument>(value))
     if (auto op =
             dyn_cast<tensor::GenerateOp>(position.getOwner()->getParentOp()))
-      return between(0, op.getType().getDimSize(position.getArgNumber()) - 1);
+      return getResultSizes(op)[position.getArgNumber()];
+  return std::nullopt;
+}
+
+static std::optional<ConstantIntRanges> findCounterRange(Value value) {
+  if (std::optional<Size> size = findMapSize(value))
+    return between(0, getLargest(size->getNumber()) - 1);
   scf::ForOp loop = scf::getForInductionVarOwner(value);
   if (!loop || !value.getType().isIndex())
     return std::nullopt;
@@ -45,7 +62,7 @@ static std::optional<ConstantIntRanges> findCounterRange(Value value) {
 }
 
 /// For some indices, a size that they are known to be below.
-using Guards = llvm::SmallDenseMap<Value, int64_t>;
+using Guards = llvm::SmallDenseMap<Value, Value>;
 
 /// Collects the tests that hold wherever `op` runs.
 static Guards findGuards(Operation *op) {
@@ -62,9 +79,7 @@ static Guards findGuards(Operation *op) {
     if (!test || test.getPredicate() != arith::CmpIPredicate::ult ||
         !test.getLhs().getType().isIndex())
       continue;
-    if (std::optional<int64_t> size = getConstantIntValue(test.getRhs());
-        size && *size > 0)
-      guards[test.getLhs()] = *size;
+    guards[test.getLhs()] = test.getRhs();
   }
   return guards;
 }
@@ -72,8 +87,9 @@ static Guards findGuards(Operation *op) {
 /// The values that an integer may take, looking back through `depth` ops.
 static ConstantIntRanges findRange(Value value, const Guards &guards,
                                    unsigned depth = 6) {
-  if (int64_t size = guards.lookup(value))
-    return between(0, size - 1);
+  if (Value limit = guards.lookup(value))
+    if (int64_t size = getConstantIntValue(limit).value_or(0); size > 0)
+      return between(0, size - 1);
   if (std::optional<ConstantIntRanges> range = findCounterRange(value))
     return *range;
   ConstantIntRanges range = ConstantIntRanges::maxRange(
@@ -95,21 +111,122 @@ static ConstantIntRanges findRange(Value value, const Guards &guards,
   return range;
 }
 
+static bool isSize(Value value, Size size) {
+  return size.isStatic() ? getConstantIntValue(value) == size.getNumber()
+                         : size == value;
+}
+
+/// `limit`, if `value` is `min(max(x, 0), limit)`.
+static Value matchClamp(Value value) {
+  auto lowered = value.getDefiningOp<arith::MinSIOp>();
+  if (!lowered)
+    return nullptr;
+  // Folding moves a constant to the right.
+  for (auto [raised, limit] : {std::pair{lowered.getLhs(), lowered.getRhs()},
+                               {lowered.getRhs(), lowered.getLhs()}}) {
+    auto max = raised.getDefiningOp<arith::MaxSIOp>();
+    if (max ? matchPattern(max.getRhs(), m_Zero())
+            : getConstantIntValue(raised).value_or(-1) >= 0)
+      return limit;
+  }
+  return nullptr;
+}
+
+/// Whether `start` is clamped so that `steps` from it fit in `size`, if any do.
+static bool leavesRoom(Value start, Size steps, Size size) {
+  Value limit = matchClamp(start);
+  auto room = limit ? limit.getDefiningOp<arith::SubIOp>() : nullptr;
+  return room && isSize(room.getLhs(), size) && isSize(room.getRhs(), steps);
+}
+
+/// Whether a check in the function's own block says that `steps <= size`.
+static bool isCheckedToFit(Operation *op, Size steps, Size size) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  return llvm::any_of(function.getOps<cf::AssertOp>(), [&](cf::AssertOp check) {
+    auto test = check.getArg().getDefiningOp<arith::CmpIOp>();
+    return test && test.getPredicate() == arith::CmpIPredicate::sge &&
+           isSize(test.getLhs(), size) && isSize(test.getRhs(), steps) &&
+           findExtentOps(check.getArg());
+  });
+}
+
+/// The indices that are below a `?` by their form.
+static bool staysBelow(Value index, Size size, const Guards &guards) {
+  if (Value limit = guards.lookup(index); limit && size == limit)
+    return true;
+  if (scf::ForOp loop = scf::getForInductionVarOwner(index))
+    return matchPattern(loop.getLowerBound(), m_Zero()) &&
+           getConstantIntValue(loop.getStep()) == 1 &&
+           size == loop.getUpperBound();
+  auto sum = index.getDefiningOp<arith::AddIOp>();
+  if (!sum)
+    return findMapSize(index) == size;
+  return llvm::any_of(sum->getOpOperands(), [&](OpOperand &counter) {
+    std::optional<Size> steps = findMapSize(counter.get());
+    return steps &&
+           leavesRoom(sum->getOperand(1 - counter.getOperandNumber()), *steps,
+                      size) &&
+           isCheckedToFit(sum, *steps, size);
+  });
+}
+
+static Value isAnyZero(CoreBuilder &b, const Sizes &sizes) {
+  Value any = b.constant(b.getI1Type(), 0);
+  for (Size size : sizes)
+    any = b.createOrFold<arith::OrIOp>(Index(b, size).equals(0), any);
+  return any;
+}
+
+/// Whether the shapes alone keep `op` from running.
+static Value isSkipped(CoreBuilder &b, Operation *op) {
+  Value skipped = b.constant(b.getI1Type(), 0);
+  for (Operation *owner; (owner = op->getParentOp()); op = owner) {
+    Value skips;
+    if (auto map = dyn_cast<linalg::LinalgOp>(owner))
+      skips = isAnyZero(b, getLoopSizes(map));
+    if (auto map = dyn_cast<tensor::GenerateOp>(owner))
+      skips = isAnyZero(b, getResultSizes(map));
+    if (auto loop = dyn_cast<scf::ForOp>(owner);
+        loop && !loop.getUnsignedCmp() &&
+        findExtentOps({loop.getLowerBound(), loop.getUpperBound()}))
+      skips = b.test(CoreBuilder::IntTest::sge, loop.getLowerBound(),
+                     loop.getUpperBound());
+    if (auto branch = dyn_cast<scf::IfOp>(owner);
+        branch && findExtentOps(branch.getCondition()))
+      skips = b.test(CoreBuilder::IntTest::ne, branch.getCondition(),
+                     op->getBlock() == branch.thenBlock());
+    if (skips)
+      skipped = b.createOrFold<arith::OrIOp>(skips, skipped);
+  }
+  return skipped;
+}
+
 /// A clamp that is not needed would hide a contiguous access from the
 /// vectoriser.
 static void clamp(Operation *op, Value tensor, MutableOperandRange indices) {
   OpBuilder builder(op);
-  CoreBuilder b(builder, op->getLoc());
+  CoreBuilder b(builder, op);
   Guards guards = findGuards(op);
-  for (auto [index, size] :
-       llvm::zip(indices, getTensorType(tensor).getShape()))
-    if (!isWithin(findRange(index.get(), guards), size))
-      index.set(Index(b, index.get()).max(0).min(size - 1));
+  for (auto [d, index, size] : llvm::enumerate(indices, getSizes(tensor))) {
+    if (size.isStatic()) {
+      if (!isWithin(findRange(index.get(), guards), size.getNumber()))
+        index.set(Index(b, index.get()).max(0).min(size.getNumber() - 1));
+      continue;
+    }
+    if (staysBelow(index.get(), size, guards))
+      continue;
+    b.require(b.createOrFold<arith::OrIOp>(Index(b, size).isAtLeast(1),
+                                           isSkipped(b, op)),
+              "the tensor has no element in dimension " + Twine(d));
+    if (!matchPattern(index.get(), m_Zero()) &&
+        !leavesRoom(index.get(), 1, size))
+      index.set(Index(b, index.get()).max(0).min(Index(b, size) - 1));
+  }
 }
 
 static void clampRead(tensor::ExtractOp op) {
   RankedTensorType type = op.getTensor().getType();
-  if (type.getNumElements() > 0)
+  if (!llvm::is_contained(type.getShape(), 0))
     return clamp(op, op.getTensor(), op.getIndicesMutable());
   OpBuilder builder(op);
   CoreBuilder b(builder, op.getLoc());
@@ -120,7 +237,7 @@ static void clampRead(tensor::ExtractOp op) {
 }
 
 static void clampWrite(tensor::InsertOp op) {
-  if (op.getType().getNumElements() > 0)
+  if (!llvm::is_contained(op.getType().getShape(), 0))
     return clamp(op, op.getDest(), op.getIndicesMutable());
   op.replaceAllUsesWith(op.getDest());
   op.erase();
@@ -128,7 +245,7 @@ static void clampWrite(tensor::InsertOp op) {
 
 static ConstantIntRanges findRange(AffineExpr expr, ArrayRef<int64_t> loops) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return between(0, loops[dim.getPosition()] - 1);
+    return between(0, getLargest(loops[dim.getPosition()]) - 1);
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return between(constant.getValue(), constant.getValue());
   auto binary = cast<AffineBinaryOpExpr>(expr);
@@ -149,19 +266,61 @@ static ConstantIntRanges findRange(AffineExpr expr, ArrayRef<int64_t> loops) {
              : intrange::inferCeilDivS(sides);
 }
 
-/// MLIR's verifier tries only the first and the last iteration.
+/// What `expr` comes to in the last iteration, or null if that may not be its
+/// largest value.
+static Value buildLargest(CoreBuilder &b, AffineExpr expr, const Sizes &loops) {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return Index(b, loops[dim.getPosition()]) - 1;
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue() < 0 ? Value() : Index(b, constant.getValue());
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Value x = buildLargest(b, binary.getLHS(), loops);
+  Value y = buildLargest(b, binary.getRHS(), loops);
+  if (!x || !y)
+    return nullptr;
+  if (expr.getKind() == AffineExprKind::Add)
+    return Index(b, x) + y;
+  if (expr.getKind() == AffineExprKind::Mul)
+    return Index(b, x) * y;
+  return expr.getKind() == AffineExprKind::FloorDiv ? Index(b, x) / y : Value();
+}
+
+/// MLIR's verifier tries only the first and the last iteration, and no `?`.
 static LogicalResult checkMaps(linalg::LinalgOp op) {
-  SmallVector<int64_t> loops = op.getStaticLoopRanges();
-  if (llvm::is_contained(loops, 0))
-    return success();
-  for (OpOperand &operand : op->getOpOperands())
+  OpBuilder builder(op);
+  CoreBuilder b(builder, op);
+  Sizes loops = getLoopSizes(op);
+  bool isEmpty = llvm::is_contained(loops, Size(0));
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<TensorType>(operand.get().getType()))
+      continue;
     for (auto [d, expr, size] :
          llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults(),
-                         op.getShape(&operand)))
-      if (!isWithin(findRange(expr, loops), size))
+                         getSizes(operand.get()))) {
+      std::string place = "dimension " + std::to_string(d) + " of operand " +
+                          std::to_string(operand.getOperandNumber());
+      if (auto loop = dyn_cast<AffineDimExpr>(expr)) {
+        b.requireEqual(loops[loop.getPosition()], size,
+                       place + " differs in size from another operand's");
+        continue;
+      }
+      ConstantIntRanges range = findRange(expr, loops.getShape());
+      if (isEmpty || (size.isStatic() && isWithin(range, size.getNumber())))
+        continue;
+      bool isStatic = size.isStatic() && loops.getValues().empty();
+      if (isStatic || !isWithin(range, INT64_MAX))
         return op->emitOpError()
-               << "may leave the " << size << " elements in dimension " << d
-               << " of operand " << operand.getOperandNumber();
+               << "may leave the "
+               << (size.isStatic() ? std::to_string(size.getNumber()) : "?")
+               << " elements in " << place;
+      Value largest = buildLargest(b, expr, loops);
+      Index last =
+          largest ? Index(b, largest) : Index(b, range.smax().getSExtValue());
+      b.require(
+          b.createOrFold<arith::OrIOp>(last.isBelow(size), isAnyZero(b, loops)),
+          "its indexing map leaves " + place);
+    }
+  }
   return success();
 }
 
@@ -172,7 +331,7 @@ namespace mlir::pane {
 namespace {
 struct ClampIndices : impl::ClampIndicesBase<ClampIndices> {
   void runOnOperation() override {
-    if (failed(requireStaticTensors(getOperation())))
+    if (failed(requireSupportedTypes(getOperation())))
       return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       if (auto read = dyn_cast<tensor::ExtractOp>(op))

@@ -1,6 +1,7 @@
 // Prepares the function that is about to run, before the import pipeline.
 
 #include "Import/Entry.h"
+#include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/StableHLO/Annotations.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
@@ -8,7 +9,9 @@
 #include "Utils/Simplify.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -21,6 +24,11 @@ LogicalResult pane::refineArguments(func::FuncOp function,
   if (failed(checkSupport(function->getParentOfType<ModuleOp>())) ||
       failed(inlineCalls(function)))
     return failure();
+  for (auto check : function.getOps<cf::AssertOp>())
+    if (!matchPattern(check.getArg(), m_Constant()) &&
+        findExtentOps(check.getArg()))
+      check->setDiscardableAttr(shapeCheckAttribute,
+                                UnitAttr::get(check.getContext()));
   for (auto [argument, shape] : llvm::zip(function.getArguments(), shapes)) {
     auto declared = dyn_cast<TensorType>(argument.getType());
     if (!declared)

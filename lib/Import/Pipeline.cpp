@@ -23,6 +23,7 @@ void pane::registerImportPasses() {
   registerPass(createClampIndices);
   registerPass(createConvertStableHLOToPane);
   registerPass(createConvertUpstreamToCore);
+  registerPass(createCheckShapes);
   registerPass(createSimplifyScalars);
   registerPass(createVerifyCoreForm);
   registerPass(createPrintSupportedOps);
@@ -44,6 +45,7 @@ void pane::buildReferencePipeline(OpPassManager &pm) {
   pm.addPass(createClampIndices());
   pm.addPass(createConvertStableHLOToPane());
   pm.addPass(createConvertUpstreamToCore());
+  pm.addPass(createCheckShapes());
   pm.addPass(createSimplifyScalars());
   pm.addPass(createVerifyCoreForm());
 }

@@ -5,6 +5,8 @@
 #include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Passes.h"
+#include "Utils/WindowAttributes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -114,6 +116,52 @@ static LogicalResult refineReshape(tensor::ReshapeOp op) {
       op, llvm::to_vector_of<OpFoldResult>(sizes.getValues<Attribute>()));
 }
 
+template <typename Op> static LogicalResult refineByRule(Op op) {
+  SmallVector<Type> types;
+  if constexpr (std::is_same_v<Op, stablehlo::ShapeRule>) {
+    if (failed(op.inferTypes(types)))
+      return failure();
+  } else if (failed(op.inferReturnTypes(
+                 op->getContext(), op->getLoc(), op->getOperands(),
+                 op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
+                 op->getRegions(), types))) {
+    return failure();
+  }
+  return takeShapes(op->getResults(), types);
+}
+
+/// A window for an axis of any size becomes one for the size that it has.
+static LogicalResult refineWindow(ReduceWindowOp op) {
+  SmallVector<WindowAxis> axes = op.getAxes();
+  for (auto [axis, length] : llvm::zip_equal(axes, op.getInputShape())) {
+    int64_t size = std::max<int64_t>(length, 1);
+    if (axis == WindowAxis::getWhole())
+      axis = {.size = size, .high = size - length};
+    else if (axis == WindowAxis::getScan(/*isForward=*/true))
+      axis = {.size = size, .low = size - 1};
+    else if (axis == WindowAxis::getScan(/*isForward=*/false))
+      axis = {.size = size, .high = size - 1};
+  }
+  if (axes != op.getAxes()) {
+    Builder builder(op);
+    auto window = WindowAttributes::get(builder, axes);
+    op.setWindowDimensionsAttr(window.sizes);
+    op.setWindowStridesAttr(window.strides);
+    op.setPaddingAttr(window.padding);
+  }
+  return refineByRule(op);
+}
+
+static LogicalResult settleCheck(cf::AssertOp check) {
+  if (!check->removeDiscardableAttr(shapeCheckAttribute))
+    return success();
+  if (matchPattern(check.getArg(), m_Zero()))
+    return emitError(check.getLoc(), check.getMsg());
+  if (matchPattern(check.getArg(), m_One()))
+    check.erase();
+  return success();
+}
+
 static LogicalResult removeCast(tensor::CastOp op) {
   Value source = op.getSource();
   if (failed(verifyCompatibleShape(source.getType(), op.getType())))
@@ -150,20 +198,6 @@ static void fold(Operation *op) {
   }
 }
 
-template <typename Op> static LogicalResult refineByRule(Op op) {
-  SmallVector<Type> types;
-  if constexpr (std::is_same_v<Op, stablehlo::ShapeRule>) {
-    if (failed(op.inferTypes(types)))
-      return failure();
-  } else if (failed(op.inferReturnTypes(
-                 op->getContext(), op->getLoc(), op->getOperands(),
-                 op->getRawDictionaryAttrs(), op->getPropertiesStorage(),
-                 op->getRegions(), types))) {
-    return failure();
-  }
-  return takeShapes(op->getResults(), types);
-}
-
 /// The types that an op without a rule of its own passes on to its results.
 static SmallVector<Type> getPassedTypes(Operation *op) {
   using Types = SmallVector<Type>;
@@ -198,7 +232,8 @@ static SmallVector<Type> getPassedTypes(Operation *op) {
 static LogicalResult refineResults(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case(refineByRule<stablehlo::ShapeRule>)
-      .Case(refineByRule<ReduceWindowOp>)
+      .Case(refineWindow)
+      .Case(settleCheck)
       .Case(refineByRule<DynamicSliceOp>)
       .Case<tensor::EmptyOp, tensor::SplatOp>([](auto sized) {
         return refineSized(sized, sized.getDynamicSizesMutable());
@@ -281,7 +316,8 @@ namespace {
 struct RefineShapes : impl::RefineShapesBase<RefineShapes> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (hasDynamicValue(function) && failed(refineShapes(function)))
+      if (llvm::none_of(function.getArgumentTypes(), isDynamic) &&
+          hasDynamicValue(function) && failed(refineShapes(function)))
         return signalPassFailure();
   }
 };

@@ -50,24 +50,25 @@ static void unwrapOrFold(Operation *op) {
     op->replaceAllUsesWith(replacements);
 }
 
+void pane::simplifyScalars(Operation *root) {
+  // Merging equal values lets more fold, as in `select(c, x, x)`.
+  for (bool merged = true; merged;) {
+    root->walk(unwrapOrFold);
+    root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+      if (op != root && isOpTriviallyDead(op))
+        op->erase();
+    });
+    merged = mergeEqualOps(root);
+  }
+}
+
 namespace mlir::pane {
 #define GEN_PASS_DEF_SIMPLIFYSCALARS
 #include "Import/Passes.h.inc"
 
 namespace {
 struct SimplifyScalars : impl::SimplifyScalarsBase<SimplifyScalars> {
-  void runOnOperation() override {
-    ModuleOp module = getOperation();
-    // Merging equal values lets more fold, as in `select(c, x, x)`.
-    for (bool merged = true; merged;) {
-      module.walk(unwrapOrFold);
-      module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-        if (op->getBlock() && isOpTriviallyDead(op))
-          op->erase();
-      });
-      merged = mergeEqualOps(module);
-    }
-  }
+  void runOnOperation() override { simplifyScalars(getOperation()); }
 };
 } // namespace
 } // namespace mlir::pane

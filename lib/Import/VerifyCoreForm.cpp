@@ -23,9 +23,10 @@ static bool isCoreOp(Operation *op) {
   return dialect == "pane" || isStorageCast(op) || isCoreGeneric(op) ||
          isa<ModuleOp, func::FuncOp, func::ReturnOp, cf::AssertOp,
              linalg::IndexOp, linalg::YieldOp, scf::ConditionOp, scf::ForOp,
-             scf::IfOp, scf::WhileOp, scf::YieldOp, tensor::CollapseShapeOp,
-             tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractOp,
-             tensor::FromElementsOp, tensor::InsertOp>(op);
+             scf::IfOp, scf::WhileOp, scf::YieldOp, tensor::CastOp,
+             tensor::CollapseShapeOp, tensor::DimOp, tensor::EmptyOp,
+             tensor::ExpandShapeOp, tensor::ExtractOp, tensor::FromElementsOp,
+             tensor::InsertOp>(op);
 }
 
 /// The op whose region holds `op` and must be scalar code, or null.
@@ -76,7 +77,7 @@ static LogicalResult verifyCoreForm(ModuleOp module) {
         << "the region belongs to this op";
     return error;
   }
-  return requireStaticTensors(module);
+  return requireSupportedTypes(module);
 }
 
 namespace mlir::pane {

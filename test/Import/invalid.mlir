@@ -62,9 +62,10 @@ func.func @main(%x: tensor<2xi4>) {
 
 // -----
 
-// expected-error @+1 {{the size of each '?' in 'tensor<?xf32>' must follow from the shapes of the inputs}}
-func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
-  return %x : tensor<?xf32>
+func.func @main(%x: tensor<?xf32>, %size: index) -> tensor<?xf32> {
+  // expected-error @+1 {{the size of each '?' in 'tensor<?xf32>' must follow from the shapes of the inputs, and not from their data}}
+  %0 = tensor.empty(%size) : tensor<?xf32>
+  return %0 : tensor<?xf32>
 }
 
 // -----

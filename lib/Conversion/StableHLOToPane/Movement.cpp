@@ -95,7 +95,7 @@ static Value lowerPad(CoreBuilder &b, PadOp op) {
       llvm::all_of(op.getInteriorPadding(), std::logical_not()))
     return input;
   Value padding = b.read(op.getPaddingValue());
-  return b.spread(op.getType(), input, starts, strides,
+  return b.spread(op.getType(), input, starts, ArrayRef(strides),
                   [&](ValueRange) { return padding; });
 }
 

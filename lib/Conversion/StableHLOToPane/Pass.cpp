@@ -19,7 +19,7 @@ namespace {
 struct ConvertStableHLOToPane
     : impl::ConvertStableHLOToPaneBase<ConvertStableHLOToPane> {
   void runOnOperation() override {
-    if (failed(requireStaticTensors(getOperation())))
+    if (failed(requireSupportedTypes(getOperation())))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     stablehlo::addElementwisePatterns(patterns);

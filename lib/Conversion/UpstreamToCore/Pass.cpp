@@ -95,7 +95,7 @@ struct LowerStructured : OpInterfaceRewritePattern<linalg::LinalgOp> {
 struct ConvertUpstreamToCore
     : impl::ConvertUpstreamToCoreBase<ConvertUpstreamToCore> {
   void runOnOperation() override {
-    if (failed(requireStaticTensors(getOperation())) ||
+    if (failed(requireSupportedTypes(getOperation())) ||
         failed(useStorageTypes(getOperation())))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());

@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Patterns.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 
@@ -13,35 +14,49 @@ static Values materialize(CoreBuilder &b, ArrayRef<OpFoldResult> numbers) {
   return getValueOrCreateConstantIndexOp(b, b.getLoc(), numbers);
 }
 
-static Value lowerCast(CoreBuilder &, tensor::CastOp op) {
-  return op.getSource();
-}
-
 static Value lowerRank(CoreBuilder &b, tensor::RankOp op) {
   return Index(b, getTensorType(op.getTensor()).getRank());
 }
 
 static Value lowerDim(CoreBuilder &b, tensor::DimOp op) {
+  std::optional<int64_t> known = op.getConstantIndex();
   Value size = Index(b, 0);
-  for (auto [d, n] : llvm::enumerate(getTensorType(op.getSource()).getShape()))
-    size =
-        b.select(b.test(CoreBuilder::IntTest::eq, op.getIndex(), Index(b, d)),
-                 Index(b, n), size);
+  for (auto [d, n] : llvm::enumerate(getSizes(op.getSource()))) {
+    if (known == static_cast<int64_t>(d))
+      return Index(b, n);
+    if (!known)
+      size = b.select(Index(b, op.getIndex()).equals(d), Index(b, n), size);
+  }
   return size;
 }
 
+/// The type of `tensor`, whose `?` are `values`.
+static SizedType getSizedType(Value tensor, ValueRange values) {
+  return {{getShape(tensor), values}, getTensorType(tensor).getElementType()};
+}
+
 static Value lowerSplat(CoreBuilder &b, tensor::SplatOp op) {
-  return b.fill(op.getType(), op.getInput());
+  return b.fill(getSizedType(op, op.getDynamicSizes()), op.getInput());
 }
 
 static Value lowerGenerate(CoreBuilder &b, tensor::GenerateOp op) {
-  return b.generate(op.getType(), [&](ValueRange position) {
-    return inlineCopy(b, op.getBody().front(), position)[0];
-  });
+  return b.generate(getSizedType(op, op.getDynamicExtents()),
+                    [&](ValueRange position) {
+                      return inlineCopy(b, op.getBody().front(), position)[0];
+                    });
 }
 
 static Value lowerReshape(CoreBuilder &b, tensor::ReshapeOp op) {
-  return b.reshape(op.getSource(), getTensorType(op));
+  Values sizes;
+  for (auto [d, declared] : llvm::enumerate(getShape(op))) {
+    if (ShapedType::isStatic(declared))
+      continue;
+    Value size =
+        b.createOrFold<tensor::ExtractOp>(op.getShape(), Value(Index(b, d)));
+    sizes.push_back(
+        getValueOrCreateCastToIndexLike(b, b.getLoc(), b.getIndexType(), size));
+  }
+  return b.reshape(op.getSource(), getSizedType(op, sizes));
 }
 
 static Value lowerConcat(CoreBuilder &b, tensor::ConcatOp op) {
@@ -49,9 +64,15 @@ static Value lowerConcat(CoreBuilder &b, tensor::ConcatOp op) {
 }
 
 static Value lowerPad(CoreBuilder &b, tensor::PadOp op) {
-  return b.spread(op.getType(), op.getSource(),
-                  materialize(b, op.getMixedLowPad()),
-                  SmallVector<int64_t>(op.getType().getRank(), 1),
+  Values lows = materialize(b, op.getMixedLowPad());
+  Sizes sizes = getSizes(op.getSource());
+  for (auto [size, low, high] :
+       llvm::zip(sizes, lows, materialize(b, op.getMixedHighPad())))
+    size = (Index(b, size) + low + high).toSize();
+  return b.spread(op.getType().hasStaticShape()
+                      ? SizedType(op.getType())
+                      : b.conform(sizes, op.getType()),
+                  op.getSource(), lows, SmallVector<int64_t>(sizes.size(), 1),
                   [&](ValueRange position) {
                     return inlineCopy(b, op.getRegion().front(), position)[0];
                   });
@@ -62,12 +83,14 @@ static Value lowerPad(CoreBuilder &b, tensor::PadOp op) {
 static std::optional<SmallVector<int64_t>>
 getStrides(OffsetSizeAndStrideOpInterface op, RankedTensorType whole) {
   auto strides = getConstantIntValues(op.getMixedStrides());
-  if (!strides || !op.getSizes().empty())
+  if (!strides)
     return std::nullopt;
-  for (auto [size, stride, room] :
-       llvm::zip(op.getStaticSizes(), *strides, whole.getShape()))
-    if (stride < 1 || (size && (!room || size - 1 > (room - 1) / stride)))
+  for (auto [size, stride, length] :
+       llvm::zip(op.getStaticSizes(), *strides, whole.getShape())) {
+    int64_t room = ShapedType::isStatic(length) ? length : maxExtent;
+    if (stride < 1 || (size > 0 && (!room || size - 1 > (room - 1) / stride)))
       return std::nullopt;
+  }
   return strides;
 }
 
@@ -78,9 +101,10 @@ static LogicalResult lowerExtractSlice(tensor::ExtractSliceOp op,
     return failure();
   replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) {
     Value block =
-        b.slice(op.getType().clone(op.getStaticSizes()), op.getSource(),
-                materialize(b, op.getMixedOffsets()), *strides);
-    return Values{b.reshape(block, op.getType())};
+        b.slice({Sizes(op.getStaticSizes(), op.getSizes()),
+                 op.getType().getElementType()},
+                op.getSource(), materialize(b, op.getMixedOffsets()), *strides);
+    return Values{b.reshape(block, getSizedType(op, op.getSizes()))};
   });
   return success();
 }
@@ -91,17 +115,27 @@ static LogicalResult lowerInsertSlice(tensor::InsertSliceOp op,
   if (!strides)
     return failure();
   replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) -> Values {
-    if (op.getSourceType().getNumElements() == 0)
+    if (llvm::is_contained(op.getSourceType().getShape(), 0))
       return {op.getDest()};
     Values starts = materialize(b, op.getMixedOffsets());
+    b.requireSameSizes(getSizes(op.getSource()),
+                       {op.getSourceType().getShape(), op.getSizes()},
+                       "its source and its sizes");
+    Sizes sizes(op.getStaticSizes(), op.getSizes());
     Value block =
-        b.reshape(op.getSource(), op.getType().clone(op.getStaticSizes()));
+        b.reshape(op.getSource(), {sizes, op.getType().getElementType()});
     if (llvm::count(*strides, 1) == std::ssize(*strides))
       return {b.update(op.getDest(), block, starts)};
-    for (auto [start, size, stride, room] : llvm::zip_equal(
-             starts, op.getStaticSizes(), *strides, op.getType().getShape()))
-      start = Index(b, start).max(0).min(room - 1 - (size - 1) * stride);
-    return {b.spread(op.getType(), block, starts, *strides,
+    SizedType type = SizedType::of(op.getDest());
+    for (auto [d, start, size, stride, room] :
+         llvm::enumerate(starts, sizes, *strides, type.sizes)) {
+      b.requireDilatable(size, stride, d);
+      Size span = b.getSpan(size, stride);
+      b.requireAtMost(span, room,
+                      "the slice exceeds the operand in dimension " + Twine(d));
+      start = Index(b, start).max(0).min(Index(b, room) - span);
+    }
+    return {b.spread(type, block, starts, *strides,
                      [&](ValueRange at) { return b.read(op.getDest(), at); })};
   });
   return success();
@@ -110,7 +144,11 @@ static LogicalResult lowerInsertSlice(tensor::InsertSliceOp op,
 static LogicalResult lowerFromElements(tensor::FromElementsOp op,
                                        PatternRewriter &rewriter) {
   RankedTensorType type = op.getType();
-  if (type.getRank() == 0)
+  // A reshape takes the scalars, and leaves no use of their list.
+  bool isShape = llvm::all_of(op->getUses(), [](OpOperand &use) {
+    return isa<tensor::ReshapeOp>(use.getOwner()) && use.getOperandNumber();
+  });
+  if (type.getRank() == 0 || isShape)
     return failure();
   replaceByCoreForm(rewriter, op, [&](CoreBuilder &b) {
     Values parts = llvm::map_to_vector(op.getElements(), [&](Value element) {
@@ -144,7 +182,6 @@ static LogicalResult lowerQuantCast(Op op, PatternRewriter &rewriter) {
 }
 
 void pane::addTensorPatterns(RewritePatternSet &patterns) {
-  addLowering(patterns, lowerCast);
   addLowering(patterns, lowerRank);
   addLowering(patterns, lowerDim);
   addLowering(patterns, lowerSplat);

@@ -4,6 +4,8 @@ pane_add_library(PaneCoreForm
   CoreBuilder.cpp
   Division.cpp
   Extents.cpp
+  Reshape.cpp
+  ShapeChecks.cpp
   StaticTensors.cpp
   Structured.cpp
   LINKS PaneScheduleIR PaneIR)

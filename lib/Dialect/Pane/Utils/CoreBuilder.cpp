@@ -2,6 +2,7 @@
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Reshape.h"
 #include "Utils/ScalarConvert.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -36,9 +37,9 @@ bool pane::isCoreGeneric(Operation *op) {
 
 Value pane::findUniformElement(OpBuilder &builder, Location loc, Value tensor) {
   Operation *producer = tensor.getDefiningOp();
-  while (
-      isStorageCast(producer) ||
-      isa_and_nonnull<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(producer))
+  while (isStorageCast(producer) ||
+         isa_and_nonnull<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp>(producer))
     producer = producer->getOperand(0).getDefiningOp();
   if (!producer || producer->getNumResults() != 1)
     return nullptr;
@@ -81,41 +82,45 @@ Value CoreBuilder::read(Value tensor, ValueRange position) {
   return make<tensor::ExtractOp>(storage(tensor), position);
 }
 
-Value CoreBuilder::empty(RankedTensorType type) {
-  return typed(make<tensor::EmptyOp>(type.getShape(),
-                                     getStorageType(type.getElementType())),
-               type);
+Size CoreBuilder::getSpan(Size size, Size stride) {
+  if (stride == 1 || size == 0)
+    return size;
+  if (size.isStatic() && stride.isStatic())
+    return (size.getNumber() - 1) * stride.getNumber() + 1;
+  return Value(((Index(*this, size) - 1) * stride + 1).max(0));
 }
 
-Values CoreBuilder::generic(TypeRange types, ValueRange inputs,
-                            ArrayRef<AffineMap> maps,
-                            function_ref<Values(ValueRange)> body) {
-  unsigned rank = cast<RankedTensorType>(types.front()).getRank();
+Value CoreBuilder::empty(const SizedType &type) {
+  return typed(make<tensor::EmptyOp>(type.sizes.getShape(),
+                                     getStorageType(type.element),
+                                     type.sizes.getValues()),
+               type.getType());
+}
+
+Value CoreBuilder::generic(const SizedType &type, ValueRange inputs,
+                           ArrayRef<AffineMap> maps,
+                           function_ref<Value(ValueRange)> body) {
+  unsigned rank = type.sizes.size();
   SmallVector<AffineMap> allMaps(maps);
-  allMaps.append(types.size(), getMultiDimIdentityMap(rank));
-  Values outputs;
-  for (Type type : types)
-    outputs.push_back(empty(cast<RankedTensorType>(getStorageType(type))));
+  allMaps.push_back(getMultiDimIdentityMap(rank));
+  Value output = empty(type.with(getStorageType(type.element)));
   Values stored =
       llvm::map_to_vector(inputs, [&](Value input) { return storage(input); });
   auto op = linalg::GenericOp::create(
-      *this, ValueRange(outputs).getTypes(), stored, outputs, allMaps,
+      *this, output.getType(), stored, output, allMaps,
       SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
       [&](OpBuilder &, Location, ValueRange elements) {
-        linalg::YieldOp::create(*this,
-                                body(elements.take_front(inputs.size())));
+        linalg::YieldOp::create(*this, body(elements.drop_back()));
       });
-  Values results;
-  for (auto [result, type] : llvm::zip(op.getResults(), types))
-    results.push_back(typed(result, type));
-  return results;
+  return typed(op.getResult(0), type.getType());
 }
 
-Value CoreBuilder::fill(RankedTensorType type, Value scalar) {
-  if (type.getRank() == 0)
-    return typed(make<tensor::FromElementsOp>(getStorageType(type), scalar),
-                 type);
-  return generic(type, {}, {}, [&](ValueRange) { return Values{scalar}; })[0];
+Value CoreBuilder::fill(const SizedType &type, Value scalar) {
+  if (type.sizes.empty())
+    return typed(
+        make<tensor::FromElementsOp>(getStorageType(type.getType()), scalar),
+        type.getType());
+  return generic(type, {}, {}, [&](ValueRange) { return scalar; });
 }
 
 Value CoreBuilder::constantTensor(RankedTensorType type,
@@ -129,21 +134,31 @@ Value CoreBuilder::constantTensor(RankedTensorType type,
   return typed(make<arith::ConstantOp>(elements), type);
 }
 
-Values CoreBuilder::generate(TypeRange types,
+static bool isSingle(ArrayRef<int64_t> shape) {
+  return llvm::count(shape, 1) == std::ssize(shape);
+}
+
+Values CoreBuilder::generate(const Sizes &sizes, TypeRange types,
                              function_ref<Values(ValueRange)> body) {
-  auto first = cast<RankedTensorType>(types.front());
-  bool isScalar = first.getNumElements() == 1;
-  Values results = isScalar ? body(Values(first.getRank(), Index(*this, 0)))
-                            : buildMap(*this, first.getShape(), body);
+  bool isScalar = isSingle(sizes.getShape());
+  Values results = isScalar ? body(Values(sizes.size(), Index(*this, 0)))
+                            : buildMap(*this, sizes, body);
   for (auto [result, type] : llvm::zip(results, types))
     result = isScalar ? fill(cast<RankedTensorType>(type), result)
                       : typed(result, type);
   return results;
 }
 
-Value CoreBuilder::generate(RankedTensorType type,
+Values CoreBuilder::generate(TypeRange types,
+                             function_ref<Values(ValueRange)> body) {
+  return generate(cast<ShapedType>(types.front()).getShape(), types, body);
+}
+
+Value CoreBuilder::generate(const SizedType &type,
                             function_ref<Value(ValueRange)> body) {
-  return generate(TypeRange(type), [&](ValueRange position) {
+  if (type.isAlwaysEmpty())
+    return empty(type);
+  return generate(type.sizes, type.getType(), [&](ValueRange position) {
     return Values{body(position)};
   })[0];
 }
@@ -153,37 +168,50 @@ static Value readIfUniform(CoreBuilder &b, Value operand) {
   auto type = dyn_cast<RankedTensorType>(operand.getType());
   if (!type)
     return operand;
-  if (type.getNumElements() == 1)
+  if (isSingle(type.getShape()))
     return b.read(operand, Values(type.getRank(), Index(b, 0)));
   return findUniformElement(b, b.getLoc(), operand);
 }
 
 Value CoreBuilder::map(RankedTensorType type, ValueRange operands,
                        function_ref<Value(ValueRange)> body) {
+  std::optional<Sizes> sizes;
+  for (Value operand : operands) {
+    if (!isa<TensorType>(operand.getType()) || getShape(operand).empty())
+      continue;
+    if (sizes)
+      requireSameSizes(*sizes, getSizes(operand), "its operands");
+    else
+      sizes = getSizes(operand);
+  }
+  SizedType result = sizes ? conform(*sizes, type) : SizedType(type);
   Values scalars, inputs;
   for (Value operand : operands)
     if (!scalars.emplace_back(readIfUniform(*this, operand)))
-      inputs.push_back(operand);
+      inputs.push_back(
+          adapt(operand, getTensorType(operand).clone(type.getShape())));
   if (inputs.empty())
-    return fill(type, body(scalars));
+    return fill(result, body(scalars));
   SmallVector<AffineMap> maps(inputs.size(),
                               getMultiDimIdentityMap(type.getRank()));
-  return generic(type, inputs, maps, [&](ValueRange elements) {
+  return generic(result, inputs, maps, [&](ValueRange elements) {
     auto next = elements.begin();
     for (Value &scalar : scalars)
       if (!scalar)
         scalar = *next++;
-    return Values{body(scalars)};
-  })[0];
+    return body(scalars);
+  });
 }
 
-Value CoreBuilder::rearrange(RankedTensorType type, Value source,
+Value CoreBuilder::rearrange(const SizedType &type, Value source,
                              ArrayRef<AffineExpr> from) {
+  if (type.isAlwaysEmpty())
+    return empty(type);
   if (Value scalar = readIfUniform(*this, source))
     return fill(type, scalar);
-  auto map = AffineMap::get(type.getRank(), 0, from, getContext());
+  auto map = AffineMap::get(type.sizes.size(), 0, from, getContext());
   return generic(type, source, map,
-                 [](ValueRange elements) { return Values(elements); })[0];
+                 [](ValueRange elements) { return elements[0]; });
 }
 
 Value CoreBuilder::unsignedStart(Value scalar) {
@@ -199,33 +227,25 @@ Value CoreBuilder::convert(Value tensor, Type element) {
   if (!isa<quant::UniformQuantizedPerAxisType>(from) &&
       !isa<quant::UniformQuantizedPerAxisType>(element))
     if (Value scalar = readIfUniform(*this, tensor))
-      return fill(type.clone(element),
+      return fill({getSizes(tensor), element},
                   buildScalarConvert(*this, getLoc(), scalar, from, element));
   return make<ConvertOp>(type.clone(element), tensor);
 }
 
-Value CoreBuilder::reshape(Value tensor, RankedTensorType type) {
-  if (tensor.getType() == type)
+Value CoreBuilder::reshape(Value tensor, const SizedType &type) {
+  Sizes from = getSizes(tensor);
+  if (from == type.sizes && tensor.getType() == type.getType())
     return tensor;
+  requireEqual(countElements(*this, from), countElements(*this, type.sizes),
+               "the operand and the result differ in their number of elements");
+  if (type.isAlwaysEmpty() || llvm::is_contained(from, Size(0)))
+    return empty(type);
   if (Value scalar = readIfUniform(*this, tensor))
     return fill(type, scalar);
-  auto view = [&](Value stored, ArrayRef<int64_t> shape) -> Value {
-    RankedTensorType from = getTensorType(stored), to = from.clone(shape);
-    if (from == to)
-      return stored;
-    auto groups = getReassociationIndicesForReshape(from, to);
-    if (!groups)
-      return nullptr;
-    return to.getRank() < from.getRank()
-               ? make<tensor::CollapseShapeOp>(to, stored, *groups)
-               : make<tensor::ExpandShapeOp>(to, stored, *groups);
-  };
-  Value stored = storage(tensor);
-  Value direct = view(stored, type.getShape());
-  return typed(direct
-                   ? direct
-                   : view(view(stored, type.getNumElements()), type.getShape()),
-               type);
+  if (isSingle(type.sizes.getShape()))
+    return fill(type, read(tensor, Values(from.size(), Index(*this, 0))));
+  return typed(buildReshape(*this, storage(tensor), type.sizes),
+               type.getType());
 }
 
 static Value castIndices(CoreBuilder &b, Value tensor, Type element) {
@@ -250,11 +270,39 @@ static Value fromSliceable(CoreBuilder &b, Value tensor,
              : b.typed(tensor, type);
 }
 
-Value CoreBuilder::slice(RankedTensorType type, Value tensor, ValueRange starts,
+/// A slice whose sizes are known only at run time.
+static Value sliceByMap(CoreBuilder &b, const SizedType &type, Value tensor,
+                        Values starts, ArrayRef<int64_t> strides) {
+  for (auto [d, start, size, stride, whole] :
+       llvm::enumerate(starts, type.sizes, strides, getSizes(tensor))) {
+    b.requireDilatable(size, stride, d);
+    Size span = b.getSpan(size, stride);
+    b.requireAtMost(span, whole,
+                    "the slice exceeds the operand in dimension " + Twine(d));
+    start = span == whole || matchPattern(start, m_Zero())
+                ? Index(b, 0)
+                : Index(b, start).max(0).min(Index(b, whole) - span);
+  }
+  return b.generate(type, [&](ValueRange position) {
+    Values at;
+    for (auto [offset, stride, start] : llvm::zip(position, strides, starts))
+      at.push_back(Index(b, offset) * stride + start);
+    return b.read(tensor, at);
+  });
+}
+
+Value CoreBuilder::slice(const SizedType &type, Value tensor, ValueRange starts,
                          ArrayRef<int64_t> strides) {
-  SmallVector<int64_t> extents;
+  if (type.sizes == getSizes(tensor) && tensor.getType() == type.getType() &&
+      llvm::count(strides, 1) == std::ssize(strides))
+    return tensor;
+  if (!type.sizes.getValues().empty())
+    return sliceByMap(*this, type, tensor, starts, strides);
+  if (type.isAlwaysEmpty())
+    return empty(type);
+  SmallVector<int64_t> shape = type.sizes.getShape(), extents;
   SmallVector<AffineExpr> from;
-  for (auto [d, size, stride] : llvm::enumerate(type.getShape(), strides)) {
+  for (auto [d, size, stride] : llvm::enumerate(shape, strides)) {
     extents.push_back((size - 1) * stride + 1);
     from.push_back(getAffineDimExpr(d) * (size == 1 ? 1 : stride));
   }
@@ -263,13 +311,13 @@ Value CoreBuilder::slice(RankedTensorType type, Value tensor, ValueRange starts,
   if (whole.getShape() != ArrayRef(extents))
     tensor =
         make<DynamicSliceOp>(whole.clone(extents), tensor, starts, extents);
-  if (type.getShape() != ArrayRef(extents))
-    tensor = rearrange(whole.clone(type.getShape()), tensor, from);
-  return fromSliceable(*this, tensor, type);
+  if (shape != extents)
+    tensor = rearrange(whole.clone(shape), tensor, from);
+  return fromSliceable(*this, tensor, type.getType());
 }
 
 Value CoreBuilder::update(Value tensor, Value block, ValueRange starts) {
-  if (getTensorType(block).getNumElements() == 0)
+  if (llvm::is_contained(getShape(block), 0))
     return tensor;
   Value dest = toSliceable(*this, tensor);
   return fromSliceable(
@@ -280,30 +328,45 @@ Value CoreBuilder::update(Value tensor, Value block, ValueRange starts) {
 
 Value CoreBuilder::concatenate(RankedTensorType type, ValueRange parts,
                                int64_t dim) {
-  Value joined = empty(cast<RankedTensorType>(getStorageType(type)));
-  SmallVector<int64_t> starts(type.getRank());
+  Sizes sizes = getSizes(parts.front());
+  Values offsets;
+  Index total(*this, 0);
   for (Value part : parts) {
-    if (part.getType() == type)
+    Sizes own = getSizes(part);
+    offsets.push_back(total);
+    total = total + std::exchange(own[dim], sizes[dim]);
+    requireSameSizes(sizes, own, "its operands");
+  }
+  sizes[dim] = total.toSize();
+  Value joined = empty(conform(sizes, getStorageType(type)));
+  Values starts(type.getRank(), Index(*this, 0));
+  for (auto [part, offset] : llvm::zip(parts, offsets)) {
+    if (part.getType() == type && getSizes(part)[dim] == sizes[dim])
       return part;
-    joined = update(joined, storage(part), buildIndices(*this, starts));
-    starts[dim] += getTensorType(part).getDimSize(dim);
+    starts[dim] = offset;
+    joined = update(joined, storage(part), starts);
   }
   return typed(joined, type);
 }
 
-Value CoreBuilder::spread(RankedTensorType type, Value source,
-                          ValueRange starts, ArrayRef<int64_t> strides,
+Value CoreBuilder::spread(const SizedType &type, Value source,
+                          ValueRange starts, const Sizes &strides,
                           function_ref<Value(ValueRange)> background) {
-  RankedTensorType from = getTensorType(source);
-  if (from.getNumElements() == 0)
+  if (llvm::is_contained(getShape(source), 0))
     return generate(type, background);
+  Sizes spans = getSizes(source);
+  for (auto [span, stride] : llvm::zip_equal(spans, strides))
+    span = getSpan(span, stride);
   return generate(type, [&](ValueRange position) {
     Values inside, at;
-    for (auto [d, stride] : llvm::enumerate(strides)) {
+    for (auto [d, span, stride, size] :
+         llvm::enumerate(spans, strides, type.sizes)) {
       Index shifted = Index(*this, position[d]) - starts[d];
-      int64_t extent = (from.getDimSize(d) - 1) * stride + 1;
-      if (!matchPattern(starts[d], m_Zero()) || extent < type.getDimSize(d))
-        inside.push_back(shifted.isWithin(extent));
+      bool covers = span.isStatic() && size.isStatic()
+                        ? span.getNumber() >= size.getNumber()
+                        : span == size;
+      if (!matchPattern(starts[d], m_Zero()) || !covers)
+        inside.push_back(shifted.isWithin(span));
       inside.push_back((shifted % stride).equals(0));
       at.push_back(shifted / stride);
     }
@@ -315,15 +378,19 @@ Value CoreBuilder::spread(RankedTensorType type, Value source,
 
 void pane::replaceByCoreForm(RewriterBase &rewriter, Operation *op,
                              function_ref<Values(CoreBuilder &)> lower) {
-  CoreBuilder b(rewriter, op->getLoc());
+  CoreBuilder b(rewriter, op);
   bool allEmpty = llvm::all_of(op->getResultTypes(), [](Type type) {
     auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && tensor.getNumElements() == 0;
+    return tensor && tensor.hasStaticShape() && tensor.getNumElements() == 0;
   });
+  Values results;
   // Control flow must run for the checks that it holds.
   if (!allEmpty || !op->getNumResults() || holds<cf::AssertOp>(op))
-    return rewriter.replaceOp(op, lower(b));
-  rewriter.replaceOp(op, llvm::map_to_vector(op->getResults(), [&](Value v) {
-                       return b.empty(getTensorType(v));
-                     }));
+    results = lower(b);
+  else
+    for (Value result : op->getResults())
+      results.push_back(b.empty(getTensorType(result)));
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    result = b.adapt(result, type);
+  rewriter.replaceOp(op, results);
 }

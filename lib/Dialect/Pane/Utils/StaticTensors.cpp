@@ -7,7 +7,13 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-LogicalResult pane::requireStaticTensor(Value value) {
+InFlightDiagnostic pane::emitUnknownSize(Value tensor) {
+  return emitError(tensor.getLoc())
+         << "the size of each '?' in " << tensor.getType()
+         << " must follow from the shapes of the inputs";
+}
+
+static LogicalResult requireSupportedType(Value value) {
   Type type = value.getType();
   auto tensor = dyn_cast<RankedTensorType>(type);
   Type element = tensor ? tensor.getElementType() : type;
@@ -17,18 +23,20 @@ LogicalResult pane::requireStaticTensor(Value value) {
     return emitError(value.getLoc())
            << "type " << type << " is not supported; docs/importing.md lists "
            << "what is";
-  if (!tensor)
-    return success();
-  if (!tensor.hasStaticShape())
-    return emitError(value.getLoc())
-           << "the size of each '?' in " << type
-           << " must follow from the shapes of the inputs";
   return checkLimits(value.getLoc(), type);
 }
 
-/// Stops at the first value under `root` that `isBad`.
-static LogicalResult checkValues(Operation *root,
-                                 function_ref<bool(Value)> isBad) {
+LogicalResult pane::requireStaticTensor(Value value) {
+  if (failed(requireSupportedType(value)))
+    return failure();
+  auto tensor = dyn_cast<RankedTensorType>(value.getType());
+  if (tensor && !tensor.hasStaticShape())
+    return emitUnknownSize(value);
+  return success();
+}
+
+LogicalResult pane::requireSupportedTypes(Operation *root) {
+  auto isBad = [](Value value) { return failed(requireSupportedType(value)); };
   WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Block *block) {
     if (!block->isEntryBlock()) {
       emitError(block->getParentOp()->getLoc(),
@@ -42,16 +50,4 @@ static LogicalResult checkValues(Operation *root,
     return bad ? WalkResult::interrupt() : WalkResult::advance();
   });
   return failure(walk.wasInterrupted());
-}
-
-LogicalResult pane::requireStaticTensors(Operation *root) {
-  return checkValues(
-      root, [](Value value) { return failed(requireStaticTensor(value)); });
-}
-
-LogicalResult pane::requireStaticShapes(Operation *root) {
-  return checkValues(root, [](Value value) {
-    return isa<TensorType>(value.getType()) &&
-           failed(requireStaticTensor(value));
-  });
 }
