@@ -13,8 +13,9 @@ import pytest
 FLAGS = {
     "pane-runner": """
         --atol --benchmark --chip --compare --entry --expected-output --guard-pages --help
-        --input --json --list-targets --output --random-inputs --remarks --rtol --stats --target
-        --thread-order --threads --verify-each --version --window-method =after =before
+        --input --json --keep-dynamic --list-targets --output --random-inputs --remarks --rtol
+        --stats --target --thread-order --threads --verify-each --version --window-method
+        =after =before
     """,
     "pane-compile": """
         --chip --emit --entry --help --input-type --name --remarks --target --verify-each
@@ -45,7 +46,7 @@ RUNTIME = """
     paneDeviceChip paneDeviceConstant paneDeviceCopy paneDeviceEnter paneDeviceFree
     paneDeviceProbe paneDeviceReleaseConstant paneDeviceSelect paneDeviceSetOrdinal
     paneDeviceSetStream paneDeviceStartTimer paneDeviceStopTimer paneDeviceStream
-    paneDeviceSynchronize paneEndCall paneFail paneFree paneLastError
+    paneDeviceSynchronize paneEndCall paneFail paneFindShapes paneFree paneLastError
     paneMemoryLimit panePoll paneReleaseMemory paneRunTasks paneSetGuardPages
     paneSetInterruptCheck paneSetThreads paneSetWorkers paneSimulatorConfigure
     paneSimulatorTakeStatistics paneDeviceAllocateTemporary paneDeviceExchangeSettings

@@ -74,3 +74,54 @@ def test_libraries_of_one_name_keep_apart(tmp_path):
     x, y = np.float32([5, 1, 2, 3, 4, 0]), np.zeros(6, np.float32)
     assert libraries[1].twin_packed((ctypes.c_void_p * 2)(x.ctypes.data, y.ctypes.data)) == 0
     assert y.tolist() == [5, 5, 5, 5, 4, 4]
+
+
+def as_extents(*sizes):
+    return [ctypes.c_int64(size) for size in sizes]
+
+
+@pytest.fixture(scope="module")
+def any_extent(tmp_path_factory):
+    return build(tmp_path_factory.mktemp("any"), Path(__file__).parent / "Inputs/any-extent.mlir")
+
+
+def test_description_with_extents(any_extent):
+    text = ctypes.string_at(ctypes.addressof(ctypes.c_char.in_dll(any_extent, "kernel_signature")))
+    assert json.loads(text)["results"] == [
+        {"dtype": "int32", "shape": [None, None], "bytes": None},
+        {"dtype": "int32", "shape": [], "bytes": 4},
+    ]
+
+
+@pytest.mark.parametrize("shape", [(2, 4), (70, 301), (0, 9), (3, 2)])
+def test_any_extent(any_extent, shape):
+    x, init, found = (
+        np.arange(np.prod(shape), dtype="i4").reshape(shape),
+        np.int32([7]),
+        np.int64([0, 0]),
+    )
+    assert any_extent.kernel_shapes(*as_extents(*shape * 2), found.ctypes) == 0
+    expected = 7 + 2 * (x[:, :-2] + x[:, 1:-1] + x[:, 2:])
+    assert tuple(found) == expected.shape
+    direct, packed, spare = np.zeros(found, "i4"), np.zeros(found, "i4"), np.int32([0])
+    buffers = [array.ctypes for array in (x, x, init, direct, spare)]
+    assert any_extent.kernel(*buffers, *as_extents(*shape * 2)) == 0
+    pointers = np.uintp([array.ctypes.data for array in (x, x, init, packed, spare)])
+    assert any_extent.kernel_packed(pointers.ctypes, np.int64(shape * 2).ctypes) == 0
+    assert direct.tolist() == packed.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    ("extents", "reason"),
+    [
+        ((2, 4, 3, 4), "stablehlo.add"),
+        ((2, 4, 2, -(2**63)), "a size is negative"),
+        ((2**32, 2**32, 2**32, 2**32), "larger than any memory"),
+        ((0, 2**46 + 1, 0, 2**46 + 1), "larger than any memory"),
+    ],
+)
+def test_bad_extents_touch_no_memory(any_extent, extents, reason):
+    assert any_extent.kernel_shapes(*as_extents(*extents), None) == 2
+    assert any_extent.kernel(*[None] * 5, *as_extents(*extents)) == 2
+    message = any_extent.paneLastError().decode()
+    assert "({}x{}xi32, {}x{}xi32, i32)".format(*extents) in message and reason in message
