@@ -35,7 +35,9 @@ static constexpr int64_t threadsInDevice = int64_t{1} << 16;
 Index KernelBuilder::setLaunch(Size blocks, int64_t threads) {
   Index rows = Index(b, blocks).ceilDiv(longestGridX).max(1);
   gridY = rows.toSize();
-  gridX = ((Index(b, blocks) + rows - 1) / rows).toSize();
+  // Full rows may waste blocks, but spare each thread a division.
+  gridX = blocks.isStatic() ? ((rows + blocks - 1) / rows).toSize()
+                            : Size(Index(b, blocks).min(longestGridX));
   blockSize = threads;
   if (blocks.isStatic())
     function.setKnownGridSize(
@@ -44,9 +46,7 @@ Index KernelBuilder::setLaunch(Size blocks, int64_t threads) {
   Index x(b, gpu::BlockIdOp::create(b, gpu::Dimension::x));
   if (gridY == 1)
     return x;
-  Index width = blocks.isStatic()
-                    ? Index(b, gridX)
-                    : Index(b, gpu::GridDimOp::create(b, gpu::Dimension::x));
+  int64_t width = blocks.isStatic() ? gridX.getNumber() : longestGridX;
   return Index(b, gpu::BlockIdOp::create(b, gpu::Dimension::y)) * width + x;
 }
 

@@ -114,8 +114,8 @@ static bool isLegalizable(Operation *op) {
              return isStructural(op) || legalizeTypes(type).front() == type;
            // Sizes and offsets would need scaling.
            return !isa<ComplexType>(buffer.getElementType()) ||
-                  (buffer.hasStaticShape() && buffer.getLayout().isIdentity() &&
-                   !isa<OffsetSizeAndStrideOpInterface>(op));
+                  ((buffer.hasStaticShape() || buffer.getRank() == 1) && buffer.getLayout().isIdentity() &&
+                   !isa<OffsetSizeAndStrideOpInterface, memref::DimOp>(op));
          });
 }
 
@@ -213,7 +213,7 @@ LogicalResult Legalizer::rebuildAsItIs(Operation *op) {
   if (!isLegalizable(op))
     return op->emitOpError("is not part of the kernel form");
   Parts operands = get(op->getOperands());
-  if (isa<memref::AllocOp, memref::ViewOp>(op))
+  if (isa<memref::AllocOp, memref::AllocaOp, memref::ViewOp>(op))
     if (auto type = cast<MemRefType>(op->getResult(0).getType());
         isa<ComplexType>(type.getElementType()) && type.getRank() == 1 &&
         type.isDynamicDim(0))
