@@ -301,10 +301,19 @@ static Error checkRefusal(const Executable &executable, const Case &sample) {
   return badInput("the call was not refused: " + failure.message);
 }
 
+/// Only with `?` is it an error to read from an empty tensor.
+static bool readsEmptyTensor(const Executable &executable, const Case &sample) {
+  CallTypes types;
+  return StringRef(toString(executable.findTypes(sample.getTypes(), types)))
+      .contains("the tensor has no element");
+}
+
 Error Comparison::checkCall(const Executable &executable, const Way &way,
                             Case &sample) {
   if (sample.misfit)
     return checkRefusal(executable, sample);
+  if (readsEmptyTensor(executable, sample))
+    return Error::success();
   Arrays results;
   if (Error error = call(executable, way, sample, results))
     return error;
