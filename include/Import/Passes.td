@@ -36,7 +36,11 @@ def RefineShapes : Pass<"pane-refine-shapes", "::mlir::ModuleOp"> {
     A function whose arguments have a `?` keeps all of its own. Calls must be
     inlined and tuples flattened.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::math::MathDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
 }
 
 def ClampIndices : Pass<"pane-clamp-indices", "::mlir::ModuleOp"> {

@@ -57,13 +57,6 @@ bool pane::isSupportedOp(OperationName name) {
           name.hasInterface<linalg::LinalgOp>());
 }
 
-static bool comesFromSymbolicShapes(const Unsupported &op) {
-  StringRef name = op.name;
-  return name.ends_with("@shape_assertion") ||
-         name.contains("stablehlo.dynamic_") ||
-         name == "stablehlo.real_dynamic_slice";
-}
-
 LogicalResult pane::reportUnsupported(ArrayRef<Unsupported> found) {
   if (found.empty())
     return success();
@@ -71,10 +64,6 @@ LogicalResult pane::reportUnsupported(ArrayRef<Unsupported> found) {
       found.front().location, "'" + found.front().name + "'");
   for (const Unsupported &op : found.drop_front())
     error.attachNote(op.location) << "'" << op.name << "' is not supported";
-  if (llvm::any_of(found, comesFromSymbolicShapes))
-    error.attachNote(UnknownLoc::get(found.front().location.getContext()))
-        << "JAX emits such ops for symbolic shapes; export the function with "
-           "concrete shapes";
   return error;
 }
 

@@ -10,6 +10,8 @@
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -24,6 +26,10 @@ LogicalResult pane::refineArguments(func::FuncOp function,
   if (failed(checkSupport(function->getParentOfType<ModuleOp>())) ||
       failed(inlineCalls(function)))
     return failure();
+  function.getContext()
+      ->loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
+                    math::MathDialect, scf::SCFDialect,
+                    tensor::TensorDialect>();
   for (auto check : function.getOps<cf::AssertOp>())
     if (!matchPattern(check.getArg(), m_Constant()) &&
         findExtentOps(check.getArg()))

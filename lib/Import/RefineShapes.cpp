@@ -1,5 +1,6 @@
 // Infers each '?' dimension, forwards from the function's arguments.
 
+#include "Conversion/StableHLOToPane/SizeOperands.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Division.h"
@@ -7,6 +8,7 @@
 #include "Import/Passes.h"
 #include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -230,6 +232,9 @@ static SmallVector<Type> getPassedTypes(Operation *op) {
 }
 
 static LogicalResult refineResults(Operation *op) {
+  if (stablehlo::isShapeAssertion(op) &&
+      matchPattern(op->getOperand(0).getDefiningOp()->getOperand(0), m_Zero()))
+    return emitError(op->getLoc(), stablehlo::formatShapeAssertion(op));
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case(refineByRule<stablehlo::ShapeRule>)
       .Case(refineWindow)
@@ -284,7 +289,8 @@ static LogicalResult refineBlock(Block &block) {
 
 LogicalResult pane::refineShapes(func::FuncOp function) {
   Block &body = function.front();
-  if (failed(refineBlock(body)))
+  if (failed(stablehlo::scalarizeSizeOperands(function)) ||
+      failed(refineBlock(body)))
     return failure();
   TypeRange results = body.getTerminator()->getOperandTypes();
   for (auto [i, result, declared] :

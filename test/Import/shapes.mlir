@@ -2,6 +2,8 @@
 
 // RUN: pane-runner %s --verify-each --input=2x3xi32=1,2,3,4,5,6 --input=2xi32=10,20 | FileCheck %s
 // RUN: pane-runner %s --verify-each --entry=upstream --input=3xi32=1,2,3 | FileCheck %s --check-prefix=UPSTREAM
+// RUN: pane-runner %s --verify-each --keep-dynamic --input=2x3xi32=1,2,3,4,5,6 --input=2xi32=10,20 | FileCheck %s
+// RUN: pane-runner %s --verify-each --keep-dynamic --entry=upstream --input=3xi32=1,2,3 | FileCheck %s --check-prefix=UPSTREAM
 
 // RUN: expect-exit 2 pane-runner %s --input=2x3xi32=0 --input=4xi32=0 2>&1 | FileCheck %s --check-prefix=DISAGREE
 // RUN: expect-exit 2 pane-runner %s --entry=upstream --input=1xi32=0 2>&1 | FileCheck %s --check-prefix=SHORT

@@ -37,8 +37,8 @@ def Check_Dialect : Imported_Dialect<"check">;
 def ShapeRule : OpInterface<"ShapeRule"> {
   let cppNamespace = "::mlir::pane::stablehlo";
   let description = [{
-    One function verifies an op and gives its result types. It runs once the
-    operands have static shapes, which for `?` is when arguments are known.
+    One function verifies an op and gives its result types. It lets a `?` pass
+    for any size, and runs again if the arguments fix that.
   }];
   let methods = [
     InterfaceMethod<"Gives the result types, or emits why there are none.",

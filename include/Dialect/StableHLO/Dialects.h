@@ -46,6 +46,8 @@ enum class CallTarget {
   Unknown,
   Annotation, ///< Returns its operands.
   Check,
+  ShapeAssertion,
+  DynamicWindow, ///< Becomes an op of its own when calls are inlined.
 };
 CallTarget classifyCallTarget(StringRef name);
 

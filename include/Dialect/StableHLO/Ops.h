@@ -31,6 +31,9 @@ struct IndexMapping {
 /// The window of a verified reduce_window or select_and_scatter.
 SmallVector<WindowAxis> getWindowAxes(Operation *op);
 
+/// Those that give sizes, paddings or strides, as lists of integers.
+MutableArrayRef<OpOperand> getSizeOperands(Operation *op);
+
 /// The numbers below `rank` that are not in `dims`.
 SmallVector<int64_t> getOtherDims(int64_t rank, ArrayRef<int64_t> dims);
 

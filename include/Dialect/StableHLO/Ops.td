@@ -185,12 +185,65 @@ def Hlo_MapOp : Hlo_Op<"map"> {
 }
 
 //===----------------------------------------------------------------------===//
+// Ops that take their sizes as operands
+//===----------------------------------------------------------------------===//
+
+def Hlo_Sizes : StaticShapeTensorOf<[Int, Index]>;
+
+def Hlo_DynamicIotaOp : Hlo_Op<"dynamic_iota"> {
+  let arguments = (ins Hlo_Sizes:$sizes, I64Attr:$iota_dimension);
+  let results = (outs RankedTensorOf<AllKinds>:$result);
+  let assemblyFormat = [{
+    $sizes `,` `dim` `=` $iota_dimension attr-dict `:`
+    functional-type(operands, results)
+  }];
+}
+
+def Hlo_DynamicBroadcastInDimOp : Hlo_TensorOp<"dynamic_broadcast_in_dim",
+    (ins Hlo_Tensor:$input, Hlo_Sizes:$sizes,
+         DenseI64ArrayAttr:$broadcast_dimensions),
+    "$input `,` $sizes `,` `dims` `=` $broadcast_dimensions">;
+
+def Hlo_DynamicReshapeOp : Hlo_TensorOp<"dynamic_reshape",
+    (ins Hlo_Tensor:$input, Hlo_Sizes:$sizes), "operands">;
+
+def Hlo_RealDynamicSliceOp : Hlo_TensorOp<"real_dynamic_slice",
+    (ins Hlo_Tensor:$input, Hlo_Sizes:$starts, Hlo_Sizes:$limits,
+         Hlo_Sizes:$strides), "operands">;
+
+def Hlo_DynamicPadOp : Hlo_TensorOp<"dynamic_pad",
+    (ins Hlo_Tensor:$input, Hlo_Tensor:$padding_value, Hlo_Sizes:$low,
+         Hlo_Sizes:$high, Hlo_Sizes:$interior), "operands">;
+
+def Hlo_DynamicGatherOp : Hlo_Op<"dynamic_gather"> {
+  let arguments = (ins Hlo_Tensor:$input, Hlo_Indices:$indices,
+      Hlo_Sizes:$slice_sizes, GatherNumbers:$dimension_numbers,
+      OptionalAttr<BoolAttr>:$indices_are_sorted);
+  let results = (outs Hlo_Tensor:$result);
+  let extraClassDeclaration = "IndexMapping getMapping();";
+}
+
+// The custom call of this name, with its reducer as a region.
+def Hlo_DynamicReduceWindowOp : Hlo_Op<"dynamic_reduce_window"> {
+  let arguments = (ins Variadic<Hlo_Tensor>:$tensors, Hlo_Sizes:$sizes,
+      Hlo_Sizes:$strides, Hlo_Sizes:$base_dilations,
+      Hlo_Sizes:$window_dilations, Hlo_Sizes:$padding);
+  let results = (outs Variadic<Hlo_Tensor>:$results);
+  let regions = (region SizedRegion<1>:$body);
+  let extraClassDeclaration = [{
+    OperandRange getInputs() { return getTensors().take_front(getNumResults()); }
+    OperandRange getInits() { return getTensors().take_back(getNumResults()); }
+  }];
+}
+
+//===----------------------------------------------------------------------===//
 // Control flow, tuples and calls
 //===----------------------------------------------------------------------===//
 
 def Hlo_ReturnOp : Op<StableHLO_Dialect, "return", [Terminator,
     ParentOneOf<["ReduceOp", "ReduceWindowOp", "ScatterOp", "MapOp",
-                 "SelectAndScatterOp", "WhileOp", "IfOp", "CaseOp"]>]> {
+                 "DynamicReduceWindowOp", "SelectAndScatterOp", "WhileOp",
+                 "IfOp", "CaseOp"]>]> {
   let arguments = (ins Variadic<Hlo_Value>:$values);
   let assemblyFormat = "$values attr-dict (`:` type($values)^)?";
 }

@@ -1,6 +1,7 @@
 pane_add_library(PaneStableHLOToPane
   Checks.cpp
   ControlFlow.cpp
+  DynamicWindows.cpp
   Elementwise.cpp
   Functions.cpp
   Indexing.cpp
@@ -8,4 +9,5 @@ pane_add_library(PaneStableHLOToPane
   Pass.cpp
   Reductions.cpp
   ScalarRules.cpp
+  SizeOperands.cpp
   LINKS PaneCoreForm PaneStableHLO)

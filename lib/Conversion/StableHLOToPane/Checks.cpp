@@ -1,5 +1,6 @@
 // Converts the checks that the driver does not make itself to cf.assert.
 
+#include "Conversion/StableHLOToPane/SizeOperands.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/StableHLO/Annotations.h"
 #include "Functions.h"
@@ -50,8 +51,10 @@ static Value matches(CoreBuilder &b, const Expectation &check, Value x,
 /// Whether every element of a boolean tensor is true.
 static Value allOf(CoreBuilder &b, Value tensor) {
   Type boolean = b.getI1Type();
-  auto axes = llvm::map_to_vector(getTensorType(tensor).getShape(),
-                                  [](int64_t n) { return WindowAxis{n}; });
+  auto axes =
+      llvm::map_to_vector(getTensorType(tensor).getShape(), [](int64_t n) {
+        return n < 0 ? WindowAxis::getWhole() : WindowAxis{n};
+      });
   auto window = pane::ReduceWindowOp::create(b, boolean, tensor,
                                              b.constant(boolean, 1), axes);
   {
@@ -66,11 +69,14 @@ static Value allOf(CoreBuilder &b, Value tensor) {
 
 static void buildAssertion(CoreBuilder &b, Operation *op) {
   RankedTensorType type = getTensorType(op->getOperand(0));
-  if (type.getNumElements() == 0)
+  if (llvm::is_contained(type.getShape(), 0))
     return;
   Expectation check = readCheck(op);
-  Value expected = check.constant ? b.constantTensor(type, check.constant)
-                                  : op->getOperand(1);
+  Value expected =
+      check.constant
+          ? b.constantTensor(type.clone(check.constant.getType().getShape()),
+                             check.constant)
+          : op->getOperand(1);
   Value matching = b.map(
       type.clone(b.getI1Type()), {op->getOperand(0), expected},
       [&](ValueRange pair) { return matches(b, check, pair[0], pair[1]); });
@@ -81,7 +87,10 @@ static void buildAssertion(CoreBuilder &b, Operation *op) {
 }
 
 static Values lowerCheck(CoreBuilder &b, Operation *op) {
-  buildAssertion(b, op);
+  if (isShapeAssertion(op))
+    b.require(b.read(op->getOperand(0)), formatShapeAssertion(op));
+  else
+    buildAssertion(b, op);
   if (!op->getNumResults())
     return {};
   return {
@@ -94,7 +103,7 @@ struct LowerCheck : RewritePattern {
       : RewritePattern(MatchAnyOpTypeTag(), 1, context) {}
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    if (!isCheck(op))
+    if (!isCheck(op) && !isShapeAssertion(op))
       return failure();
     replaceByCoreForm(rewriter, op,
                       [&](CoreBuilder &b) { return lowerCheck(b, op); });

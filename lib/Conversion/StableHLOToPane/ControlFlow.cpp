@@ -9,10 +9,9 @@
 
 namespace mlir::pane::stablehlo {
 
-static Values toCarried(CoreBuilder &b, ValueRange tensors) {
-  return llvm::map_to_vector(tensors, [&](Value tensor) {
-    return getTensorType(tensor).getRank() ? tensor : b.read(tensor);
-  });
+static Value toCarried(CoreBuilder &b, Value tensor, Type type) {
+  return getTensorType(tensor).getRank() ? castToType(b, tensor, type)
+                                         : b.read(tensor);
 }
 
 static Value fromCarried(CoreBuilder &b, Value carried, Type type) {
@@ -25,7 +24,7 @@ static Value fromCarried(CoreBuilder &b, Value carried, Type type) {
 static Values takeBody(CoreBuilder &b, Region &region, ValueRange arguments) {
   Block &body = region.front();
   for (auto [argument, value] : llvm::zip(body.getArguments(), arguments))
-    argument.replaceAllUsesWith(value);
+    argument.replaceAllUsesWith(castToType(b, value, argument.getType()));
   b.getBlock()->getOperations().splice(b.getInsertionPoint(),
                                        body.getOperations(), body.begin(),
                                        body.getTerminator()->getIterator());
@@ -40,8 +39,9 @@ static Values lowerWhile(CoreBuilder &b, WhileOp op) {
         return body.getTerminator()->getOperand(i) != body.getArgument(i);
       });
   auto pack = [&](ValueRange all) {
-    return toCarried(
-        b, llvm::map_to_vector(changing, [&](unsigned i) { return all[i]; }));
+    return llvm::map_to_vector(changing, [&](unsigned i) {
+      return toCarried(b, all[i], op.getOperand(i).getType());
+    });
   };
   auto unpack = [&](ValueRange carried) {
     Values all = op.getInputs();
@@ -67,7 +67,10 @@ static Values lowerBranches(CoreBuilder &b, Operation *op,
                             function_ref<Value(unsigned)> isBefore) {
   Values results =
       buildSwitch(b, op->getNumRegions(), isBefore, [&](unsigned i) {
-        return toCarried(b, takeBody(b, op->getRegion(i), {}));
+        Values returned = takeBody(b, op->getRegion(i), {});
+        for (auto [value, type] : llvm::zip(returned, op->getResultTypes()))
+          value = toCarried(b, value, type);
+        return returned;
       });
   for (auto [result, type] : llvm::zip(results, op->getResultTypes()))
     result = fromCarried(b, result, type);

@@ -83,8 +83,9 @@ static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
   return b.select(b.isNaN(x), x, b.bitcast(type, bits));
 }
 
-static Value buildElement(CoreBuilder &b, Operation *op, StringRef name,
-                          Type element, ValueRange x) {
+Value stablehlo::buildElement(CoreBuilder &b, Operation *op, Type element,
+                              ValueRange x) {
+  StringRef name = op->getName().stripDialect();
   if (auto comparison = dyn_cast<CompareOp>(op))
     return compare(b, comparison, element, x);
   if (auto reduction = dyn_cast<ReducePrecisionOp>(op))
@@ -107,8 +108,9 @@ static Value lowerPointwise(CoreBuilder &b, Operation *op) {
     return b.convert(op->getOperand(0), element);
 
   Values operands = op->getOperands();
-  bool copiesBits = name == "select" && operands[1].getType() == type &&
-                    operands[2].getType() == type;
+  bool copiesBits = name == "select" &&
+                    getElementTypeOrSelf(operands[1]) == element &&
+                    getElementTypeOrSelf(operands[2]) == element;
   if (!copiesBits) {
     for (Value &operand : operands)
       operand =
@@ -118,7 +120,7 @@ static Value lowerPointwise(CoreBuilder &b, Operation *op) {
   Type from = getElementTypeOrSelf(operands.back());
   return b.convert(
       b.map(type, operands,
-            [&](ValueRange x) { return buildElement(b, op, name, from, x); }),
+            [&](ValueRange x) { return buildElement(b, op, from, x); }),
       element);
 }
 
@@ -129,13 +131,19 @@ static Value lowerBitcast(CoreBuilder &b, BitcastConvertOp op) {
   Type from = getStorageType(getElementTypeOrSelf(input));
   Type to = getStorageType(type.getElementType());
   if (from == to)
-    return b.typed(b.storage(input), type);
+    return b.typed(b.storage(input), type.clone(getShape(input)));
   unsigned fromBits = from.getIntOrFloatBitWidth();
   unsigned toBits = to.getIntOrFloatBitWidth();
   if (fromBits == toBits)
     return b.map(type, input,
                  [&](ValueRange x) { return b.bitcast(to, x[0]); });
-  return b.generate(type, [&](ValueRange position) {
+  Sizes sizes = getSizes(input);
+  if (fromBits > toBits)
+    sizes.push_back(fromBits / toBits);
+  else
+    b.requireEqual(sizes.pop_back_val(), toBits / fromBits,
+                   "the last dimension must hold the parts of one element");
+  return b.generate({sizes, type.getElementType()}, [&](ValueRange position) {
     if (fromBits > toBits) {
       Value bits = b.toBits(b.read(input, position.drop_back()));
       Value part = b.make<arith::IndexCastOp>(bits.getType(), position.back());

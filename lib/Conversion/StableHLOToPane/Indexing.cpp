@@ -41,21 +41,61 @@ static Values locate(CoreBuilder &b, const IndexMapping &mapping,
   return at;
 }
 
-static Value lowerGather(CoreBuilder &b, GatherOp op) {
-  RankedTensorType input = op.getInput().getType(), type = op.getType();
-  if (input.getNumElements() == 0)
-    return b.fill(type, b.zero(getStorageType(type.getElementType())));
+/// The sizes of the tensor of windows, each of which has `window` in the
+/// operand's dimensions. This checks the indices, and that a window fits.
+static Sizes getWindowsSizes(CoreBuilder &b, const IndexMapping &mapping,
+                             const Sizes &operand, Value indices,
+                             const Sizes &window) {
+  Sizes lists = getSizes(indices), sizes;
+  if (mapping.indexVectorDim < std::ssize(lists))
+    b.requireEqual(lists[mapping.indexVectorDim],
+                   std::ssize(mapping.indexedDims),
+                   "an index needs one component for each indexed dimension");
+  for (auto [d, indicesDim] :
+       llvm::zip(mapping.operandBatchDims, mapping.indicesBatchDims))
+    b.requireEqual(operand[d], lists[indicesDim],
+                   "the operand and the indices differ in batching dimension " +
+                       Twine(d));
+  for (int64_t d : mapping.getListDims(lists.size()))
+    sizes.push_back(lists[d]);
+  for (auto [at, d] :
+       llvm::zip(mapping.windowDims, mapping.getSpannedDims(operand.size()))) {
+    b.requireAtMost(window[d], operand[d],
+                    "a window exceeds the operand in dimension " + Twine(d));
+    sizes.insert(sizes.begin() + at, window[d]);
+  }
+  return sizes;
+}
+
+template <typename Op>
+static Value buildGather(CoreBuilder &b, Op op, Sizes window) {
+  Sizes input = getSizes(op.getInput());
+  IndexMapping mapping = op.getMapping();
+  SizedType type(getWindowsSizes(b, mapping, input, op.getIndices(), window),
+                 op.getType().getElementType());
+  if (llvm::is_contained(input, Size(0)))
+    return b.fill(type, b.zero(getStorageType(type.element)));
+  for (int64_t d : mapping.collapsedDims)
+    b.requireAtMost(window[d] = 1, input[d],
+                    "the operand has no element in dimension " + Twine(d));
   auto clamp = [&](Value start, int64_t d) {
     if (!isUnsigned(op.getIndices().getType()))
       start = Index(b, start).max(0);
-    int64_t size = std::max<int64_t>(op.getSliceSizes()[d], 1);
     return b.createOrFold<arith::MinUIOp>(start,
-                                          Index(b, input.getDimSize(d) - size));
+                                          Index(b, input[d]) - window[d]);
   };
   return b.generate(type, [&](ValueRange position) {
-    return b.read(op.getInput(), locate(b, op.getMapping(), input.getRank(),
+    return b.read(op.getInput(), locate(b, mapping, input.size(),
                                         op.getIndices(), position, clamp));
   });
+}
+
+static Value lowerGather(CoreBuilder &b, GatherOp op) {
+  return buildGather(b, op, op.getSliceSizes());
+}
+
+static Value lowerDynamicGather(CoreBuilder &b, DynamicGatherOp op) {
+  return buildGather(b, op, readSizes(op.getSliceSizes()));
 }
 
 namespace {
@@ -68,7 +108,7 @@ struct LoopOrder {
 
 /// A dimension is parallel if no two of its positions can meet at one element.
 /// The others visit the windows in row-major order.
-static LoopOrder orderLoops(ScatterOp op, ArrayRef<int64_t> room) {
+static LoopOrder orderLoops(ScatterOp op, const Sizes &room) {
   IndexMapping mapping = op.getMapping();
   ArrayRef<int64_t> shape = getTensorType(op.getUpdates().front()).getShape();
   bool unique = op.getUniqueIndices().value_or(false);
@@ -84,8 +124,8 @@ static LoopOrder orderLoops(ScatterOp op, ArrayRef<int64_t> room) {
   bool windowsMayOverlap = !sequential.empty();
   for (auto [d, operandDim] :
        llvm::zip(mapping.windowDims, mapping.getSpannedDims(room.size()))) {
-    bool slides =
-        room[operandDim] && llvm::is_contained(mapping.indexedDims, operandDim);
+    bool slides = room[operandDim] != 0 &&
+                  llvm::is_contained(mapping.indexedDims, operandDim);
     if (shape[d] != 1)
       (windowsMayOverlap && slides ? sequential : parallel).push_back(d);
   }
@@ -103,26 +143,42 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
     tensors.push_back(b.convert(input, getElementTypeOrSelf(result)));
     updates.push_back(b.convert(update, getElementTypeOrSelf(result)));
   }
-  RankedTensorType windows = getTensorType(updates.front());
-  if (windows.getNumElements() == 0)
+  Sizes operand = getSizes(tensors.front()),
+        windows = getSizes(updates.front());
+  for (auto [tensor, update] : llvm::zip(tensors, updates)) {
+    b.requireSameSizes(operand, getSizes(tensor), "its inputs");
+    b.requireSameSizes(windows, getSizes(update), "its updates");
+  }
+  IndexMapping mapping = op.getMapping();
+  Sizes window = SmallVector<int64_t>(operand.size(), 1);
+  for (auto [d, operandDim] :
+       llvm::zip(mapping.windowDims, mapping.getSpannedDims(operand.size())))
+    window[operandDim] = windows[d];
+  b.requireSameSizes(
+      windows, getWindowsSizes(b, mapping, operand, op.getIndices(), window),
+      "the updates and the indices");
+  if (llvm::is_contained(windows, Size(0)) ||
+      llvm::is_contained(operand, Size(0)))
     return tensors;
   for (Value &tensor : tensors)
     tensor = b.storage(tensor);
 
   // The last start at which a window fits, in each dimension.
-  IndexMapping mapping = op.getMapping();
-  auto room = llvm::map_to_vector(getTensorType(tensors.front()).getShape(),
-                                  [](int64_t size) { return size - 1; });
-  for (auto [d, operandDim] :
-       llvm::zip(mapping.windowDims, mapping.getSpannedDims(room.size())))
-    room[operandDim] -= windows.getDimSize(d) - 1;
+  Sizes room;
+  for (auto [size, taken] : llvm::zip(operand, window))
+    room.push_back(size == taken ? 0 : (Index(b, size) - taken).toSize());
+  Values hasElements;
+  for (int64_t d : mapping.collapsedDims)
+    if (!operand[d].isStatic() && !llvm::is_contained(mapping.indexedDims, d))
+      hasElements.push_back(Index(b, operand[d]).isAtLeast(1));
 
-  Values position(windows.getRank(), Index(b, 0));
+  Values position(windows.size(), Index(b, 0));
   auto scatterOne = [&](ValueRange soFar) {
-    Values fits;
+    Values fits = hasElements;
     Values at = locate(b, mapping, room.size(), op.getIndices(), position,
                        [&](Value start, int64_t d) {
-                         fits.push_back(Index(b, start).isWithin(room[d] + 1));
+                         fits.push_back(
+                             Index(b, start).isWithin(Index(b, room[d]) + 1));
                          return start;
                        });
     auto store = [&] {
@@ -141,10 +197,8 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
 
   // A single update still gets a loop, for only a loop may insert.
   LoopOrder order = orderLoops(op, room);
-  Values counts =
-      buildIndices(b, llvm::map_to_vector(order.dims, [&](int64_t d) {
-                     return windows.getDimSize(d);
-                   }));
+  Values counts = llvm::map_to_vector(
+      order.dims, [&](int64_t d) -> Value { return Index(b, windows[d]); });
   if (counts.empty())
     counts.push_back(Index(b, 1));
   scf::LoopNest nest = scf::buildLoopNest(
@@ -158,13 +212,15 @@ static Values lowerScatter(CoreBuilder &b, ScatterOp op) {
   for (scf::ForOp loop : ArrayRef(nest.loops).take_front(order.parallelCount))
     loop->setAttr(pane::attrs::parallel, b.getUnitAttr());
   Values results;
-  for (auto [stored, type] : llvm::zip(nest.results, op.getResultTypes()))
-    results.push_back(b.typed(stored, type));
+  for (auto [stored, result] : llvm::zip(nest.results, op.getResults()))
+    results.push_back(
+        b.typed(stored, getTensorType(result).clone(getShape(stored))));
   return results;
 }
 
 void addIndexingPatterns(RewritePatternSet &patterns) {
   addLowering(patterns, lowerGather);
+  addLowering(patterns, lowerDynamicGather);
   addLowering(patterns, lowerScatter);
 }
 

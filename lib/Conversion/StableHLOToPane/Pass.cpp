@@ -1,6 +1,7 @@
 // The pass that converts StableHLO to the core form.
 
 #include "Conversion/StableHLOToPane/Passes.h"
+#include "Conversion/StableHLOToPane/SizeOperands.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -19,13 +20,15 @@ namespace {
 struct ConvertStableHLOToPane
     : impl::ConvertStableHLOToPaneBase<ConvertStableHLOToPane> {
   void runOnOperation() override {
-    if (failed(requireSupportedTypes(getOperation())))
+    if (failed(requireSupportedTypes(getOperation())) ||
+        failed(stablehlo::scalarizeSizeOperands(getOperation())))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     stablehlo::addElementwisePatterns(patterns);
     stablehlo::addMovementPatterns(patterns);
     stablehlo::addIndexingPatterns(patterns);
     stablehlo::addReductionPatterns(patterns);
+    stablehlo::addDynamicWindowPatterns(patterns);
     stablehlo::addControlFlowPatterns(patterns);
     stablehlo::addCheckPatterns(patterns);
     // The walk converts an op after its operands and its regions.

@@ -12,11 +12,31 @@ void addElementwisePatterns(RewritePatternSet &patterns);
 void addMovementPatterns(RewritePatternSet &patterns);
 void addIndexingPatterns(RewritePatternSet &patterns);
 void addReductionPatterns(RewritePatternSet &patterns);
+void addDynamicWindowPatterns(RewritePatternSet &patterns);
 void addControlFlowPatterns(RewritePatternSet &patterns);
 void addCheckPatterns(RewritePatternSet &patterns);
 
 /// Runs a converted region over rank-0 tensors on scalars.
 Values applyRegion(CoreBuilder &b, Region &region, ValueRange scalars);
+
+/// The elements of a list that `scalarizeSizeOperands` has made.
+Sizes readSizes(Value list);
+
+/// The span of `size` elements that are `stride` apart, with its checks.
+Size dilate(CoreBuilder &b, Size size, Size stride, size_t dim);
+
+Value buildPad(CoreBuilder &b, Value input, Value padding, const Sizes &lows,
+               const Sizes &highs, const Sizes &strides);
+
+/// The results of `op`, which reduces by its region, as a window over `axes` of
+/// `inputs` gives them. `sizes` may leave out the axes that have one window.
+Values buildWindow(CoreBuilder &b, Operation *op, ValueRange inputs,
+                   ValueRange inits, ArrayRef<WindowAxis> axes,
+                   const Sizes &sizes);
+Sizes getWindowCounts(Value input, ArrayRef<WindowAxis> axes);
+
+/// One element of a pointwise op that is no conversion.
+Value buildElement(CoreBuilder &b, Operation *op, Type element, ValueRange x);
 
 /// Builds one element of a result from those of the operands.
 using ScalarRule = Value (*)(CoreBuilder &b, ValueRange operands);

@@ -15,49 +15,70 @@ Values applyRegion(CoreBuilder &b, Region &region, ValueRange scalars) {
                              [&](Value tensor) { return b.read(tensor); });
 }
 
-/// The results of `op`, as a window over `axes` gives them.
-template <typename Op>
-static Values buildWindow(CoreBuilder &b, Op op, ArrayRef<WindowAxis> axes) {
+Values buildWindow(CoreBuilder &b, Operation *op, ValueRange tensors,
+                   ValueRange initTensors, ArrayRef<WindowAxis> axes,
+                   const Sizes &sizes) {
   SmallVector<Type> elements;
   Values inputs, inits, results;
   for (auto [input, init, result] :
-       llvm::zip(op.getInputs(), op.getInits(), op.getResults())) {
+       llvm::zip(tensors, initTensors, op->getResults())) {
     Type element = elements.emplace_back(getElementTypeOrSelf(result));
     inits.push_back(b.read(b.convert(init, element)));
     // The window widens by itself, but knows nothing of scales.
     inputs.push_back(isUniformQuantized(element) ? b.convert(input, element)
                                                  : input);
   }
-  if (getTensorType(inputs.front()).getNumElements() == 0) {
-    for (auto [result, init] : llvm::zip(op.getResults(), inits))
-      results.push_back(b.fill(getTensorType(result), init));
+  ArrayRef<int64_t> shape = getShape(inputs.front());
+  for (Value &input : llvm::drop_begin(inputs)) {
+    b.requireSameSizes(getSizes(inputs.front()), getSizes(input), "its inputs");
+    input = b.adapt(input, getTensorType(input).clone(shape));
+  }
+  if (llvm::is_contained(shape, 0)) {
+    for (auto [element, init] : llvm::zip(elements, inits))
+      results.push_back(b.fill({sizes, element}, init));
     return results;
   }
   auto window = pane::ReduceWindowOp::create(b, elements, inputs, inits, axes);
   {
     OpBuilder::InsertionGuard guard(b);
+    Region &body = op->getRegion(0);
     Block *reducer = b.createBlock(&window.getReducer());
-    for (BlockArgument argument : op.getBody().getArguments())
+    for (BlockArgument argument : body.getArguments())
       reducer->addArgument(getStorageType(getElementTypeOrSelf(argument)),
                            argument.getLoc());
     YieldOp::create(b, b.getLoc(),
-                    applyRegion(b, op.getBody(), reducer->getArguments()));
+                    applyRegion(b, body, reducer->getArguments()));
   }
-  for (auto [folded, result] : llvm::zip(window.getResults(), op.getResults()))
-    results.push_back(b.reshape(folded, getTensorType(result)));
+  for (auto [folded, element] : llvm::zip(window.getResults(), elements))
+    results.push_back(sizes.size() == axes.size()
+                          ? folded
+                          : b.reshape(folded, {sizes, element}));
   return results;
 }
 
+Sizes getWindowCounts(Value input, ArrayRef<WindowAxis> axes) {
+  Sizes sizes = getSizes(input);
+  for (auto [size, axis] : llvm::zip_equal(sizes, axes))
+    size = countWindows(axis, size);
+  return sizes;
+}
+
 static Values lowerReduceWindow(CoreBuilder &b, ReduceWindowOp op) {
-  return buildWindow(b, op, getWindowAxes(op));
+  SmallVector<WindowAxis> axes = getWindowAxes(op);
+  return buildWindow(b, op, op.getInputs(), op.getInits(), axes,
+                     getWindowCounts(op.getOperand(0), axes));
 }
 
 static Values lowerReduce(CoreBuilder &b, ReduceOp op) {
-  RankedTensorType input = getTensorType(op.getOperand(0));
-  SmallVector<WindowAxis> axes(input.getRank());
-  for (int64_t d : op.getDimensions())
-    axes[d].size = input.getDimSize(d);
-  return buildWindow(b, op, axes);
+  Sizes input = getSizes(op.getOperand(0)), kept;
+  SmallVector<WindowAxis> axes(input.size());
+  for (auto [d, axis, size] : llvm::enumerate(axes, input))
+    if (!llvm::is_contained(op.getDimensions(), d))
+      kept.push_back(size);
+    else
+      axis = size.isStatic() ? WindowAxis{size.getNumber()}
+                             : WindowAxis::getWhole();
+  return buildWindow(b, op, op.getInputs(), op.getInits(), axes, kept);
 }
 
 /// The row-major number of `offsets` within a window.
@@ -73,7 +94,7 @@ static Value numberOffsets(CoreBuilder &b, Type type, ArrayRef<WindowAxis> axes,
 /// holds only padding.
 static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
                              ArrayRef<WindowAxis> axes) {
-  RankedTensorType input = op.getInput().getType();
+  SizedType input = SizedType::of(op.getInput());
   uint64_t count = 1;
   SmallVector<int64_t> sizes;
   for (const WindowAxis &axis : axes)
@@ -88,7 +109,7 @@ static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
           Index(b, window[d]) * axis.stride - axis.low + offsets[d];
       at.push_back(position);
       if (axis.low > 0 || axis.high > 0)
-        inside.push_back(position.isWithin(input.getDimSize(d)));
+        inside.push_back(position.isWithin(input.sizes[d]));
     }
     auto compete = [&] {
       Value next = b.read(op.getInput(), at);
@@ -100,26 +121,27 @@ static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
     };
     return buildWhen(b, inside, compete, best);
   };
-  return b.generate(
-      op.getSource().getType().clone(choice), [&](ValueRange window) {
-        Values none{b.constant(choice, -1),
-                    b.zero(getStorageType(input.getElementType()))};
-        return buildLoopNest(b, sizes, none,
-                             [&](ValueRange offsets, ValueRange best) {
-                               return consider(window, offsets, best);
-                             })[0];
-      });
+  return b.generate({getSizes(op.getSource()), choice}, [&](ValueRange window) {
+    Values none{b.constant(choice, -1), b.zero(getStorageType(input.element))};
+    return buildLoopNest(b, sizes, none,
+                         [&](ValueRange offsets, ValueRange best) {
+                           return consider(window, offsets, best);
+                         })[0];
+  });
 }
 
 /// Each element folds, in row-major order, the windows that chose it. So no
 /// two threads write one element, and the result is the same on every run.
 static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
-  RankedTensorType type = op.getType(), windows = op.getSource().getType();
-  Value init = b.read(b.convert(op.getInit(), type.getElementType()));
-  if (windows.getNumElements() == 0)
-    return b.fill(type, init);
+  SizedType type(getSizes(op.getInput()), op.getType().getElementType());
   SmallVector<WindowAxis> axes = getWindowAxes(op);
-  Value source = b.convert(op.getSource(), type.getElementType());
+  Sizes windows = getSizes(op.getSource());
+  b.requireSameSizes(windows, getWindowCounts(op.getInput(), axes),
+                     "the source and the windows");
+  Value init = b.read(b.convert(op.getInit(), type.element));
+  if (llvm::is_contained(windows, Size(0)) || type.isAlwaysEmpty())
+    return b.fill(type, init);
+  Value source = b.convert(op.getSource(), type.element);
   Value choices = chooseInWindows(b, op, axes);
   auto overlaps = llvm::map_to_vector(axes, [](const WindowAxis &axis) {
     return llvm::divideCeilSigned(axis.size, axis.stride);
@@ -142,8 +164,7 @@ static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
       Index offset = padded - number * axis.stride;
       window.push_back(number);
       offsets.push_back(offset);
-      inside.append(
-          {number.isWithin(windows.getDimSize(d)), offset.isWithin(axis.size)});
+      inside.append({number.isWithin(windows[d]), offset.isWithin(axis.size)});
     }
     auto receive = [&] {
       Value choice = b.read(choices, window);

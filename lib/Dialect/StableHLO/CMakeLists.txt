@@ -4,6 +4,7 @@ pane_add_library(PaneStableHLO
   Annotations.cpp
   Chlo.cpp
   Dialects.cpp
+  DynamicRules.cpp
   Elementwise.cpp
   IndexingRules.cpp
   Ops.cpp

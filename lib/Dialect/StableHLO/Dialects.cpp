@@ -55,6 +55,8 @@ CallTarget stablehlo::classifyCallTarget(StringRef name) {
       .Cases({"check.eq", "check.expect_eq", "check.expect_almost_eq",
               "check.expect_close"},
              CallTarget::Check)
+      .Case("shape_assertion", CallTarget::ShapeAssertion)
+      .Case("stablehlo.dynamic_reduce_window", CallTarget::DynamicWindow)
       .Default(CallTarget::Unknown);
 }
 

@@ -107,7 +107,7 @@ LogicalResult stablehlo::inferPointwise(Operation *op, unsigned arity,
     bool mayBeScalar = isPredicate || rule == ElementRule::Clamp;
     if (isPredicate && !type.getElementType().isInteger(1))
       return op->emitOpError() << "predicate " << type << " is not boolean";
-    if ((type.getShape() != main.getShape() &&
+    if ((failed(verifyCompatibleShape(type, main)) &&
          !(mayBeScalar && type.getRank() == 0)) ||
         !(isPredicate ||
           areAlike(type.getElementType(), main.getElementType())))

@@ -1,16 +1,24 @@
 // Shape rules of gather and scatter.
 
 #include "Rules.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::pane::stablehlo;
 
-IndexMapping GatherOp::getMapping() {
-  GatherNumbersAttr numbers = getDimensionNumbers();
+static IndexMapping readMapping(GatherNumbersAttr numbers) {
   return {
       numbers.getOffsetDims(),          numbers.getCollapsedSliceDims(),
       numbers.getOperandBatchingDims(), numbers.getStartIndicesBatchingDims(),
       numbers.getStartIndexMap(),       numbers.getIndexVectorDim()};
+}
+
+IndexMapping GatherOp::getMapping() {
+  return readMapping(getDimensionNumbers());
+}
+
+IndexMapping DynamicGatherOp::getMapping() {
+  return readMapping(getDimensionNumbers());
 }
 
 IndexMapping ScatterOp::getMapping() {
@@ -51,7 +59,8 @@ static LogicalResult verifyBatches(Operation *op, const IndexMapping &mapping,
                              << " is also a batching dimension";
   for (auto [inOperand, inIndices] :
        llvm::zip(mapping.operandBatchDims, mapping.indicesBatchDims))
-    if (operand.getDimSize(inOperand) != indices.getDimSize(inIndices))
+    if (failed(verifyCompatibleDims(
+            {operand.getDimSize(inOperand), indices.getDimSize(inIndices)})))
       return op->emitOpError() << "batching dimension " << inOperand << " of "
                                << operand << " differs in size from dimension "
                                << inIndices << " of " << indices;
@@ -70,7 +79,8 @@ static FailureOr<SmallVector<int64_t>> inferWindows(
                              << " is not within 0 to " << indices.getRank();
   int64_t components =
       vectorDim < indices.getRank() ? indices.getDimSize(vectorDim) : 1;
-  if (std::ssize(mapping.indexedDims) != components)
+  if (failed(
+          verifyCompatibleDims({std::ssize(mapping.indexedDims), components})))
     return op->emitOpError()
            << "maps " << mapping.indexedDims.size()
            << " index components, but the indices have " << components;
@@ -105,22 +115,34 @@ static FailureOr<SmallVector<int64_t>> inferWindows(
   return shape;
 }
 
-LogicalResult GatherOp::inferTypes(SmallVectorImpl<Type> &types) {
-  RankedTensorType input = getInput().getType();
-  ArrayRef<int64_t> sizes = getSliceSizes();
-  IndexMapping mapping = getMapping();
-  if (failed(verifyFits(*this, "slice", sizes, input)))
+template <typename Op>
+static LogicalResult inferGather(Op op, ArrayRef<int64_t> sizes,
+                                 SmallVectorImpl<Type> &types) {
+  RankedTensorType input = op.getInput().getType();
+  IndexMapping mapping = op.getMapping();
+  if (failed(verifyFits(op, "slice", sizes, input)))
     return failure();
-  auto shape = inferWindows(*this, mapping, input, getIndices().getType(),
+  auto shape = inferWindows(op, mapping, input, op.getIndices().getType(),
                             [&](int64_t, int64_t d) { return sizes[d]; });
   if (failed(shape))
     return failure();
   for (int64_t d : join(mapping.collapsedDims, mapping.operandBatchDims))
     if (sizes[d] > 1)
-      return emitOpError() << "cannot collapse dimension " << d
-                           << ", whose slice size is " << sizes[d];
+      return op.emitOpError() << "cannot collapse dimension " << d
+                              << ", whose slice size is " << sizes[d];
   types.push_back(input.clone(*shape));
   return success();
+}
+
+LogicalResult GatherOp::inferTypes(SmallVectorImpl<Type> &types) {
+  if (failed(verifySliceSizes(*this, getSliceSizes())))
+    return failure();
+  return inferGather(*this, getSliceSizes(), types);
+}
+
+LogicalResult DynamicGatherOp::inferTypes(SmallVectorImpl<Type> &types) {
+  auto sizes = readSizes(*this, getSliceSizes(), typeOf(getInput()).getRank());
+  return failed(sizes) ? failure() : inferGather(*this, *sizes, types);
 }
 
 LogicalResult ScatterOp::inferTypes(SmallVectorImpl<Type> &types) {

@@ -95,10 +95,10 @@ static LogicalResult verifyInit(Operation *op, const Twine &name, Value init,
 
 template <typename Op> static LogicalResult verifyInits(Op op) {
   unsigned count = op.getNumResults();
-  if (!count || op.getNumOperands() != 2 * count)
+  if (!count || op.getTensors().size() != 2 * count)
     return op.emitOpError()
            << "needs an input and an init for each of its " << count
-           << " results, but has " << op.getNumOperands() << " operands";
+           << " results, but has " << op.getTensors().size() << " operands";
   for (auto [i, input, init] : llvm::enumerate(op.getInputs(), op.getInits()))
     if (failed(verifyInit(op, "init " + Twine(i), init, input)))
       return failure();
@@ -143,6 +143,47 @@ LogicalResult ReduceWindowOp::inferTypes(SmallVectorImpl<Type> &types) {
   auto shape = countWindows(*this);
   if (failed(shape))
     return failure();
+  return inferCombined(*this, getBody(), getInputs(), *shape, types);
+}
+
+LogicalResult DynamicReduceWindowOp::inferTypes(SmallVectorImpl<Type> &types) {
+  if (failed(verifyInits(*this)))
+    return failure();
+  RankedTensorType input = typeOf(getOperand(0));
+  int64_t rank = input.getRank();
+  // An unknown number keeps its default here, and makes its axis a `?`.
+  SmallVector<WindowAxis> axes(rank);
+  SmallVector<int64_t> unknown;
+  auto take = [&](int64_t d, int64_t WindowAxis::*member, int64_t number) {
+    if (ShapedType::isStatic(number))
+      axes[d].*member = number;
+    else
+      unknown.push_back(d);
+  };
+  for (auto [name, member, list] :
+       {std::tuple{"window sizes", &WindowAxis::size, getSizes()},
+        {"strides", &WindowAxis::stride, getStrides()},
+        {"base dilations", &WindowAxis::baseDilation, getBaseDilations()},
+        {"window dilations", &WindowAxis::windowDilation,
+         getWindowDilations()}}) {
+    auto numbers = readKnown(*this, name, list, rank);
+    if (failed(numbers))
+      return failure();
+    for (auto [d, number] : llvm::enumerate(*numbers))
+      take(d, member, number);
+  }
+  auto padding = readKnown(*this, "paddings", getPadding(), {rank, 2});
+  if (failed(padding))
+    return failure();
+  for (auto [i, number] : llvm::enumerate(*padding))
+    take(i / 2, i % 2 ? &WindowAxis::high : &WindowAxis::low, number);
+  Builder builder(getContext());
+  auto shape = WindowAttributes::get(builder, axes)
+                   .countWindows(input.getShape(), getLoc());
+  if (failed(shape))
+    return failure();
+  for (int64_t d : unknown)
+    (*shape)[d] = ShapedType::kDynamic;
   return inferCombined(*this, getBody(), getInputs(), *shape, types);
 }
 
@@ -237,10 +278,21 @@ LogicalResult CompositeOp::verifySymbolUses(SymbolTableCollection &symbols) {
 LogicalResult CustomCallOp::inferTypes(SmallVectorImpl<Type> &types) {
   switch (classifyCallTarget(getCallTargetName())) {
   case CallTarget::Unknown:
+  case CallTarget::DynamicWindow:
     llvm::append_range(types, getResultTypes());
     return success();
   case CallTarget::Annotation:
     llvm::append_range(types, getOperandTypes());
+    return success();
+  case CallTarget::ShapeAssertion:
+    if (!getNumOperands() ||
+        getOperand(0).getType() != getPredicateType(*this) ||
+        !llvm::all_of(getOperandTypes(), [](Type type) {
+          return getElementTypeOrSelf(type).isSignlessInteger() &&
+                 type == getScalarTensor(type);
+        }))
+      return emitOpError() << "@shape_assertion takes a boolean and then "
+                           << "integers, but has (" << getOperandTypes() << ")";
     return success();
   case CallTarget::Check:
     if (getNumOperands() != 2 || !isa<TensorType>(getOperand(0).getType()))

@@ -22,13 +22,31 @@ LogicalResult verifyDims(Operation *op, StringRef name, ArrayRef<int64_t> dims,
 LogicalResult verifyCount(Operation *op, StringRef name, size_t count,
                           int64_t rank);
 
-/// `tensor` must be `expected`.
+/// `tensor` must be `expected`, once each `?` is known.
 LogicalResult verifyType(Operation *op, const Twine &name, Value tensor,
                          Type expected);
 
-/// A block of `sizes` must fit into `whole`.
+/// A block of `sizes`, which may have a `?`, must fit into `whole`.
 LogicalResult verifyFits(Operation *op, StringRef block,
                          ArrayRef<int64_t> sizes, RankedTensorType whole);
+
+/// The sizes that an attribute gives must not be negative.
+LogicalResult verifySliceSizes(Operation *op, ArrayRef<int64_t> sizes);
+
+/// The elements of an operand of `shape`, with a `?` for each that is unknown.
+FailureOr<SmallVector<int64_t>> readKnown(Operation *op, StringRef name,
+                                          Value list, ArrayRef<int64_t> shape);
+
+/// The same for `rank` sizes, none of which may be negative.
+FailureOr<SmallVector<int64_t>> readSizes(Operation *op, Value list,
+                                          int64_t rank);
+
+/// The rules that an op shares with its dynamic form. Numbers may be `?`.
+LogicalResult inferPad(Operation *op, ArrayRef<int64_t> lows,
+                       ArrayRef<int64_t> highs, ArrayRef<int64_t> interiors,
+                       SmallVectorImpl<Type> &types);
+LogicalResult inferReshape(Operation *op, RankedTensorType result,
+                           SmallVectorImpl<Type> &types);
 
 /// `region` must combine two values for each of `inputs` into one, in their
 /// element types or wider ones. Gives tensors of those types and `shape`.

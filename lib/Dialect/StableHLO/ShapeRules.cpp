@@ -1,6 +1,7 @@
 // Shape rules of the ops that make and move elements.
 
 #include "Rules.h"
+#include "Support/Limits.h"
 #include "Utils/Types.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -28,11 +29,6 @@ bool stablehlo::areCompatible(TypeRange a, TypeRange b) {
 }
 
 LogicalResult stablehlo::verifyShapeRule(Operation *op) {
-  // The rule waits for sizes, unless the op is gone before they are known.
-  for (Type type : op->getOperandTypes())
-    if (auto tensor = dyn_cast<TensorType>(type);
-        tensor && !tensor.hasStaticShape() && !isa<TupleOp>(op))
-      return success();
   SmallVector<Type> types;
   if (failed(cast<ShapeRule>(op).inferTypes(types)))
     return failure();
@@ -65,7 +61,8 @@ LogicalResult stablehlo::verifyCount(Operation *op, StringRef name,
 
 LogicalResult stablehlo::verifyType(Operation *op, const Twine &name,
                                     Value tensor, Type expected) {
-  if (tensor.getType() == expected)
+  if (succeeded(verifyCompatibleShape(tensor.getType(), expected)) &&
+      getElementTypeOrSelf(tensor) == getElementTypeOrSelf(expected))
     return success();
   return op->emitOpError() << name << " is a " << tensor.getType()
                            << ", but must be a " << expected;
@@ -77,14 +74,19 @@ LogicalResult stablehlo::verifyFits(Operation *op, StringRef block,
   if (failed(verifyCount(op, (block + " sizes").str(), sizes.size(),
                          whole.getRank())))
     return failure();
-  for (auto [d, size, limit] : llvm::enumerate(sizes, whole.getShape())) {
-    if (size < 0)
-      return op->emitOpError() << block << " size " << size << " in dimension "
-                               << d << " is negative";
-    if (size > limit)
+  for (auto [d, size, limit] : llvm::enumerate(sizes, whole.getShape()))
+    if (ShapedType::isStatic(limit) && size > limit)
       return op->emitOpError() << block << " size " << size << " in dimension "
                                << d << " exceeds the operand's size " << limit;
-  }
+  return success();
+}
+
+LogicalResult stablehlo::verifySliceSizes(Operation *op,
+                                          ArrayRef<int64_t> sizes) {
+  for (auto [d, size] : llvm::enumerate(sizes))
+    if (size < 0)
+      return op->emitOpError() << "slice size " << size << " in dimension " << d
+                               << " is negative";
   return success();
 }
 
@@ -114,7 +116,8 @@ LogicalResult BitcastConvertOp::inferTypes(SmallVectorImpl<Type> &types) {
   if (fromBits > toBits)
     shape.push_back(fromBits / toBits);
   if (fromBits < toBits &&
-      (shape.empty() || shape.pop_back_val() != toBits / fromBits))
+      (shape.empty() ||
+       failed(verifyCompatibleDims({shape.pop_back_val(), toBits / fromBits}))))
     return emitOpError() << "needs a last dimension of " << toBits / fromBits
                          << ", but the operand is a " << getInput().getType();
   types.push_back(RankedTensorType::get(shape, to));
@@ -140,7 +143,7 @@ LogicalResult GetDimensionSizeOp::inferTypes(SmallVectorImpl<Type> &types) {
   RankedTensorType input = getInput().getType();
   if (failed(verifyDims(*this, "dim", getDimension(), input.getRank())))
     return failure();
-  if (int64_t size = input.getDimSize(getDimension()); !llvm::isInt<32>(size))
+  if (int64_t size = input.getDimSize(getDimension()); size > INT32_MAX)
     return emitOpError() << "cannot give the size " << size << " as an i32";
   return success();
 }
@@ -178,19 +181,27 @@ static uint64_t countKnown(ArrayRef<int64_t> shape) {
   return count;
 }
 
+LogicalResult stablehlo::inferReshape(Operation *op, RankedTensorType result,
+                                      SmallVectorImpl<Type> &types) {
+  RankedTensorType input = typeOf(op->getOperand(0));
+  if (input.hasStaticShape() && result.hasStaticShape() &&
+      countKnown(result.getShape()) != countKnown(input.getShape()))
+    return op->emitOpError()
+           << "cannot reshape the " << countKnown(input.getShape())
+           << " elements of " << input << " to " << result;
+  types.push_back(input.clone(result.getShape()));
+  return success();
+}
+
 LogicalResult ReshapeOp::inferTypes(SmallVectorImpl<Type> &types) {
   RankedTensorType input = getInput().getType();
   SmallVector<int64_t> shape(getType().getShape());
   uint64_t count = countKnown(input.getShape()), known = countKnown(shape);
-  if (getType().getNumDynamicDims() == 1 && known)
+  if (input.hasStaticShape() && getType().getNumDynamicDims() == 1 && known)
     llvm::replace(
         shape, ShapedType::kDynamic,
         static_cast<int64_t>(std::min<uint64_t>(count, INT64_MAX) / known));
-  if (ShapedType::isStaticShape(shape) && countKnown(shape) != count)
-    return emitOpError() << "cannot reshape the " << count << " elements of "
-                         << input << " to " << getType();
-  types.push_back(input.clone(shape));
-  return success();
+  return inferReshape(*this, getType().clone(shape), types);
 }
 
 LogicalResult TransposeOp::inferTypes(SmallVectorImpl<Type> &types) {
@@ -220,10 +231,11 @@ LogicalResult SliceOp::inferTypes(SmallVectorImpl<Type> &types) {
   for (auto [d, start, limit, stride, size] :
        llvm::enumerate(getStartIndices(), getLimitIndices(), getStrides(),
                        input.getShape())) {
-    if (start < 0 || start > limit || limit > size)
+    int64_t room = ShapedType::isStatic(size) ? size : maxExtent;
+    if (start < 0 || start > limit || limit > room)
       return emitOpError() << "range " << start << ":" << limit
                            << " in dimension " << d
-                           << " is not within 0:" << size;
+                           << " is not within 0:" << room;
     if (stride < 1)
       return emitOpError() << "stride " << stride << " in dimension " << d
                            << " is not positive";
@@ -233,36 +245,50 @@ LogicalResult SliceOp::inferTypes(SmallVectorImpl<Type> &types) {
   return success();
 }
 
-LogicalResult PadOp::inferTypes(SmallVectorImpl<Type> &types) {
-  RankedTensorType input = getInput().getType();
-  for (size_t count : {getEdgePaddingLow().size(), getEdgePaddingHigh().size(),
-                       getInteriorPadding().size()})
-    if (failed(verifyCount(*this, "paddings", count, input.getRank())))
+LogicalResult stablehlo::inferPad(Operation *op, ArrayRef<int64_t> lows,
+                                  ArrayRef<int64_t> highs,
+                                  ArrayRef<int64_t> interiors,
+                                  SmallVectorImpl<Type> &types) {
+  RankedTensorType input = typeOf(op->getOperand(0));
+  for (size_t count : {lows.size(), highs.size(), interiors.size()})
+    if (failed(verifyCount(op, "paddings", count, input.getRank())))
       return failure();
-  if (failed(verifyType(*this, "padding value", getPaddingValue(),
+  if (failed(verifyType(op, "padding value", op->getOperand(1),
                         RankedTensorType::get({}, input.getElementType()))))
     return failure();
+  auto orZero = [&](int64_t number) {
+    return isa<PadOp>(op) || ShapedType::isStatic(number) ? number : 0;
+  };
   SmallVector<int64_t> shape;
   for (auto [d, low, high, interior, size] :
-       llvm::enumerate(getEdgePaddingLow(), getEdgePaddingHigh(),
-                       getInteriorPadding(), input.getShape())) {
-    if (interior < 0)
-      return emitOpError() << "interior padding " << interior
-                           << " in dimension " << d << " is negative";
+       llvm::enumerate(lows, highs, interiors, input.getShape())) {
+    if (orZero(interior) < 0)
+      return op->emitOpError() << "interior padding " << interior
+                               << " in dimension " << d << " is negative";
     // Padding is a window of one element over a dilated input.
-    WindowAxis axis{.baseDilation = std::min(interior, INT64_MAX - 1) + 1,
-                    .low = low,
-                    .high = high};
-    if (!axis.getResultSize(size))
-      return emitOpError() << "padding in dimension " << d
-                           << " passes the limit of 2^60";
+    WindowAxis axis{.baseDilation =
+                        std::min(orZero(interior), INT64_MAX - 1) + 1,
+                    .low = orZero(low),
+                    .high = orZero(high)};
+    if (!axis.getResultSize(std::max<int64_t>(size, 0)))
+      return op->emitOpError()
+             << "padding in dimension " << d << " passes the limit of 2^60";
+    if (ShapedType::isDynamicShape({low, high, interior, size})) {
+      shape.push_back(ShapedType::kDynamic);
+      continue;
+    }
     shape.push_back(low + high + size + (size ? (size - 1) * interior : 0));
     if (shape.back() < 0)
-      return emitOpError() << "padding leaves " << shape.back()
-                           << " elements in dimension " << d;
+      return op->emitOpError() << "padding leaves " << shape.back()
+                               << " elements in dimension " << d;
   }
   types.push_back(input.clone(shape));
   return success();
+}
+
+LogicalResult PadOp::inferTypes(SmallVectorImpl<Type> &types) {
+  return inferPad(*this, getEdgePaddingLow(), getEdgePaddingHigh(),
+                  getInteriorPadding(), types);
 }
 
 LogicalResult ConcatenateOp::inferTypes(SmallVectorImpl<Type> &types) {
@@ -280,7 +306,9 @@ LogicalResult ConcatenateOp::inferTypes(SmallVectorImpl<Type> &types) {
     if (failed(verifyType(*this, "operand " + Twine(i), input,
                           first.clone(shape))))
       return failure();
-    total = llvm::checkedAdd(*total, shape[dim]);
+    total = ShapedType::isDynamicShape({*total, shape[dim]})
+                ? ShapedType::kDynamic
+                : llvm::checkedAdd(*total, shape[dim]);
     if (!total)
       return emitOpError() << "result's size overflows in dimension " << dim;
   }
@@ -293,6 +321,7 @@ LogicalResult DynamicSliceOp::inferTypes(SmallVectorImpl<Type> &types) {
   RankedTensorType input = getInput().getType();
   if (failed(
           verifyCount(*this, "starts", getStarts().size(), input.getRank())) ||
+      failed(verifySliceSizes(*this, getSliceSizes())) ||
       failed(verifyFits(*this, "slice", getSliceSizes(), input)))
     return failure();
   types.push_back(input.clone(getSliceSizes()));

@@ -1,6 +1,7 @@
 // The '?' of each upstream op follows from the input's shape.
 
 // RUN: %each_target pane-runner %s --verify-each --input=2x3xi32=1,2,3,4,5,6
+// RUN: pane-runner %s --verify-each --keep-dynamic --input=2x3xi32=1,2,3,4,5,6
 // RUN: expect-exit 2 pane-runner %s --entry=negative --input=2xi32=0 2>&1 | FileCheck %s --check-prefix=NEGATIVE
 // RUN: expect-exit 2 pane-runner %s --entry=promised --input=2xi32=0 2>&1 | FileCheck %s --check-prefix=PROMISED
 
