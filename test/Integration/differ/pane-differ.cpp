@@ -284,15 +284,17 @@ Error Comparison::load() {
   return Error::success();
 }
 
-/// The call gets no memory, so it would crash if it touched any.
+/// The call gets no memory for its results, so it would crash if it wrote any.
 static Error checkRefusal(const Executable &executable, const Case &sample) {
   CallTypes types;
   Error refusal = executable.findTypes(sample.getTypes(), types);
   if (!refusal)
     return badInput("the shapes were accepted, but: " + *sample.misfit);
   llvm::consumeError(std::move(refusal));
-  std::vector<void *> buffers(sample.inputs.size() +
-                              executable.getSignature().results.size());
+  std::vector<void *> buffers;
+  for (const Array &input : sample.inputs)
+    buffers.push_back(input.data());
+  buffers.resize(buffers.size() + executable.getSignature().results.size());
   Failure failure =
       Failure::from(executable.call(buffers.data(), types.extents));
   if (failure.status == PaneBadInput &&
@@ -310,8 +312,11 @@ static bool readsEmptyTensor(const Executable &executable, const Case &sample) {
 
 Error Comparison::checkCall(const Executable &executable, const Way &way,
                             Case &sample) {
+  // Upstream may fold the very op that the shapes do not fit.
+  bool losesChecks =
+      way.rewrites.canonicalizes && !way.rewrites.imports && !way.stage;
   if (sample.misfit)
-    return checkRefusal(executable, sample);
+    return losesChecks ? Error::success() : checkRefusal(executable, sample);
   if (readsEmptyTensor(executable, sample))
     return Error::success();
   Arrays results;
