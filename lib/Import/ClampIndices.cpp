@@ -1,5 +1,6 @@
 // Keeps the reads and writes that a program spells out within their tensors.
 
+#include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/Pane/Utils/Structured.h"
@@ -151,9 +152,18 @@ static bool isCheckedToFit(Operation *op, Size steps, Size size) {
 }
 
 /// The indices that are below a `?` by their form.
-static bool staysBelow(Value index, Size size, const Guards &guards) {
+static bool staysBelow(CoreBuilder &b, Value index, Size size,
+                       const Guards &guards) {
   if (Value limit = guards.lookup(index); limit && size == limit)
     return true;
+  if (auto quotient = index.getDefiningOp<arith::DivUIOp>()) {
+    Value limit = guards.lookup(quotient.getLhs());
+    int64_t stride = getConstantIntValue(quotient.getRhs()).value_or(0);
+    return limit && stride > 0 && b.getSpan(size, stride) == limit;
+  }
+  if (auto mirrored = index.getDefiningOp<arith::SubIOp>())
+    return findMapSize(mirrored.getRhs()) == size &&
+           Size(Value(Index(b, size) - 1)) == mirrored.getLhs();
   if (scf::ForOp loop = scf::getForInductionVarOwner(index))
     return matchPattern(loop.getLowerBound(), m_Zero()) &&
            getConstantIntValue(loop.getStep()) == 1 &&
@@ -201,6 +211,17 @@ static Value isSkipped(CoreBuilder &b, Operation *op) {
   return skipped;
 }
 
+static void requireElement(Operation *op, Size size, size_t dim) {
+  // A reducer may hold no check.
+  Operation *window = op->getParentOfType<ReduceWindowOp>();
+  Operation *place = window ? window : op;
+  OpBuilder builder(place);
+  CoreBuilder b(builder, op);
+  b.require(b.createOrFold<arith::OrIOp>(Index(b, size).isAtLeast(1),
+                                         isSkipped(b, place)),
+            "the tensor has no element in dimension " + Twine(dim));
+}
+
 /// A clamp that is not needed would hide a contiguous access from the
 /// vectoriser.
 static void clamp(Operation *op, Value tensor, MutableOperandRange indices) {
@@ -213,11 +234,9 @@ static void clamp(Operation *op, Value tensor, MutableOperandRange indices) {
         index.set(Index(b, index.get()).max(0).min(size.getNumber() - 1));
       continue;
     }
-    if (staysBelow(index.get(), size, guards))
+    if (staysBelow(b, index.get(), size, guards))
       continue;
-    b.require(b.createOrFold<arith::OrIOp>(Index(b, size).isAtLeast(1),
-                                           isSkipped(b, op)),
-              "the tensor has no element in dimension " + Twine(d));
+    requireElement(op, size, d);
     if (!matchPattern(index.get(), m_Zero()) &&
         !leavesRoom(index.get(), 1, size))
       index.set(Index(b, index.get()).max(0).min(Index(b, size) - 1));

@@ -102,3 +102,45 @@ func.func @views(%x: !grid, %y: !grid, %turns: i1) -> !grid {
   }
   return %chosen : !grid
 }
+
+// CHECK-LABEL: @mirrors_and_gaps
+// CHECK-NOT: no element
+func.func @mirrors_and_gaps(%x: !list, %gap: tensor<f32>) -> !list {
+  %mirrored = stablehlo.reverse %x, dims = [0] : !list
+  %spread = stablehlo.pad %mirrored, %gap, low = [1], high = [1], interior = [2] : (!list, tensor<f32>) -> !list
+  return %spread : !list
+}
+
+// The loop writes in place, and an empty tensor is fine since it does not run.
+// CHECK-LABEL: @scatter_loop
+// CHECK: %[[NEVER:.*]] = arith.cmpi sle, %dim, %c1
+// CHECK: %[[FINE:.*]] = arith.ori %{{.*}}, %[[NEVER]]
+// CHECK: cf.assert %[[FINE]]
+// CHECK: scf.for
+// CHECK: arith.minsi
+// CHECK: tensor.insert
+func.func @scatter_loop(%x: !list, %value: f32) -> !list {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : !list
+  %filled = scf.for %i = %c1 to %n step %c1 iter_args(%t = %x) -> !list {
+    %next = tensor.insert %value into %t[%i] : !list
+    scf.yield %next : !list
+  }
+  return %filled : !list
+}
+
+// CHECK-LABEL: @table_in_reducer
+// CHECK: cf.assert {{.*}} the tensor has no element in dimension 0
+// CHECK: pane.reduce_window
+func.func @table_in_reducer(%x: !list, %table: !list, %init: f32) -> !list {
+  %c0 = arith.constant 0 : index
+  %sums = pane.reduce_window %x init %init window [3] : !list -> !list {
+  ^bb0(%a: f32, %b: f32):
+    %weight = tensor.extract %table[%c0] : !list
+    %term = arith.mulf %b, %weight : f32
+    %sum = arith.addf %a, %term : f32
+    pane.yield %sum : f32
+  }
+  return %sums : !list
+}

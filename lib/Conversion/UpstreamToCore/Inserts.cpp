@@ -68,6 +68,8 @@ std::optional<SmallVector<int>> VersionFollower::follow(Block &block) {
 }
 
 bool VersionFollower::follow(Operation *op) {
+  if (op->hasAttr(shapeCheckAttribute))
+    return true;
   if (auto insert = dyn_cast<tensor::InsertOp>(op))
     return assign(findSlot(insert.getDest()), op->getResults());
   if (auto extract = dyn_cast<tensor::ExtractOp>(op))

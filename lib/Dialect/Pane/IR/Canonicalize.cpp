@@ -19,14 +19,12 @@ struct Placement {
       : whole(op.getType()), block(op.getUpdate().getType()),
         starts(op.getStarts()) {}
 
-  bool isStatic() const {
-    return whole.hasStaticShape() && block.hasStaticShape();
-  }
   /// The clamped start in dimension `d`, if it is known.
   std::optional<int64_t> getStart(size_t d) const;
   std::optional<SmallVector<int64_t>> getStarts() const;
+  /// Both must be placed in tensors of one shape.
   bool operator==(const Placement &other) const {
-    return isStatic() && whole == other.whole && block == other.block &&
+    return block.hasStaticShape() && block == other.block &&
            llvm::equal(starts, other.starts);
   }
 
@@ -115,7 +113,7 @@ static LogicalResult foldConstantSlice(DynamicSliceOp op,
 static LogicalResult foldSliceOfUpdate(DynamicSliceOp op,
                                        PatternRewriter &rewriter) {
   auto update = op.getSource().getDefiningOp<DynamicUpdateSliceOp>();
-  if (!update || !Placement(update).isStatic())
+  if (!update || !update.getUpdate().getType().hasStaticShape())
     return failure();
   Placement read(op), written(update);
   SmallVector<int64_t> offsets;
@@ -143,7 +141,8 @@ static LogicalResult foldSliceOfUpdate(DynamicSliceOp op,
 /// update(x, u) -> u, when u is as large as x.
 static LogicalResult foldWholeUpdate(DynamicUpdateSliceOp op,
                                      PatternRewriter &rewriter) {
-  if (op.getUpdate().getType() != op.getType() || !Placement(op).isStatic())
+  if (op.getUpdate().getType() != op.getType() ||
+      !op.getType().hasStaticShape())
     return failure();
   rewriter.replaceOp(op, op.getUpdate());
   return success();
