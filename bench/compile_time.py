@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import re
 import resource
 import subprocess
@@ -268,6 +269,7 @@ def time_compiler(command: Sequence[str], program: str, runs: int) -> float:
 
 
 def main() -> None:
+    os.environ["PANE_CACHE"] = "off"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", required=True, help="path of pane-compile")
     parser.add_argument("--targets", default="cpu,cuda,rocm", help="separated by commas")

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 # NumPy goes first: under conda it loads a C++ library that is newer than the system's.
 import numpy  # noqa: F401
 
+from pane._convert import convert
 from pane._core import VERSION, available_targets, release_memory
 from pane._errors import BadInputError, CheckError, Error, UnavailableError
 from pane._function import Function, compile
 from pane._jit import jit
-from pane._ops import convert, dynamic_slice, dynamic_update_slice, reduce_window
+from pane._slices import dynamic_slice, dynamic_update_slice
+from pane._windows import reduce_window
 
 __version__ = VERSION
 __all__ = [

@@ -22,7 +22,10 @@ _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
 
 
 def to_numpy(view: View) -> Any:
-    return np.ndarray(view.shape, DTYPES[view.element], view)  # type: ignore[arg-type, unused-ignore]
+    memory: Any = view
+    if view.is_contiguous:
+        return np.ndarray(view.shape, DTYPES[view.element], memory)
+    return np.ndarray(view.shape, DTYPES[view.element], memory, view.offset, view.strides)
 
 
 class Place(NamedTuple):
@@ -58,7 +61,7 @@ def _resolve(array: Any) -> Any:
     return array.resolve_conj().resolve_neg()
 
 
-def _view_foreign(array: Any, place: Place) -> tuple[View, Place]:
+def _view_foreign(array: Any, place: Place, keeps_layout: bool) -> tuple[View, Place]:
     """Also gives the call's place, given the one that earlier arguments have."""
     array = _resolve(array)
     library = library_of(array)
@@ -79,6 +82,8 @@ def _view_foreign(array: Any, place: Place) -> tuple[View, Place]:
     is_guest = own.library is not gpu.library
     # Another library would reuse the array's memory with no regard for the call's stream.
     gpu.must_wait |= is_guest
+    if not keeps_layout:
+        array = own.make_dense(array)
     view = own.view(array, gpu.stream, may_write and not is_guest)
     return view, place if place.gpu else Place(gpu.wrap, name, gpu)
 
@@ -130,20 +135,34 @@ def is_foreign(value: Any) -> bool:
     return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray)
 
 
-def view_all(arrays: Sequence[Any]) -> tuple[list[View], Place]:
-    """The place is that of the first array on a GPU, or else the first that is not NumPy's."""
+def view_one(array: Any, place: Place = HOST, keeps_layout: bool = True) -> tuple[View, Place]:
+    """Also gives the call's place, given the one that earlier arguments have.
+
+    That is the place of the first array on a GPU, or else of the first that is not NumPy's.
+    """
+    if type(array) is np.ndarray and (element := ELEMENTS.get(array.dtype)) is not None:
+        view = _core.view_buffer(array, element)
+    elif not is_foreign(array):
+        plain = as_numpy(array)
+        view = _core.view_buffer(plain, element_of(plain.dtype))
+    else:
+        view, place = _view_foreign(array, place, keeps_layout)
+    return view if keeps_layout or view.is_dense else view.pack(), place
+
+
+def view_all(arrays: Sequence[Any], place: Place = HOST) -> tuple[list[View], Place]:
+    """Dense views, for which some arrays may have to be copied."""
     views = []
-    place = HOST
     for array in arrays:
-        if type(array) is np.ndarray and (element := ELEMENTS.get(array.dtype)) is not None:
-            views.append(_core.view_buffer(array, element))
-        elif not is_foreign(array):
-            plain = as_numpy(array)
-            views.append(_core.view_buffer(plain, element_of(plain.dtype)))
-        else:
-            view, place = _view_foreign(array, place)
-            views.append(view)
+        view, place = view_one(array, place, False)
+        views.append(view)
     return views, place
+
+
+def note_write(array: Any) -> None:
+    """Autograd may have saved the old elements, and must learn that they are gone."""
+    if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
+        torch.autograd.graph.increment_version(array)
 
 
 def wrap_result(view: View, place: Place) -> Any:
@@ -151,9 +170,7 @@ def wrap_result(view: View, place: Place) -> Any:
     result, donor = place.wrap(view), view.source
     if donor is None:
         return result
-    if (torch := sys.modules.get("torch")) and isinstance(donor, torch.Tensor):
-        # Autograd may have saved the old elements, and must learn that they are gone.
-        torch.autograd.graph.increment_version(donor)
+    note_write(donor)
     # A new array would keep its donor alive, and so every earlier step of a loop.
     if type(donor) is not type(result):
         return result

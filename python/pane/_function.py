@@ -4,19 +4,26 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 from pane import _arrays, _elements
 from pane._errors import BadInputError
 from pane._program import Program
 
 _NUMBERS = frozenset([bool, int, float, complex])
+_BYTECODE_MARK = b"ML\xefR"
 
 
 class Lowered(Protocol):
     """What `jax.jit(f).lower(...)` gives."""
 
     def as_text(self) -> str: ...
+
+
+class Exported(Protocol):
+    """What `jax.export.export(...)(...)` gives."""
+
+    def mlir_module(self) -> str: ...
 
 
 class _Selector(NamedTuple):
@@ -72,41 +79,66 @@ def _is_path(text: str) -> bool:
     return not re.search(r"[\n{]|^\s*$", text)
 
 
-def _selector(lowered: Lowered) -> _Selector | None:
+def _selector(lowered: Any) -> _Selector | None:
     # JAX says which those are only in private.
     details = getattr(getattr(lowered, "_lowering", None), "compile_args", {})
     if "kept_var_idx" not in details:
         return None
-    return _Selector(cast(Any, lowered).in_tree, sorted(details["kept_var_idx"]))
+    return _Selector(lowered.in_tree, sorted(details["kept_var_idx"]))
+
+
+def _read_exported(exported: Any) -> tuple[bytes, _Selector]:
+    if len(exported.platforms) > 1:
+        raise BadInputError(f"the export is for {', '.join(exported.platforms)}; export for one")
+    select = _Selector(exported.in_tree, sorted(exported.module_kept_var_idx))
+    return exported.mlir_module().encode(), select
+
+
+def _deserialize(data: bytes) -> Any:
+    import jax
+
+    try:
+        return jax.export.deserialize(bytearray(data))
+    except ImportError:
+        raise
+    except Exception as error:  # JAX has no error of its own for a damaged export.
+        raise BadInputError(f"JAX cannot read the export: {error}") from error
 
 
 def compile(
-    program: str | bytes | os.PathLike[str] | Lowered,
+    program: str | bytes | bytearray | os.PathLike[str] | Lowered | Exported,
     target: str = "auto",
     *,
     chip: str = "",
     entry: str = "",
     threads: int = 0,
 ) -> Function:
-    """Compiles Pane, StableHLO or HLO text, a file of it, or JAX's `Lowered`.
+    """Compiles Pane, StableHLO or HLO text, a file of it, or JAX's `Lowered` or `Exported`.
 
-    The target "auto" runs each call where its arrays are. `entry` defaults to `main` or the only
-    public function, and `threads` to all cores. One result comes back as an array, and several
-    as a tuple.
+    A program with `?` is compiled once, for any extent. The target "auto" runs each call where
+    its arrays are. `entry` defaults to `main` or the only public function, and `threads` to all
+    cores. One result comes back as an array, and several as a tuple.
     """
     file, select = "<program>", None
     if isinstance(program, os.PathLike) or (isinstance(program, str) and _is_path(program)):
         file = os.fsencode(program).decode(errors="replace")
         text = Path(program).read_bytes()
-    elif isinstance(program, bytes):
-        text = program
+    elif isinstance(program, bytes | bytearray):
+        text = bytes(program)
     elif isinstance(program, str):
         text = program.encode()
     elif hasattr(program, "as_text"):
         text, select = program.as_text().encode(), _selector(program)
+    elif hasattr(program, "mlir_module"):
+        text, select = _read_exported(program)
     else:
         kind = type(program).__name__
-        raise TypeError(f"expected program text, a path or JAX's Lowered, but got a {kind}")
+        raise TypeError(
+            f"expected program text, a path, a Lowered or an Exported, but got a {kind}"
+        )
+    # What `Exported.serialize` writes has MLIR's bytecode within it.
+    if text.find(_BYTECODE_MARK) > 0 and b"\0" in text[:4]:
+        text, select = _read_exported(_deserialize(text))
     compiled = Program(text, file, target, chip, entry, threads)
     compiled.prepare()
     return Function(compiled, select)

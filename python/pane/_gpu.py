@@ -34,8 +34,15 @@ class Gpu:
         """Makes the GPU the library's current one."""
         return contextlib.nullcontext()
 
-    def _make_dense(self, array: Any) -> Any:
+    def make_dense(self, array: Any) -> Any:
         return array
+
+    def transpose(self, array: Any, axes: Sequence[int]) -> Any:
+        return array.transpose(axes)
+
+    def assign(self, array: Any, values: Any) -> None:
+        with self._current():
+            array[...] = values
 
     def _make_empty(self, shape: Sequence[int], element: int) -> Any:
         raise NotImplementedError
@@ -43,8 +50,7 @@ class Gpu:
     def view(self, array: Any, stream: int, may_write: bool) -> View:
         """One of the library's arrays, once `stream` waits for the work that makes it."""
         with self._current():
-            dense = self._make_dense(array)
-            return view_array(dense, may_write, stream=stream or _DEFAULT_STREAMS[self.target])
+            return view_array(array, may_write, stream=stream or _DEFAULT_STREAMS[self.target])
 
     def allocate(self, shape: Sequence[int], element: int) -> View:
         with self._current():
@@ -87,9 +93,12 @@ class _TorchGpu(_StreamedGpu):
     def _dtype(self, element: int) -> Any:
         return getattr(self.library, DTYPES[element].name)
 
-    def _make_dense(self, array: Any) -> Any:
+    def make_dense(self, array: Any) -> Any:
         array = array.contiguous()
         return array.clone() if array.data_ptr() % _ALIGNMENT else array
+
+    def transpose(self, array: Any, axes: Sequence[int]) -> Any:
+        return array.permute(axes)
 
     def _make_empty(self, shape: Sequence[int], element: int) -> Any:
         return self.library.empty(shape, dtype=self._dtype(element), device=self._device)
@@ -104,9 +113,10 @@ class _CupyGpu(_StreamedGpu):
     def _current(self) -> Any:
         return self.library.cuda.Device(self.ordinal)
 
-    def _make_dense(self, array: Any) -> Any:
-        array = self.library.asarray(array, order="C")
-        return array.copy() if array.data.ptr % _ALIGNMENT else array
+    def make_dense(self, array: Any) -> Any:
+        with self._current():
+            array = self.library.asarray(array, order="C")
+            return array.copy() if array.data.ptr % _ALIGNMENT else array
 
     def _make_empty(self, shape: Sequence[int], element: int) -> Any:
         return self.library.empty(shape, self._dtype(element))

@@ -10,10 +10,10 @@ import numpy as np
 
 from pane import _arrays
 from pane._arrays import Place
+from pane._convert import convert
 from pane._core import View
 from pane._elements import DTYPES, NARROWER
 from pane._errors import BadInputError
-from pane._ops import convert
 from pane._program import CACHE_SIZE, Program
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -155,7 +155,7 @@ def _wrap(
         leaves, tree = jax.tree.flatten((dynamic, kwargs))
         views, place = _arrays.view_all(list(map(_adopt, leaves)))
         types = tuple(
-            (tuple(view.shape), view.element, _is_weak(leaf))
+            (view.shape, view.element, _is_weak(leaf))
             for view, leaf in zip(views, leaves, strict=True)
         )
         x64 = jax.dtypes.canonicalize_dtype(float) == np.float64

@@ -29,10 +29,13 @@ struct Device {
   bool operator==(const Device &) const = default;
 };
 
-/// A dense row-major array, in host memory unless it has a device.
+/// An array, in host memory unless it has a device.
 struct View {
   ArrayType type;
+  /// The first element.
   char *data = nullptr;
+  /// In bytes. There are none if the array is contiguous and row-major.
+  Shape strides;
   std::optional<Device> device;
   bool writable = true;
   /// The array whose own memory this is, if Pane may write to it.
@@ -43,10 +46,18 @@ struct View {
   std::shared_ptr<void> owner;
 
   static View allocate(const ArrayType &type, std::optional<Device> device);
+
+  Shape getStrides() const;
+  void setStrides(llvm::ArrayRef<int64_t> bytes);
+  /// Whether a kernel can take the array as it is.
+  bool isDense() const;
+  /// The memory from the lowest element to the end of the highest.
+  std::pair<char *, char *> getBounds() const;
   bool overlaps(const View &other) const;
 };
 
 void bindArrays(nb::module_ &module);
+void bindCalls(nb::module_ &module);
 void bindPrograms(nb::module_ &module);
 void bindXla(nb::module_ &module);
 

@@ -97,14 +97,14 @@ def test_a_function_can_be_pickled():
     assert function(np.float32([2, 1, 3])).tolist() == [2, 2, 3]
 
 
-@pytest.mark.parametrize("shape", ["(512, 512)", "(8, next(sizes))"], ids=["calls", "compiles"])
-def test_exit_while_a_daemon_thread_works(shape):
+@pytest.mark.parametrize("window", ["3", "next(sizes)"], ids=["calls", "compiles"])
+def test_exit_while_a_daemon_thread_works(window):
     script = f"""if True:
         import itertools, threading, numpy as np, pane
         sizes, started = itertools.count(8), threading.Event()
         def work():
             while True:
-                pane.reduce_window(np.zeros({shape}, np.float32), "max", 3)
+                pane.reduce_window(np.zeros((512, 512), np.float32), "max", {window})
                 started.set()
         threading.Thread(target=work, daemon=True).start()
         assert started.wait(300)"""
@@ -113,7 +113,7 @@ def test_exit_while_a_daemon_thread_works(shape):
 
 def test_cache_is_bounded(monkeypatch):
     monkeypatch.setattr("pane._program.CACHE_SIZE", 2)
-    function = pane.compile(EXAMPLES / "rolling_max.mlir")
+    function = pane.compile(EXAMPLES / "rolling_max.mlir", "interpreter")
     for size in (1, 2, 2, 3, 1):
         assert function(np.ones(size, np.float32)).tolist() == [1] * size
     info = function._program._specialize.cache_info()

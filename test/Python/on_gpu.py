@@ -137,6 +137,45 @@ def test_a_graph_captures_a_call(library):
     library.idle.clear()
 
 
+CUTS = {
+    "transposed": lambda x: x.T,
+    "misaligned": lambda x: x[1:],
+    "cropped": lambda x: x[1:5, 2:7],
+    "reversed": lambda x: x[::-1, ::-2],
+    "turned": lambda x: x[::2, 1:].T,
+}
+
+
+@streamed
+@pytest.mark.parametrize("cut", CUTS.values(), ids=list(CUTS))
+def test_views_are_read_and_updated_where_they_lie(library, cut):
+    host = np.arange(54, dtype=np.int32).reshape(6, 9)
+    base = library.put(host.copy())
+    view, earlier = base.cut(cut), cuda.Marker(base.stream)
+    result = pane.reduce_window(view, "max", (2, 2))
+    update = np.int32([[-1, -2], [-3, -4]])
+    assert pane.dynamic_update_slice(view, library.put(update), (1, 99), donate=True) is view
+    assert not earlier.has_run
+    expected = pane.reduce_window(cut(host), "max", (2, 2))
+    assert (result.tolist(), result.strides) == (expected.tolist(), expected.strides)
+    cut(host)[1:3, -2:] = update
+    assert base.tolist() == host.tolist()
+
+
+@streamed
+@pytest.mark.parametrize("cut", [np.asarray, *CUTS.values()], ids=["whole", *CUTS])
+def test_out_on_a_gpu(library, cut):
+    host = np.zeros((6, 9), np.float32)
+    base = library.put(host.copy())
+    out = base.cut(cut)
+    values = np.arange(cut(host).size, dtype=np.int32).reshape(out.shape)
+    assert pane.convert(library.put(values), np.float32, out=out) is out
+    cut(host)[...] = values
+    assert base.tolist() == host.tolist()
+    with pytest.raises(pane.BadInputError, match="on the device of the arguments"):
+        pane.convert(values, np.float32, out=out)
+
+
 def test_a_librarys_own_error_for_a_temporary_comes_through(monkeypatch):
     library = LIBRARIES["cupy"]
     empty = library.empty

@@ -29,6 +29,32 @@ def test_a_slice_may_start_anywhere(device):
     assert pane.convert(x[1:], torch.int8).tolist() == [1, 2, 3]
 
 
+@pytest.mark.parametrize("device", DEVICES)
+def test_channels_last_stays(device):
+    x = torch.randn(2, 8, 9, 10, device=device).to(memory_format=torch.channels_last)
+    result = pane.reduce_window(x, "max", (1, 1, 2, 2), (1, 1, 2, 2))
+    torch.testing.assert_close(result, functional.max_pool2d(x, 2), check_stride=True)
+    torch.testing.assert_close(pane.convert(x, torch.float16), x.half(), check_stride=True)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_out_and_donated_views(device):
+    base, values = torch.zeros(3, 4, device=device), torch.arange(6, device=device).reshape(3, 2)
+    out, version = base[:, ::2], base._version
+    assert pane.convert(values, torch.float32, out=out) is out
+    assert pane.dynamic_update_slice(out, -out[2:], (0, 0), donate=True) is out
+    assert base.tolist() == [[-4, 0, -5, 0], [2, 0, 3, 0], [4, 0, 5, 0]]
+    assert base._version >= version + 2
+
+
+def test_out_must_hold_what_it_means():
+    x = torch.ones(2, dtype=torch.complex64)
+    with pytest.raises(pane.BadInputError, match="out is read-only"):
+        pane.convert(x, x.dtype, out=torch.zeros_like(x).conj())
+    with pytest.raises(pane.BadInputError, match="detach"):
+        pane.convert(x, torch.float32, out=torch.zeros(2, requires_grad=True))
+
+
 def test_both_libraries_use_threads_in_one_process():
     x = torch.randn(1000, 1000)
     for _ in range(3):

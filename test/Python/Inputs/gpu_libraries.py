@@ -5,6 +5,7 @@ an allocator that reuses a freed block at once, and DLPack's rule for streams.
 """
 
 import contextlib
+import copy
 import ctypes
 import types
 from ctypes import c_int32, c_int64, c_uint8, c_uint16, c_uint64, c_void_p
@@ -22,7 +23,7 @@ class ManagedTensor(ctypes.Structure):
         ("bits", c_uint8),
         ("lanes", c_uint16),
         ("shape", ctypes.POINTER(c_int64)),
-        ("strides", c_void_p),
+        ("strides", ctypes.POINTER(c_int64)),
         ("offset", c_uint64),
         ("owner", c_void_p),
         ("deleter", ctypes.CFUNCTYPE(None, c_void_p)),
@@ -48,8 +49,36 @@ class Array:
         self.address = self.library.take(ordinal, self.size)
         self.data = types.SimpleNamespace(ptr=self.address)
 
+        self.base, self.strides = None, np.empty(self.shape, dtype).strides
+
     def __del__(self):
-        self.library.idle.setdefault((self.device, self.size), []).append(self.address)
+        if self.base is None:
+            self.library.idle.setdefault((self.device, self.size), []).append(self.address)
+
+    def _mirror(self):
+        """A copy of the base on the host, and this view of it."""
+        base = self.base or self
+        with cuda.on_device(self.device):
+            whole = cuda.download(base.address, base.shape, self.dtype, self.stream)
+        offset = self.address - base.address
+        return whole, np.ndarray(self.shape, self.dtype, whole, offset, self.strides)
+
+    def cut(self, function):
+        """The view that `function` makes of a NumPy array."""
+        view, layout = copy.copy(self), np.empty(self.shape, self.dtype)
+        part = function(layout)
+        view.base, view.shape, view.strides = self, part.shape, part.strides
+        view.address += part.ctypes.data - layout.ctypes.data
+        view.data = types.SimpleNamespace(ptr=view.address)
+        return view
+
+    def transpose(self, axes):
+        return self.cut(lambda layout: layout.transpose(axes))
+
+    def __setitem__(self, index, values):
+        whole, part = self._mirror()
+        part[index] = values.tolist()
+        self.library.upload(self.base or self, whole)
 
     def __dlpack_device__(self):
         return 2, self.device
@@ -65,16 +94,17 @@ class Array:
         tensor = ManagedTensor(
             self.address, (2, self.device), len(shape), code, 8 * self.itemsize, 1, shape
         )
-        tensor.deleter = forget
-        exported[ctypes.addressof(tensor)] = tensor, shape, self
+        strides = (c_int64 * len(shape))(*(stride // self.itemsize for stride in self.strides))
+        tensor.strides, tensor.deleter = strides, forget
+        exported[ctypes.addressof(tensor)] = tensor, shape, strides, self
         return new_capsule(ctypes.addressof(tensor), CAPSULE_NAME, None)
 
     def tolist(self):
-        with cuda.on_device(self.device):
-            return cuda.download(self.address, self.shape, self.dtype, self.stream).tolist()
+        return self._mirror()[1].tolist()
 
     # What PyTorch's tensors have besides.
     requires_grad = False
+    permute = transpose
     resolve_conj = resolve_neg = contiguous = lambda self: self
 
     def data_ptr(self):
@@ -130,8 +160,11 @@ class Library(types.ModuleType):
     def put(self, values, ordinal=0):
         """An array whose elements are still on their way."""
         array = self.Array(values.shape, values.dtype, ordinal)
+        self.upload(array, values)
+        return array
+
+    def upload(self, array, values):
         self.sources.append(values)
-        with cuda.on_device(ordinal):
+        with cuda.on_device(array.device):
             arguments = array.address, values.ctypes.data, values.nbytes, array.stream
             cuda.call("cuMemcpyHtoDAsync_v2", *arguments)
-        return array
