@@ -4,6 +4,7 @@
 #include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -87,8 +88,12 @@ Size kernel::buildSize(ImplicitLocOpBuilder &b, Value buffer) {
     return type.getNumElements();
   if (isa_and_present<memref::AllocOp, memref::ViewOp>(buffer.getDefiningOp()))
     return buffer.getDefiningOp()->getOperands().back();
-  if (auto argument = dyn_cast<BlockArgument>(buffer)) {
-    Block::BlockArgListType all = argument.getOwner()->getArguments();
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  auto function = dyn_cast_if_present<FunctionOpInterface>(
+      argument ? argument.getOwner()->getParentOp() : nullptr);
+  if (function && argument.getArgNumber() < function.getNumArguments()) {
+    // A GPU's function has its shared memory behind those.
+    auto all = function.getArguments().take_front(function.getNumArguments());
     auto later = llvm::count_if(
         all.drop_front(argument.getArgNumber()), [](Value other) {
           auto type = dyn_cast<MemRefType>(other.getType());
