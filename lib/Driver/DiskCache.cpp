@@ -72,7 +72,7 @@ static void prune(StringRef subfolder) {
   for (const auto &[time, size, path] : files) {
     bytes += size;
     if (++count > subfolderFiles || bytes > subfolderBytes)
-      (void)fs::remove(path);
+      unlink(path.c_str());
   }
 }
 
@@ -148,6 +148,6 @@ void CacheEntry::write(StringRef contents) const {
   std::string data = (toStringRef(hashWith(contents)) + contents).str();
   bool isWhole = ::write(file, data.data(), data.size()) == std::ssize(data);
   if (close(file) != 0 || !isWhole || fs::rename(draft, path))
-    (void)fs::remove(draft);
+    unlink(draft.c_str());
   prune(subfolder);
 }
