@@ -82,17 +82,22 @@ static bool computesList(Operation *op) {
 /// The index that `integer` holds, if it is the size of a tensor less some
 /// number. That cannot wrap, for `get_dimension_size` checks its result.
 static Value findIndex(CoreBuilder &b, Value integer) {
-  if (auto wide = integer.getDefiningOp<arith::ExtSIOp>())
-    integer = wide.getIn();
+  auto skipResizes = [&] {
+    while (isa_and_present<arith::ExtSIOp, arith::TruncIOp>(
+               integer.getDefiningOp()) &&
+           integer.getType().getIntOrFloatBitWidth() >= 32)
+      integer = integer.getDefiningOp()->getOperand(0);
+  };
+  skipResizes();
   int64_t change = 0;
   if (auto sum = integer.getDefiningOp<arith::AddIOp>()) {
     change = getConstantIntValue(sum.getRhs()).value_or(1);
     integer = sum.getLhs();
-    if (auto wide = integer.getDefiningOp<arith::ExtSIOp>())
-      integer = wide.getIn();
+    skipResizes();
   }
   auto cast = integer.getDefiningOp<arith::IndexCastOp>();
-  if (change > 0 || !cast || !cast.getIn().getDefiningOp<tensor::DimOp>())
+  if (change > 0 || change < INT32_MIN || !cast ||
+      !cast.getIn().getDefiningOp<tensor::DimOp>())
     return nullptr;
   return Index(b, cast.getIn()) + change;
 }

@@ -107,6 +107,8 @@ def revise(b, x):
 
 
 def read(b, x, indices):
+    # An index may be out of range, which only the import gives a meaning.
+    b.may_canonicalize = False
     return b.emit(b.moved(None, x), f"tensor.extract {x}[{names(indices)}] : {x.type}")
 
 

@@ -16,7 +16,10 @@ namespace mlir::pane {
 /// whenever the lanes disagree.
 class LaneEmitter {
 public:
-  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes) : b(b), lanes(lanes) {}
+  /// With `hasMasks`, a branch that only loads a run of elements stays a
+  /// vector.
+  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes, bool hasMasks = false)
+      : b(b), lanes(lanes), hasMasks(hasMasks) {}
 
   void bindUniform(Value scalar, Value value);
   /// Lane `i` of `scalar` is `base + offsets[i]`.
@@ -56,11 +59,13 @@ private:
   Value emitLoad(Value buffer, Value index);
   void emitStore(Value value, Value buffer, Value index);
   Values emitIf(Operation *op);
+  Values emitDivergentIf(Operation *op);
   Values emitFor(Operation *op);
   Values emitLaneByLane(Operation *op);
 
   ImplicitLocOpBuilder &b;
   int64_t lanes;
+  bool hasMasks;
   DenseMap<Value, Lanes> known;
 };
 

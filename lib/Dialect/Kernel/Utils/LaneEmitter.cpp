@@ -167,8 +167,21 @@ void LaneEmitter::summarizeCondition(Operation *op) {
   using enum arith::CmpIPredicate;
   arith::CmpIPredicate predicate = cast<arith::CmpIOp>(op).getPredicate();
   if (!x.base || !y.isUniform() ||
-      !llvm::is_contained({slt, sle, sgt, sge}, predicate))
+      !llvm::is_contained({slt, sle, sgt, sge, ult}, predicate))
     return;
+  if (predicate == ult) {
+    // The limit is a size, unless its sign bit is set.
+    Index first = Index(b, x.base) + *llvm::min_element(x.offsets);
+    Index last = Index(b, x.base) + *llvm::max_element(x.offsets);
+    Value isSize =
+        buildAll(b, {Index(b, y.base).isAtLeast(0), last.isAtLeast(first)});
+    result.all =
+        buildAll(b, {isSize, first.isAtLeast(0), last.isBelow(y.base)});
+    result.none =
+        buildAll(b, {isSize, b.createOrFold<arith::OrIOp>(
+                                 last.isBelow(0), first.isAtLeast(y.base))});
+    return;
+  }
   auto holdsAt = [&](int64_t offset) -> Value {
     return arith::CmpIOp::create(b, predicate, Index(b, x.base) + offset,
                                  y.base);
@@ -252,8 +265,50 @@ Values LaneEmitter::emitIf(Operation *op) {
     return emitLaneByLane(op);
   return buildIf(b, condition.all, then, [&] {
     return buildIf(b, condition.none, otherwise,
-                   [&] { return emitLaneByLane(op); });
+                   [&] { return emitDivergentIf(op); });
   });
+}
+
+/// Runs both sides, and selects.
+Values LaneEmitter::emitDivergentIf(Operation *op) {
+  // Narrower elements have no masked load before AVX-512.
+  constexpr unsigned fewestBits = 32;
+  auto branch = cast<scf::IfOp>(op);
+  auto isHarmless = [](Operation &op) {
+    return op.getNumRegions() == 0 && isPure(&op);
+  };
+  // The vector code of this side is there already, and shows each load's lanes.
+  auto takesMask = [&](Operation &op) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (!load)
+      return isHarmless(op);
+    Lanes address = lookup(load.getIndices().front());
+    return !address.offsets.empty() && isConsecutive(address.offsets) &&
+           load.getType().isIntOrFloat() &&
+           load.getType().getIntOrFloatBitWidth() >= fewestBits;
+  };
+  if (!hasMasks || !branch.elseBlock() ||
+      !llvm::all_of(*branch.thenBlock(), takesMask) ||
+      !llvm::all_of(*branch.elseBlock(), isHarmless))
+    return emitLaneByLane(op);
+
+  Value mask = getVector(branch.getCondition());
+  for (Operation &inner : branch.thenBlock()->without_terminator()) {
+    auto load = dyn_cast<memref::LoadOp>(inner);
+    if (!load) {
+      emit(&inner);
+      continue;
+    }
+    Lanes address = lookup(load.getIndices().front());
+    auto type = cast<VectorType>(widen(load.getType()));
+    Value loaded = vector::MaskedLoadOp::create(
+        b, type, lookup(load.getMemRef()).base,
+        Value(Index(b, address.base) + address.offsets.front()), mask,
+        arith::ConstantOp::create(b, b.getZeroAttr(type)));
+    bindVectors(load.getResult(), loaded);
+  }
+  Values taken = getVectors(branch.thenYield().getOperands());
+  return buildSelect(b, mask, taken, emit(*branch.elseBlock()));
 }
 
 Values LaneEmitter::emitFor(Operation *op) {

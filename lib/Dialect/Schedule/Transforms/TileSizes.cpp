@@ -144,7 +144,9 @@ private:
   /// Plans for a tensor that is too large for any cache, and whose `?` are all
   /// alike. A smaller one merely ends within its last tile.
   void assumeSizes() {
-    constexpr double elements = 1 << 24, fewestWindows = 16, fewestSpans = 4;
+    // A tile that covered a short axis would seem to have no halo there.
+    constexpr double elements = 1 << 24, shortest = 512;
+    constexpr double fewestWindows = 16, fewestSpans = 4;
     double known = 1, unknowns = 0;
     for (int64_t size : inputShape)
       if (ShapedType::isStatic(size))
@@ -155,9 +157,10 @@ private:
          llvm::zip_equal(chain.axes, inputShape, resultShape))
       if (ShapedType::isDynamic(size)) {
         double typical = std::round(std::pow(elements / known, 1 / unknowns));
-        windows = std::max(std::max(typical, fewestSpans * axis.getSpan()) /
-                               axis.stride,
-                           fewestWindows);
+        windows = std::max(
+            std::max({typical, shortest, fewestSpans * axis.getSpan()}) /
+                axis.stride,
+            fewestWindows);
         size = axis.getReach(windows);
       }
   }

@@ -108,7 +108,7 @@ static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {
 static bool isReadBack(Value buffer, kernel::ParallelOp loop) {
   auto tiles = loop->getParentOfType<kernel::ParallelOp>();
   return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
-    return isa<vector::LoadOp, memref::LoadOp>(user) &&
+    return isa<vector::LoadOp, vector::MaskedLoadOp, memref::LoadOp>(user) &&
            (tiles ? tiles : loop)->isAncestor(user);
   });
 }

@@ -215,7 +215,7 @@ private:
   }
 
   void emitStep(ValueRange outer, Value first) {
-    LaneEmitter emitter(b, steps * depth);
+    LaneEmitter emitter(b, steps * depth, /*hasMasks=*/true);
     Values indices(loop.getIndices());
     for (auto [index, value] : llvm::zip(indices, outer))
       emitter.bindUniform(index, value);

@@ -43,6 +43,16 @@ func.func @update(%x: tensor<512xf32>, %u: tensor<99xf32>, %i: index) -> tensor<
   return %y : tensor<512xf32>
 }
 
+// CHECK-LABEL: @pad
+//       CHECK: vector.load %arg0
+//       CHECK: vector.maskedload %arg0
+//   CHECK-NOT: vector.insert
+func.func @pad(%x: tensor<9x99xf32>, %value: tensor<f32>) -> tensor<9x104xf32> {
+  %y = stablehlo.pad %x, %value, low = [0, 2], high = [0, 3], interior = [0, 0]
+      : (tensor<9x99xf32>, tensor<f32>) -> tensor<9x104xf32>
+  return %y : tensor<9x104xf32>
+}
+
 // CHECK-LABEL: @scan
 //       CHECK: vector.shuffle {{.*}} [0, 0, 2, 2, 4, 4, 6, 6]
 //       CHECK: vector.shuffle {{.*}} [1, 1, 1, 1, 5, 5, 5, 5]
