@@ -44,6 +44,8 @@ struct WindowAxis {
 
 /// Those along which a window does anything.
 SmallVector<int64_t> getActiveAxes(ArrayRef<WindowAxis> axes);
+/// The first of those, or else the rank.
+size_t getFirstActiveAxis(ArrayRef<WindowAxis> axes);
 /// `axes`, but that those which are not `chosen` do nothing.
 SmallVector<WindowAxis> selectAxes(ArrayRef<WindowAxis> axes,
                                    ArrayRef<int64_t> chosen);

@@ -29,8 +29,9 @@ std::optional<Resumption> pane::findResumption(func::FuncOp entry) {
     return std::nullopt;
   module.walk([&](Operation *op) {
     auto window = dyn_cast<sched::WindowOp>(op);
+    auto scatter = dyn_cast<sched::ScatterOp>(op);
     if (isa_and_present<PaneDialect>(op->getDialect()) ||
-        (window && !window.getSchedule()))
+        (scatter && !scatter.getTile()) || (window && !window.getSchedule()))
       resumption.form = Form::Core;
   });
   return resumption;

@@ -2,6 +2,7 @@
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Import/Passes.h"
 #include "Support/Limits.h"
 #include "Utils/WindowAttributes.h"
@@ -62,6 +63,16 @@ static void checkWindow(CoreBuilder &b, ReduceWindowOp op) {
     b.requireDilatable(size, axis.baseDilation, d);
 }
 
+static void checkScatter(CoreBuilder &b, sched::ScatterOp op) {
+  Sizes windows = getSizes(op.getDest());
+  for (auto [size, axis] : llvm::zip_equal(windows, op.getAxes()))
+    size = countWindows(axis, size);
+  b.requireSameSizes(windows, getSizes(op.getSource()),
+                     "its values and windows");
+  b.requireSameSizes(windows, getSizes(op.getChoices()),
+                     "its choices and windows");
+}
+
 static void checkExpansion(CoreBuilder &b, tensor::ExpandShapeOp op) {
   Sizes parts = getSizes(op);
   for (auto [d, whole, group] :
@@ -105,6 +116,7 @@ static void addChecks(Operation *op) {
         checkFit(b, getSizes(update.getUpdate()), update.getDest(), "update");
       })
       .Case([&](ReduceWindowOp window) { checkWindow(b, window); })
+      .Case([&](sched::ScatterOp scatter) { checkScatter(b, scatter); })
       .Case([&](scf::ForOp loop) {
         b.setInsertionPoint(loop.getBody()->getTerminator());
         checkPairs(b, loop.getInitArgs(), loop.getYieldedValues(), carried);

@@ -2,6 +2,7 @@
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Import/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -22,18 +23,18 @@ static bool isCoreOp(Operation *op) {
     return !makesTensor(op) || isa<arith::ConstantOp>(op);
   return dialect == "pane" || isStorageCast(op) || isCoreGeneric(op) ||
          isa<ModuleOp, func::FuncOp, func::ReturnOp, cf::AssertOp,
-             linalg::IndexOp, linalg::YieldOp, scf::ConditionOp, scf::ForOp,
-             scf::IfOp, scf::WhileOp, scf::YieldOp, tensor::CastOp,
-             tensor::CollapseShapeOp, tensor::DimOp, tensor::EmptyOp,
-             tensor::ExpandShapeOp, tensor::ExtractOp, tensor::FromElementsOp,
-             tensor::InsertOp>(op);
+             linalg::IndexOp, linalg::YieldOp, sched::ScatterOp, sched::YieldOp,
+             scf::ConditionOp, scf::ForOp, scf::IfOp, scf::WhileOp,
+             scf::YieldOp, tensor::CastOp, tensor::CollapseShapeOp,
+             tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+             tensor::ExtractOp, tensor::FromElementsOp, tensor::InsertOp>(op);
 }
 
 /// The op whose region holds `op` and must be scalar code, or null.
 static Operation *findScalarScope(Operation *op) {
   do
     op = op->getParentOp();
-  while (op && !isa<linalg::GenericOp, ReduceWindowOp>(op));
+  while (op && !isa<linalg::GenericOp, ReduceWindowOp, sched::ScatterOp>(op));
   return op;
 }
 

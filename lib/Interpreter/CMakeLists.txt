@@ -12,4 +12,4 @@ pane_add_library(PaneInterpreter
   Scalar.cpp
   TensorOps.cpp
   Window.cpp
-  LINKS PaneIR)
+  LINKS PaneIR PaneScheduleIR)

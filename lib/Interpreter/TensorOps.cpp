@@ -1,5 +1,6 @@
 // Interprets constants, views, slices, updates, converts and linalg.generic.
 
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Machine.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -163,6 +164,37 @@ static Step translate(Machine &machine, ConvertOp op) {
       });
 }
 
+static Step translate(Machine &machine, sched::ScatterOp op) {
+  auto countInSlab = [&](Value tensor) {
+    return ShapedType::getNumElements(
+        getShape(tensor).drop_front(op.getFirstAxis()));
+  };
+  return [&machine, op = op.getResult(),
+          dest = machine.getSource(op.getDestMutable()),
+          combiner = machine.translate(op.getCombiner().front()),
+          source = machine.get(op.getSource()),
+          choices = machine.get(op.getChoices()),
+          offsets = machine.getLayout(op.getChoices()),
+          layout = machine.getLayout(op),
+          count = op.getSource().getType().getNumElements(),
+          windows = countInSlab(op.getSource()), elements = countInSlab(op)] {
+    Buffer result = machine.takeForWriting(dest, op);
+    for (int64_t i = 0; i < count && !machine.hasFailed(); ++i) {
+      int64_t choice = llvm::SignExtend64(
+          machine.decide(offsets.load(choices->tensor.get(), i)),
+          8 * offsets.bytes);
+      if (choice < 0 || choice >= elements)
+        continue;
+      int64_t place = i / windows * elements + choice;
+      combiner->arguments[0]->scalar = layout.load(result.get(), place);
+      combiner->arguments[1]->scalar = layout.load(source->tensor.get(), i);
+      if (machine.run(combiner))
+        layout.store(result.get(), place, combiner->yields[0].from->scalar);
+    }
+    machine.get(op)->tensor = result;
+  };
+}
+
 static int64_t evaluate(AffineExpr expr, ArrayRef<int64_t> position) {
   if (auto dimension = dyn_cast<AffineDimExpr>(expr))
     return position[dimension.getPosition()];
@@ -276,14 +308,14 @@ Step interpreter::translateTensorOp(Machine &machine, Operation *op) {
         return produce(machine, undefined, [](char *) {});
       })
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::BitcastOp,
-            quant::StorageCastOp>([&](auto view) {
+            tensor::CastOp, quant::StorageCastOp>([&](auto view) {
         return [source = machine.getSource(view->getOpOperand(0)),
                 result = machine.get(view.getResult())] {
           *result = source.take();
         };
       })
       .Case<tensor::ExtractOp, tensor::InsertOp, tensor::FromElementsOp,
-            DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp>(
+            DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp, sched::ScatterOp>(
           [&](auto known) { return translate(machine, known); })
       .Case([&](linalg::GenericOp generic) {
         return GenericStep(machine, generic);

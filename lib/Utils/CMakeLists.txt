@@ -2,6 +2,7 @@
 
 pane_add_library(PaneUtils
   Builders.cpp
+  Carry.cpp
   Element.cpp
   ExactFolds.cpp
   ExpandComplex.cpp

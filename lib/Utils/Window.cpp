@@ -46,6 +46,11 @@ SmallVector<int64_t> pane::getActiveAxes(ArrayRef<WindowAxis> axes) {
   return active;
 }
 
+size_t pane::getFirstActiveAxis(ArrayRef<WindowAxis> axes) {
+  SmallVector<int64_t> active = getActiveAxes(axes);
+  return active.empty() ? axes.size() : active.front();
+}
+
 SmallVector<WindowAxis> pane::selectAxes(ArrayRef<WindowAxis> axes,
                                          ArrayRef<int64_t> chosen) {
   SmallVector<WindowAxis> all(axes.size());

@@ -64,7 +64,9 @@ def test_branches_do_not_nest_without_end():
 
 def test_cpu_kernels_leave_a_large_function():
     code = run("pane-opt", BY_OPS["diamonds"](60), "--pane-cpu-pipeline")
-    assert sum("llvm.fadd" in body for body in code.split("llvm.func")) == 30
+    (main,) = (body for body in code.split("llvm.func") if body.startswith(" @main"))
+    assert "llvm.fadd" not in main
+    assert main.count("llvm.call @pane_kernel") == 30
 
 
 @pytest.mark.parametrize("target", ["cpu", "cuda-sim"])

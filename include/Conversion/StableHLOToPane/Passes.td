@@ -10,5 +10,6 @@ def ConvertStableHLOToPane : CoreFormPass<"convert-stablehlo-to-pane"> {
     `tensor.from_elements`; `--pane-simplify-scalars` cancels those pairs.
   }];
   let dependentDialects = !listconcat(
-      coreDialects, ["::mlir::pane::stablehlo::StableHLODialect"]);
+      coreDialects, ["::mlir::pane::stablehlo::StableHLODialect",
+                     "::mlir::pane::sched::ScheduleDialect"]);
 }

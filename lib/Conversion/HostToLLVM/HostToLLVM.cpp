@@ -6,6 +6,7 @@
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "MathCalls.h"
 #include "Polls.h"
 #include "Runtime/Runtime.h"
 #include "TaskCalls.h"
@@ -180,6 +181,7 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     llvm::for_each(findAllocs(getOperation()), skipRestOnFailure);
     getOperation().walk(isolateFailure);
     SmallVector<Poll> polls = placePolls(getOperation());
+    callMathFunctions(getOperation());
     if (failed(lowerWithinMLIR()))
       return signalPassFailure();
     expandPolls(polls);
@@ -198,8 +200,7 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addIllegalDialect<scf::SCFDialect>();
     target.addIllegalOp<arith::CeilDivSIOp, arith::CeilDivUIOp,
-                        arith::FloorDivSIOp, math::ExpM1Op, math::Log1pOp,
-                        math::CbrtOp, math::ErfOp, math::ErfcOp, math::AcoshOp,
+                        arith::FloorDivSIOp, math::ErfcOp, math::AcoshOp,
                         math::AsinhOp, math::AtanhOp>();
     return applyPartialConversion(getOperation(), target, std::move(patterns));
   }

@@ -4,6 +4,7 @@
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Mapping.h"
+#include "Utils/Carry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -71,21 +72,19 @@ public:
     Index steps = length / stepSize;
     auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
     bool mayReorder = fold.getCommutative() && fold.getWrite().empty();
-    Values carried = mayReorder
-                         ? reduceInAnyOrder(steps, lanes, startOf)
-                         : repeat(Index(b, 0), steps, fold.getInits(),
-                                  [&](Index step, ValueRange carried) {
-                                    return emitStep(carried, startOf(step),
-                                                    lanes, Index(b, warpSize));
-                                  });
+    Carry carry(b, fold.getCombine().front(), steps.toSize());
+    Values carried = mayReorder ? reduceInAnyOrder(steps, lanes, carry, startOf)
+                                : foldInOrder(steps, lanes, carry, startOf);
 
     // Threads past the end compute the last element again, to no effect.
     Index done = steps * stepSize;
     return repeat(Index(b, 0), (length - done).ceilDiv(warpSize), carried,
                   [&](Index step, ValueRange carried) {
                     Index first = done + step * warpSize;
-                    return emitStep(carried, (first + thread).min(length - 1),
-                                    1, (length - first).min(warpSize));
+                    return combine(carried,
+                                   emitStep(carried,
+                                            (first + thread).min(length - 1), 1,
+                                            (length - first).min(warpSize)));
                   });
   }
 
@@ -121,16 +120,14 @@ private:
     return running;
   }
 
-  /// The fold of `carried` and the `totals` of all earlier threads.
-  Values foldEarlier(ValueRange carried, Values totals) {
+  /// The fold of the `totals` of this thread and all earlier ones.
+  Values scanThreads(Values totals) {
     for (int64_t distance = 1; distance < warpSize; distance *= 2) {
       Values joined = combine(
           shuffleAll(totals, gpu::ShuffleMode::UP, Index(b, distance)), totals);
       totals = buildSelect(b, thread.isBelow(distance), totals, joined);
     }
-    Values joined =
-        combine(carried, shuffleAll(totals, gpu::ShuffleMode::UP, Index(b, 1)));
-    return buildSelect(b, thread.equals(0), carried, joined);
+    return totals;
   }
 
   void bindLanes(LaneEmitter &emitter, ValueRange scalars,
@@ -152,27 +149,47 @@ private:
     }
   }
 
-  /// One step, of which the first `active` threads count.
-  Values emitStep(ValueRange carried, Index start, int64_t lanes,
-                  Index active) {
+  /// One step, of which the first `active` threads count. Gives the fold of its
+  /// own elements.
+  Values emitStep(ValueRange soFar, Index start, int64_t lanes, Index active) {
     LaneEmitter emitter(b, lanes);
     SmallVector<Values> own = foldOwn(emitter, start, lanes);
-    SmallVector<Values> results = {foldEarlier(carried, own.back())};
-    for (const Values &running : own)
-      results.push_back(combine(results.front(), running));
-
-    if (Region &write = fold.getWrite(); !write.empty())
+    Values totals = scanThreads(own.back());
+    if (Region &write = fold.getWrite(); !write.empty()) {
+      Values joined =
+          combine(soFar, shuffleAll(totals, gpu::ShuffleMode::UP, Index(b, 1)));
+      Values before = buildSelect(b, thread.equals(0), soFar, joined);
+      for (Values &running : own)
+        running = combine(before, running);
       buildIf(b, thread.isBelow(active), [&] {
         emitter.bindConsecutive(write.getArgument(0), start);
-        bindLanes(emitter, write.getArguments().drop_front(),
-                  ArrayRef(results).drop_front());
+        bindLanes(emitter, write.getArguments().drop_front(), own);
         emitter.emit(write.front());
       });
-    return shuffleAll(results.back(), gpu::ShuffleMode::IDX, active - 1);
+    }
+    return shuffleAll(totals, gpu::ShuffleMode::IDX, active - 1);
+  }
+
+  Values advance(const Carry &carry, ValueRange carried, ValueRange next) {
+    return carry.advance(carried, next, [&](ValueRange x, ValueRange y) {
+      return combine(x, y);
+    });
+  }
+
+  Values foldInOrder(Index steps, int64_t lanes, const Carry &carry,
+                     function_ref<Index(Index)> startOf) {
+    return carry.getState(
+        repeat(Index(b, 0), steps, carry.begin(fold.getInits()),
+               [&](Index step, ValueRange carried) {
+                 Values soFar = carry.getState(carried);
+                 return advance(
+                     carry, carried,
+                     emitStep(soFar, startOf(step), lanes, Index(b, warpSize)));
+               }));
   }
 
   /// Threads keep their own totals over all steps, and meet once.
-  Values reduceInAnyOrder(Index steps, int64_t lanes,
+  Values reduceInAnyOrder(Index steps, int64_t lanes, const Carry &carry,
                           function_ref<Index(Index)> startOf) {
     auto totalOf = [&](Index step) {
       LaneEmitter emitter(b, lanes);
@@ -181,13 +198,14 @@ private:
     return buildIf(
         b, steps.isAtLeast(1),
         [&] {
-          Values totals = repeat(Index(b, 1), steps, totalOf(Index(b, 0)),
-                                 [&](Index step, ValueRange totals) {
-                                   return combine(totals, totalOf(step));
-                                 });
-          totals = combine(foldEarlier(fold.getInits(), totals), totals);
-          return shuffleAll(totals, gpu::ShuffleMode::IDX,
-                            Index(b, warpSize - 1));
+          Values totals = carry.getState(
+              repeat(Index(b, 1), steps, carry.begin(totalOf(Index(b, 0))),
+                     [&](Index step, ValueRange carried) {
+                       return advance(carry, carried, totalOf(step));
+                     }));
+          return combine(fold.getInits(),
+                         shuffleAll(scanThreads(totals), gpu::ShuffleMode::IDX,
+                                    Index(b, warpSize - 1)));
         },
         [&] { return Values(fold.getInits()); });
   }

@@ -4,7 +4,10 @@
 #include "Conversion/PaneToLinalg/Passes.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Extents.h"
+#include "Dialect/Pane/Utils/Starts.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Dialect/Schedule/Transforms/Scatter.h"
+#include "Utils/Carry.h"
 #include "Utils/ScalarConvert.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -24,44 +27,12 @@ using namespace mlir::pane;
 /// In shorter rows, too many vectors would straddle an edge of the update.
 static constexpr int64_t minRowForSelect = 128;
 
-/// Widens each start before it clamps it, as the limit need not fit its type.
-static Values clampStarts(ImplicitLocOpBuilder &b, ValueRange starts,
-                          const Sizes &whole, const Sizes &block) {
-  Values offsets;
-  for (auto [original, size, blockSize] : llvm::zip(starts, whole, block)) {
-    if (size == blockSize) {
-      offsets.push_back(Index(b, 0));
-      continue;
-    }
-    Index limit = Index(b, size) - blockSize;
-    Value start = original;
-    if (!isa<TensorType>(start.getType()) &&
-        getStorageType(start.getType()) != start.getType())
-      start = tensor::FromElementsOp::create(
-          b, RankedTensorType::get({}, start.getType()), start);
-    if (isa<TensorType>(start.getType()))
-      start = buildExtracts(b, castToStorage(b, b.getLoc(), start), {})[0];
-    if (isUnsigned(original.getType())) {
-      start = b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), start);
-      offsets.push_back(b.createOrFold<arith::MinUIOp>(start, limit));
-      continue;
-    }
-    if (!start.getType().isIndex())
-      start = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), start);
-    offsets.push_back(Index(b, start).max(0).min(limit));
-  }
-  return offsets;
-}
-
 static Values lower(ImplicitLocOpBuilder &b, DynamicSliceOp op) {
   Value source = castToStorage(b, b.getLoc(), op.getSource());
   Values offsets =
       clampStarts(b, op.getStarts(), getSizes(op.getSource()), op.getSizes());
   return buildMap(b, op.getSizes(), [&](ValueRange at) {
-    Values from;
-    for (auto [index, offset] : llvm::zip_equal(at, offsets))
-      from.push_back(Index(b, index) + offset);
-    return buildExtracts(b, source, from);
+    return buildExtracts(b, source, addOffsets(b, at, offsets));
   });
 }
 
@@ -132,17 +103,32 @@ public:
   WindowFold(ImplicitLocOpBuilder &b, sched::WindowOp op,
              ValueRange resultIndex)
       : b(b), op(op), axes(op.getAxes()),
-        sizes(getSizes(op.getInputs().front())), resultIndex(resultIndex) {}
+        sizes(getSizes(op.getInputs().front())), resultIndex(resultIndex),
+        carry(op.getMonoid()
+                  ? Carry(b, op.getReducer().front(), countTaps(axes))
+                  : Carry(b)) {}
+
+  Values build() { return carry.getState(fold(carry.begin(op.getInits()))); }
+
+private:
+  static int64_t countTaps(ArrayRef<WindowAxis> axes) {
+    uint64_t taps = 1;
+    for (const WindowAxis &axis : axes)
+      taps = llvm::SaturatingMultiply<uint64_t>(taps, axis.size);
+    return std::min<uint64_t>(taps, INT64_MAX);
+  }
 
   Values fold(ValueRange soFar) {
     if (element.size() < axes.size())
       return foldAxis(element.size(), soFar);
-    Values arguments = soFar;
-    arguments.append(buildExtracts(b, op.getInputs(), element));
-    return inlineCopy(b, op.getReducer().front(), arguments);
+    return carry.advance(soFar, buildExtracts(b, op.getInputs(), element),
+                         [&](ValueRange x, ValueRange y) {
+                           return inlineCopy(
+                               b, op.getReducer().front(),
+                               llvm::to_vector(llvm::concat<Value>(x, y)));
+                         });
   }
 
-private:
   /// Folds the remaining axes at `index` if all `conditions` hold.
   Values foldAt(Value index, ValueRange conditions, ValueRange soFar) {
     element.push_back(index);
@@ -210,6 +196,7 @@ private:
   SmallVector<WindowAxis> axes;
   Sizes sizes;
   ValueRange resultIndex;
+  Carry carry;
   Values element;
 };
 
@@ -219,7 +206,17 @@ static Values lower(ImplicitLocOpBuilder &b, sched::WindowOp op) {
   return buildMap(b, getSizes(op.getResult(0)), [&](ValueRange at) {
     if (llvm::is_contained(op.getInputShape(), 0))
       return Values(op.getInits());
-    return WindowFold(b, op, at).fold(op.getInits());
+    return WindowFold(b, op, at).build();
+  });
+}
+
+static Values lower(ImplicitLocOpBuilder &b, sched::ScatterOp op) {
+  if (llvm::is_contained(getShape(op.getSource()), 0))
+    return {op.getDest()};
+  return buildMap(b, getSizes(op), [&](ValueRange at) {
+    return Values{gatherChosen(b, op, at, [&](ValueRange window) {
+      return buildExtracts(b, {op.getChoices(), op.getSource()}, window);
+    })};
   });
 }
 
@@ -233,9 +230,12 @@ struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
       if (auto window = dyn_cast<sched::WindowOp>(op);
           window && window.getSchedule())
         return;
+      if (auto scatter = dyn_cast<sched::ScatterOp>(op);
+          scatter && scatter.getTile())
+        return;
       TypeSwitch<Operation *>(op)
           .Case<DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp,
-                sched::WindowOp>([](auto op) {
+                sched::WindowOp, sched::ScatterOp>([](auto op) {
             ImplicitLocOpBuilder b(op.getLoc(), op);
             for (auto [old, result] :
                  llvm::zip_equal(op->getResults(), lower(b, op)))

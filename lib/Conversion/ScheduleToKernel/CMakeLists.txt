@@ -1,6 +1,7 @@
 pane_add_library(PaneScheduleToKernel
   Output.cpp
   ScansAndTrees.cpp
+  Scatters.cpp
   ScheduleToKernel.cpp
   Scratch.cpp
   Tiles.cpp

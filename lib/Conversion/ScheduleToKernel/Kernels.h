@@ -17,6 +17,9 @@ void buildTree(ImplicitLocOpBuilder &b, const Chain &chain, Output &output);
 kernel::LaunchOp buildTiles(ImplicitLocOpBuilder &b, const Chain &chain,
                             sched::TargetAttr target, Output &output);
 
+kernel::LaunchOp buildScatter(ImplicitLocOpBuilder &b, sched::ScatterOp op,
+                              sched::TargetAttr target, Output &output);
+
 } // namespace mlir::pane
 
 #endif // PANE_LIB_CONVERSION_SCHEDULETOKERNEL_KERNELS_H

@@ -11,39 +11,15 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-/// Whether `read` takes the element at the position of `map`, which has the
-/// same shape but for dimensions of size 1.
-static bool readsOwnPosition(tensor::ExtractOp read, linalg::GenericOp map) {
-  SmallVector<std::pair<int64_t, Size>> used, own;
-  for (auto [index, size] :
-       llvm::zip_equal(read.getIndices(), getSizes(read.getTensor()))) {
-    auto dimension = index.getDefiningOp<linalg::IndexOp>();
-    if (size != 1)
-      used.emplace_back(dimension ? dimension.getDim() : -1, size);
-  }
-  for (auto [d, size] : llvm::enumerate(getSizes(map.getResult(0))))
-    if (size != 1)
-      own.emplace_back(d, size);
-  return used == own;
+static linalg::GenericOp findEpilogue(Operation *window) {
+  SmallVector<linalg::GenericOp> maps = findEpilogues(window);
+  return maps.size() == 1 ? maps.front() : nullptr;
 }
 
-static linalg::GenericOp findEpilogue(sched::WindowOp window) {
-  linalg::GenericOp epilogue;
-  for (Value result : window.getResults())
-    for (OpOperand *use : getUsesThroughViews(result)) {
-      auto read = dyn_cast<tensor::ExtractOp>(use->getOwner());
-      auto map = use->getOwner()->getParentOfType<linalg::GenericOp>();
-      if (!read || !map || map->getBlock() != window->getBlock() ||
-          (epilogue && map != epilogue) || !readsOwnPosition(read, map))
-        return nullptr;
-      epilogue = map;
-    }
-  return epilogue;
-}
-
-Output::Output(ImplicitLocOpBuilder &b, sched::WindowOp window)
-    : b(b), window(window), epilogue(findEpilogue(window)) {
-  Operation *last = epilogue ? epilogue : window.getOperation();
+Output::Output(ImplicitLocOpBuilder &b, Operation *window, bool takesEpilogue)
+    : b(b), window(window),
+      epilogue(takesEpilogue ? findEpilogue(window) : nullptr) {
+  Operation *last = epilogue ? epilogue : window;
   b.setInsertionPoint(last);
   tensors = last->getResults();
   for (Value tensor : tensors)
@@ -58,15 +34,15 @@ void Output::store(ValueRange at, ValueRange state) {
   if (epilogue)
     elements =
         inlineElement(b, epilogue,
-                      reshapeIndices(b, at, getSizes(window.getResult(0)),
+                      reshapeIndices(b, at, getSizes(window->getResult(0)),
                                      getSizes(tensors.front())));
-  Value position = linearize(b, at, getSizes(window.getResult(0)));
+  Value position = linearize(b, at, getSizes(window->getResult(0)));
   for (auto [element, buffer] : llvm::zip_equal(elements, buffers))
     if (buffer)
       memref::StoreOp::create(b, element, buffer, position);
   if (!epilogue)
     return;
-  for (auto [result, value] : llvm::zip_equal(window.getResults(), state))
+  for (auto [result, value] : llvm::zip_equal(window->getResults(), state))
     for (OpOperand *use : getUsesThroughViews(result))
       if (Operation *read = use->getOwner(); !epilogue->isAncestor(read)) {
         read->getResult(0).replaceAllUsesWith(value);

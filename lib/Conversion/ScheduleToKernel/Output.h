@@ -3,7 +3,6 @@
 #ifndef PANE_LIB_CONVERSION_SCHEDULETOKERNEL_OUTPUT_H
 #define PANE_LIB_CONVERSION_SCHEDULETOKERNEL_OUTPUT_H
 
-#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/Builders.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -14,14 +13,16 @@ namespace mlir::pane {
 class Output {
 public:
   /// Moves `b` to where the kernel belongs, and allocates there.
-  Output(ImplicitLocOpBuilder &b, sched::WindowOp window);
+  Output(ImplicitLocOpBuilder &b, Operation *window, bool takesEpilogue = true);
+  /// For a kernel that reads its one result back, and so has no epilogue.
+  Value getBuffer() const { return buffers.front(); }
   void store(ValueRange at, ValueRange state);
   /// Replaces the old tensors, once the kernel is built.
   void finish();
 
 private:
   ImplicitLocOpBuilder &b;
-  sched::WindowOp window;
+  Operation *window;
   linalg::GenericOp epilogue;
   Values tensors, buffers;
 };

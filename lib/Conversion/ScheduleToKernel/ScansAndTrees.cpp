@@ -61,7 +61,11 @@ public:
     if (takesLanes)
       return;
     launch.setRepeatable(true);
-    replaceByLoop(*launch.getOps<kernel::FoldOp>().begin());
+    kernel::FoldOp fold = *launch.getOps<kernel::FoldOp>().begin();
+    if (window.getMonoid())
+      replaceByLoop(fold);
+    else
+      replaceByLeftFold(fold);
   }
 
 private:

@@ -28,8 +28,7 @@ static bool isComplete(const Chain &chain) {
          });
 }
 
-static LogicalResult checkScratch(sched::WindowOp window,
-                                  kernel::LaunchOp launch,
+static LogicalResult checkScratch(Operation *window, kernel::LaunchOp launch,
                                   sched::TargetAttr target) {
   int64_t bytes = 0;
   for (auto table : launch.getOps<kernel::ScratchOp>())
@@ -39,7 +38,7 @@ static LogicalResult checkScratch(sched::WindowOp window,
                       target.getVectorBytes());
   if (bytes <= target.getMaxScratchBytes())
     return success();
-  return window.emitOpError()
+  return window->emitOpError()
          << "needs " << bytes << " bytes of scratch, but the target has "
          << target.getMaxScratchBytes() << "; choose a smaller tile";
 }
@@ -49,9 +48,6 @@ static LogicalResult lower(sched::WindowOp window) {
     return window.emitOpError(
         "has no complete schedule; run "
         "--pane-separate-windows and --pane-tile-windows");
-  if (!isInHostCode(window))
-    return window.emitOpError(
-        "must stand in a function, its branches or its loops");
   Chain chain(window);
   ImplicitLocOpBuilder b(window.getLoc(), window);
   Output output(b, window);
@@ -68,19 +64,45 @@ static LogicalResult lower(sched::WindowOp window) {
   return success();
 }
 
+static LogicalResult lower(sched::ScatterOp scatter) {
+  if (!scatter.getTile())
+    return scatter.emitOpError("has no tile; run --convert-pane-to-linalg");
+  if (scatter->use_empty())
+    return success();
+  ImplicitLocOpBuilder b(scatter.getLoc(), scatter);
+  sched::TargetAttr target = sched::getTarget(scatter);
+  Output output(b, scatter, /*takesEpilogue=*/!target.hasSerialTiles());
+  if (failed(checkScratch(scatter, buildScatter(b, scatter, target, output),
+                          target)))
+    return failure();
+  output.finish();
+  return success();
+}
+
+static LogicalResult lower(Operation *op) {
+  if (!isInHostCode(op))
+    return op->emitOpError(
+        "must stand in a function, its branches or its loops");
+  auto window = dyn_cast<sched::WindowOp>(op);
+  return window ? lower(window) : lower(cast<sched::ScatterOp>(op));
+}
+
 namespace {
 struct ScheduleToKernelPass
     : pane::impl::ScheduleToKernelBase<ScheduleToKernelPass> {
   void runOnOperation() override {
     if (failed(lowerToMaps(getOperation())))
       return signalPassFailure();
-    if (!holds<sched::WindowOp>(getOperation()))
+    if (!holds<sched::WindowOp, sched::ScatterOp>(getOperation()))
       return;
     // An epilogue is known by its indices, which must be folded first.
     simplify(getOperation());
-    SmallVector<sched::WindowOp> windows;
-    getOperation().walk([&](sched::WindowOp op) { windows.push_back(op); });
-    for (sched::WindowOp window : windows)
+    SmallVector<Operation *> windows;
+    getOperation().walk([&](Operation *op) {
+      if (isa<sched::WindowOp, sched::ScatterOp>(op))
+        windows.push_back(op);
+    });
+    for (Operation *window : windows)
       if (failed(lower(window)))
         return signalPassFailure();
     // The old windows are dead now.

@@ -15,6 +15,7 @@
 // Indices here count from the tile's first result, or along an axis that is not
 // yet reduced, from the first position of that result's window.
 
+#include "Dialect/Pane/Utils/Starts.h"
 #include "Kernels.h"
 #include "VanHerk.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -74,7 +75,8 @@ private:
                     ? allocate(box)
                     : scratch.allocate(box, chain.axes.back().low);
       stage(box, [&](ValueRange at) {
-        scratch.store(*current, at, chain.read(b, shift(at, inputOrigin)));
+        scratch.store(*current, at,
+                      chain.read(b, addOffsets(b, at, inputOrigin)));
       });
     }
     for (const Chain::Step &step : steps) {
@@ -86,7 +88,7 @@ private:
 
   void buildStep(const Chain::Step &step) {
     Reader source = [&](ValueRange at) {
-      return chain.readPadded(b, shift(at, inputOrigin),
+      return chain.readPadded(b, addOffsets(b, at, inputOrigin),
                               target.lanesCanDiverge());
     };
     // Doubling reads the table itself, and needs only its margins filled.
@@ -125,13 +127,6 @@ private:
     }
   }
 
-  Values shift(ValueRange at, ValueRange origin) {
-    Values shifted;
-    for (auto [index, offset] : llvm::zip_equal(at, origin))
-      shifted.push_back(Index(b, index) + offset);
-    return shifted;
-  }
-
   void stage(const Box &domain, function_ref<void(ValueRange)> body) {
     SmallVector<kernel::Extent> extents;
     for (const Interval &interval : domain) {
@@ -142,8 +137,8 @@ private:
       extents.emplace_back(size, known.value_or(interval.size));
     }
     kernel::buildStage(b, extents, [&](ValueRange at) {
-      body(shift(at,
-                 llvm::map_to_vector(domain, std::mem_fn(&Interval::begin))));
+      body(addOffsets(
+          b, at, llvm::map_to_vector(domain, std::mem_fn(&Interval::begin))));
     }).setRepeatable(true);
   }
 
@@ -222,7 +217,7 @@ private:
       box[d] = results[d];
     if (isLastStep)
       return body(box, [&](ValueRange at, ValueRange state) {
-        output.store(shift(at, resultOrigin), state);
+        output.store(addOffsets(b, at, resultOrigin), state);
       });
     Box shape = box;
     if (gathersRows)

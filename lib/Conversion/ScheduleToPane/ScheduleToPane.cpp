@@ -13,6 +13,8 @@ namespace {
 struct ScheduleToPanePass : impl::ScheduleToPaneBase<ScheduleToPanePass> {
   void runOnOperation() override {
     getOperation()->removeAttr(sched::attrs::target);
+    getOperation()->walk(
+        [](sched::ScatterOp scatter) { scatter.removeTileAttr(); });
     getOperation()->walk([](sched::WindowOp window) {
       ImplicitLocOpBuilder b(window.getLoc(), window);
       auto plain = ReduceWindowOp::create(b, window.getInits().getTypes(),

@@ -6,7 +6,9 @@ pane_add_library(PaneStableHLOToPane
   Functions.cpp
   Indexing.cpp
   Movement.cpp
+  Pads.cpp
   Pass.cpp
+  PoolGradients.cpp
   Reductions.cpp
   ScalarRules.cpp
   SizeOperands.cpp

@@ -3,6 +3,7 @@
 #include "Conversion/StableHLOToPane/Passes.h"
 #include "Conversion/StableHLOToPane/SizeOperands.h"
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -23,11 +24,13 @@ struct ConvertStableHLOToPane
     if (failed(requireSupportedTypes(getOperation())) ||
         failed(stablehlo::scalarizeSizeOperands(getOperation())))
       return signalPassFailure();
+    stablehlo::rearrangePads(getOperation());
     RewritePatternSet patterns(&getContext());
     stablehlo::addElementwisePatterns(patterns);
     stablehlo::addMovementPatterns(patterns);
     stablehlo::addIndexingPatterns(patterns);
     stablehlo::addReductionPatterns(patterns);
+    stablehlo::addPoolGradientPatterns(patterns);
     stablehlo::addDynamicWindowPatterns(patterns);
     stablehlo::addControlFlowPatterns(patterns);
     stablehlo::addCheckPatterns(patterns);

@@ -12,12 +12,27 @@ void addElementwisePatterns(RewritePatternSet &patterns);
 void addMovementPatterns(RewritePatternSet &patterns);
 void addIndexingPatterns(RewritePatternSet &patterns);
 void addReductionPatterns(RewritePatternSet &patterns);
+void addPoolGradientPatterns(RewritePatternSet &patterns);
 void addDynamicWindowPatterns(RewritePatternSet &patterns);
 void addControlFlowPatterns(RewritePatternSet &patterns);
 void addCheckPatterns(RewritePatternSet &patterns);
 
 /// Runs a converted region over rank-0 tensors on scalars.
 Values applyRegion(CoreBuilder &b, Region &region, ValueRange scalars);
+
+/// Fills `region` with a block that takes two states of `types`.
+template <typename Yield>
+void buildScalarRegion(CoreBuilder &b, Region &region, TypeRange types,
+                       function_ref<Values(ValueRange)> body) {
+  OpBuilder::InsertionGuard guard(b);
+  Block *block = b.createBlock(&region);
+  for (Type type : llvm::concat<Type>(types, types))
+    block->addArgument(type, b.getLoc());
+  Yield::create(b, b.getLoc(), body(block->getArguments()));
+}
+
+/// Moves pads into windows and out of them, where that saves work later.
+void rearrangePads(Operation *root);
 
 /// The elements of a list that `scalarizeSizeOperands` has made.
 Sizes readSizes(Value list);

@@ -1,4 +1,4 @@
-// Converts reduce, reduce_window and select_and_scatter.
+// Converts reduce and reduce_window.
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/StableHLO/Ops.h"
@@ -39,16 +39,9 @@ Values buildWindow(CoreBuilder &b, Operation *op, ValueRange tensors,
     return results;
   }
   auto window = pane::ReduceWindowOp::create(b, elements, inputs, inits, axes);
-  {
-    OpBuilder::InsertionGuard guard(b);
-    Region &body = op->getRegion(0);
-    Block *reducer = b.createBlock(&window.getReducer());
-    for (BlockArgument argument : body.getArguments())
-      reducer->addArgument(getStorageType(getElementTypeOrSelf(argument)),
-                           argument.getLoc());
-    YieldOp::create(b, b.getLoc(),
-                    applyRegion(b, body, reducer->getArguments()));
-  }
+  buildScalarRegion<YieldOp>(
+      b, window.getReducer(), window.getInits().getTypes(),
+      [&](ValueRange pair) { return applyRegion(b, op->getRegion(0), pair); });
   for (auto [folded, element] : llvm::zip(window.getResults(), elements))
     results.push_back(sizes.size() == axes.size()
                           ? folded
@@ -81,113 +74,9 @@ static Values lowerReduce(CoreBuilder &b, ReduceOp op) {
   return buildWindow(b, op, op.getInputs(), op.getInits(), axes, kept);
 }
 
-/// The row-major number of `offsets` within a window.
-static Value numberOffsets(CoreBuilder &b, Type type, ArrayRef<WindowAxis> axes,
-                           ValueRange offsets) {
-  Index number(b, 0);
-  for (auto [axis, offset] : llvm::zip(axes, offsets))
-    number = number * axis.size + offset;
-  return b.make<arith::IndexCastOp>(type, number);
-}
-
-/// For each window, the number of the element that it selects, or -1 if it
-/// holds only padding.
-static Value chooseInWindows(CoreBuilder &b, SelectAndScatterOp op,
-                             ArrayRef<WindowAxis> axes) {
-  SizedType input = SizedType::of(op.getInput());
-  uint64_t count = 1;
-  SmallVector<int64_t> sizes;
-  for (const WindowAxis &axis : axes)
-    count = llvm::SaturatingMultiply<uint64_t>(count,
-                                               sizes.emplace_back(axis.size));
-  Type choice = b.getIntegerType(count <= INT32_MAX ? 32 : 64);
-
-  auto consider = [&](ValueRange window, ValueRange offsets, ValueRange best) {
-    Values inside, at;
-    for (auto [d, axis] : llvm::enumerate(axes)) {
-      Index position =
-          Index(b, window[d]) * axis.stride - axis.low + offsets[d];
-      at.push_back(position);
-      if (axis.low > 0 || axis.high > 0)
-        inside.push_back(position.isWithin(input.sizes[d]));
-    }
-    auto compete = [&] {
-      Value next = b.read(op.getInput(), at);
-      Value keeps = b.both(b.test(CoreBuilder::IntTest::sge, best[0], 0),
-                           applyRegion(b, op.getSelect(), {best[1], next})[0]);
-      return Values{
-          b.select(keeps, best[0], numberOffsets(b, choice, axes, offsets)),
-          b.select(keeps, best[1], next)};
-    };
-    return buildWhen(b, inside, compete, best);
-  };
-  return b.generate({getSizes(op.getSource()), choice}, [&](ValueRange window) {
-    Values none{b.constant(choice, -1), b.zero(getStorageType(input.element))};
-    return buildLoopNest(b, sizes, none,
-                         [&](ValueRange offsets, ValueRange best) {
-                           return consider(window, offsets, best);
-                         })[0];
-  });
-}
-
-/// Each element folds, in row-major order, the windows that chose it. So no
-/// two threads write one element, and the result is the same on every run.
-static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
-  SizedType type(getSizes(op.getInput()), op.getType().getElementType());
-  SmallVector<WindowAxis> axes = getWindowAxes(op);
-  Sizes windows = getSizes(op.getSource());
-  b.requireSameSizes(windows, getWindowCounts(op.getInput(), axes),
-                     "the source and the windows");
-  Value init = b.read(b.convert(op.getInit(), type.element));
-  if (llvm::is_contained(windows, Size(0)) || type.isAlwaysEmpty())
-    return b.fill(type, init);
-  Value source = b.convert(op.getSource(), type.element);
-  Value choices = chooseInWindows(b, op, axes);
-  auto overlaps = llvm::map_to_vector(axes, [](const WindowAxis &axis) {
-    return llvm::divideCeilSigned(axis.size, axis.stride);
-  });
-
-  auto visit = [&](ValueRange position, ValueRange steps, ValueRange sum) {
-    Values inside, window, offsets;
-    for (auto [d, axis] : llvm::enumerate(axes)) {
-      if (axis == WindowAxis()) {
-        window.push_back(position[d]);
-        offsets.push_back(Index(b, 0));
-        continue;
-      }
-      // A cropped position is negative, and so gets a negative offset.
-      Index padded = Index(b, position[d]) + axis.low;
-      Index last = axis.low < 0 ? Index(b, b.createOrFold<arith::DivSIOp>(
-                                               padded, Index(b, axis.stride)))
-                                : padded / axis.stride;
-      Index number = last - (overlaps[d] - 1) + steps[d];
-      Index offset = padded - number * axis.stride;
-      window.push_back(number);
-      offsets.push_back(offset);
-      inside.append({number.isWithin(windows[d]), offset.isWithin(axis.size)});
-    }
-    auto receive = [&] {
-      Value choice = b.read(choices, window);
-      Value chosen = b.test(CoreBuilder::IntTest::eq, choice,
-                            numberOffsets(b, choice.getType(), axes, offsets));
-      Value next =
-          applyRegion(b, op.getScatter(), {sum[0], b.read(source, window)})[0];
-      return Values{b.select(chosen, next, sum[0])};
-    };
-    return buildWhen(b, inside, receive, sum);
-  };
-  return b.generate(type, [&](ValueRange position) {
-    return buildLoopNest(b, overlaps, init,
-                         [&](ValueRange steps, ValueRange sum) {
-                           return visit(position, steps, sum);
-                         })[0];
-  });
-}
-
 void addReductionPatterns(RewritePatternSet &patterns) {
   addLowering(patterns, lowerReduceWindow);
   addLowering(patterns, lowerReduce);
-  addLowering(patterns, lowerSelectAndScatter);
 }
 
 } // namespace mlir::pane::stablehlo

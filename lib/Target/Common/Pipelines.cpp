@@ -61,7 +61,10 @@ void pane::buildSchedulePipeline(OpPassManager &pm, const Chip &chip,
   if (from == Form::Scheduled)
     return pm.addPass(createTileWindows());
   pm.addPass(createKeepExact());
+  pm.addPass(createFoldConcatenations());
   pm.addPass(createCanonicalizeOps());
+  pm.addPass(createShrinkUpdates());
+  pm.addPass(createMergeWindows());
   pm.addPass(createSeparateWindows({windowMethod.str()}));
   pm.addPass(createPaneToLinalg());
   pm.addPass(createFuseMaps());

@@ -12,6 +12,9 @@ inline bool hasStaticSize(Value buffer) {
   return cast<MemRefType>(buffer.getType()).hasStaticShape();
 }
 
+/// Whether `kernel::buildSize` can tell.
+bool hasKnownSize(Value buffer);
+
 Index buildBytes(ImplicitLocOpBuilder &b, Value buffer);
 
 /// Whether `function` is the `kernel.shapes` of another, and so stays on the

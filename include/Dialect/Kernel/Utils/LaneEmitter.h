@@ -3,23 +3,32 @@
 #ifndef PANE_DIALECT_KERNEL_UTILS_LANEEMITTER_H
 #define PANE_DIALECT_KERNEL_UTILS_LANEEMITTER_H
 
-#include "Utils/Builders.h"
+#include "Dialect/Kernel/Utils/LaneIndices.h"
 
 namespace mlir::pane {
+
+/// What lanes may do when they disagree at a branch or an index.
+struct Divergence {
+  /// They take all the ways and blend the results. A lane may then load an
+  /// element that it does not need, but never one outside the buffer.
+  bool blends = false;
+  /// The bytes of the narrowest element that has a masked load.
+  int64_t narrowestMasked = std::numeric_limits<int64_t>::max();
+};
 
 /// Emits vector code for scalar ops, at the builder's position. A value that
 /// was neither bound nor emitted is the same in all lanes and is used as it is.
 ///
 /// An index that differs between lanes by constants stays a scalar, so that
 /// accesses through it become `vector.load` and `vector.store`, with shuffles
-/// for small strides. Other accesses go lane by lane, as does control flow
-/// whenever the lanes disagree.
+/// for small strides. A condition on such an index is tested once for all
+/// lanes, so only the vectors at an edge pay for it. Other accesses go lane by
+/// lane, as does a branch that stores or loops.
 class LaneEmitter {
 public:
-  /// With `hasMasks`, a branch that only loads a run of elements stays a
-  /// vector.
-  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes, bool hasMasks = false)
-      : b(b), lanes(lanes), hasMasks(hasMasks) {}
+  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes,
+              Divergence divergence = {})
+      : b(b), lanes(lanes), divergence(divergence), indices(b, lanes) {}
 
   void bindUniform(Value scalar, Value value);
   /// Lane `i` of `scalar` is `base + offsets[i]`.
@@ -36,36 +45,43 @@ public:
   Values getVectors(ValueRange scalars);
 
 private:
-  /// What a scalar is in the lanes: `base + offsets` or else `vector`.
+  /// What a scalar is in the lanes. One of these is set.
   struct Lanes {
-    Value base;
-    /// Empty if all lanes are equal.
-    SmallVector<int64_t, 0> offsets = {};
-    Value vector = nullptr;
-    /// For a condition, scalar tests that imply it in all lanes or in none.
-    Value all = nullptr;
-    Value none = nullptr;
-
-    bool isUniform() const { return base && offsets.empty(); }
+    Value uniform = nullptr, vector = nullptr;
+    Pieces pieces = {};
+    std::optional<Mask> mask = std::nullopt;
   };
 
   Lanes lookup(Value scalar) const;
-  Type widen(Type type) const;
+  /// Null or empty, unless `scalar` has that form.
+  std::optional<Ramp> findRamp(Value scalar) const;
+  Pieces findPieces(Value scalar) const;
+  std::optional<Mask> findMask(Value scalar) const;
+  bool bindPieces(Value scalar, Pieces pieces);
+
+  VectorType widen(Type type) const { return VectorType::get(lanes, type); }
   Value getLane(Value scalar, OpFoldResult lane);
-  bool emitLinear(Operation *op);
+  Value blendRamps(const Pieces &pieces, Type element);
+  Pieces computeIndex(Operation *op);
+  bool emitCondition(Operation *op);
   bool emitIndexCast(Operation *op);
   void emitElementwise(Operation *op);
-  void summarizeCondition(Operation *op);
   Value emitLoad(Value buffer, Value index);
+  Value emitRampLoad(Value buffer, const Ramp &address, bool mayLeave);
+  Value emitPiecewiseLoad(Value buffer, const Pieces &pieces);
   void emitStore(Value value, Value buffer, Value index);
+  Operation *emitInterleavedStores(Operation *first);
   Values emitIf(Operation *op);
-  Values emitDivergentIf(Operation *op);
+  Values emitBothSides(Operation *op);
   Values emitFor(Operation *op);
   Values emitLaneByLane(Operation *op);
 
   ImplicitLocOpBuilder &b;
   int64_t lanes;
-  bool hasMasks;
+  Divergence divergence;
+  LaneIndices indices;
+  /// Whether the code that is being emitted also runs in lanes that skip it.
+  bool isSpeculating = false;
   DenseMap<Value, Lanes> known;
 };
 

@@ -18,6 +18,8 @@ kernel::ParallelOp collapseLoops(kernel::ParallelOp loop);
 void replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Value begin,
                    ValueRange state);
 void replaceByLoop(kernel::FoldOp fold);
+/// The same, with each rounding of the left fold.
+void replaceByLeftFold(kernel::FoldOp fold);
 
 } // namespace mlir::pane
 

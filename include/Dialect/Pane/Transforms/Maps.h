@@ -12,6 +12,10 @@ namespace mlir::pane {
 /// access. Short reductions are unrolled, and reads go through pads and slices.
 LogicalResult lowerToMaps(Operation *root);
 
+/// Whether `op` is a map that has only operands of its own shape, and reads
+/// those at its own position.
+bool isElementwiseMap(Operation *op);
+
 /// Whether only branches and loops lie between `op` and its function.
 bool isInHostCode(Operation *op);
 

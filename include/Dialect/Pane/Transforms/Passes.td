@@ -27,6 +27,43 @@ def CanonicalizeOps : Pass<"pane-canonicalize-ops"> {
   let dependentDialects = ["::mlir::pane::PaneDialect"];
 }
 
+def FoldConcatenations : Pass<"pane-fold-concatenations"> {
+  let summary = "Turns a concatenation of parts of one tensor into one read";
+  let description = [{
+    Reflected, wrapped and repeated borders are written so, and so is a roll.
+    The map that takes their place fuses into its readers, and costs no copy.
+
+    ```text
+    concatenate(reverse(x[1:3]), x)  ->  map i: x[i < 2 ? 2 - i : i - 2]
+    ```
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def ShrinkUpdates : Pass<"pane-shrink-updates"> {
+  let summary = "Makes a loop's step cost what it changes";
+  let description = [{
+    A batched loop masks its updates, and a gradient adds them. Both are done on
+    the updated part alone. The second needs an `x` that is known to hold no -0.
+
+    ```text
+    select(p, update(x, u), x)  ->  update(x, select(part of p, u, part of x))
+    x + update(zeros, u)        ->  update(x, part of x + u)
+    ```
+
+    What reads a tensor moves before its update, which then needs no copy.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect"];
+}
+
+def MergeWindows : Pass<"pane-merge-windows"> {
+  let summary = "Makes one window of tuples from windows over the same data";
+  let description = [{
+    Their sizes, strides and padding must be equal, and their reducers
+    recognised. A sum of `x` and one of `x * x` then take one pass.
+  }];
+}
+
 def FuseMaps : Pass<"pane-fuse-maps"> {
   let summary = "Computes the elements of a linalg.generic where they are read";
   let description = [{
@@ -34,7 +71,7 @@ def FuseMaps : Pass<"pane-fuse-maps"> {
     unrolled. A map fuses if that repeats no work, or if it is cheap. It does not
     fuse past an update of a tensor that it reads, which would cost a copy. So that
     compile time stays linear, a kernel takes in about 512 ops, 256 operands and 8
-    levels of branches at most.
+    levels of branches at most. The maps that read one window's results become one.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect",
     "::mlir::scf::SCFDialect", "::mlir::complex::ComplexDialect",

@@ -5,6 +5,7 @@
 
 include "Dialect/Schedule/IR/ScheduleAttrs.td"
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 class Schedule_Op<string mnemonic, list<Trait> traits = []>
@@ -86,11 +87,71 @@ def Schedule_WindowOp : Schedule_Op<"window",
   let hasRegionVerifier = 1;
 }
 
+def Schedule_ScatterOp : Schedule_Op<"scatter",
+    [RecursiveMemoryEffects, SingleBlock, DestinationStyleOpInterface,
+     AllTypesMatch<["dest", "result"]>]> {
+  let summary = "Sends each window's value to the element that it chose";
+  let description = [{
+    This is the second half of a max pool's gradient. There is a value and a
+    choice for each window over `dest`. Windows go in row-major order, and the
+    region combines the chosen element with the value.
+
+    A choice is the row-major offset of an element of its window, among the
+    dimensions from the first in which a window does anything. A negative one
+    drops the value. Any other gives a result that is not defined.
+
+    With a `tile`, a GPU's block takes that many elements of the result. A CPU's
+    task takes the tile's size in that first dimension, and all of the later ones.
+    Without a tile it becomes a map.
+
+    ```mlir
+    func.func @unpool(%g: tensor<8x4xf32>, %at: tensor<8x4xi32>, %zeros: tensor<8x9xf32>)
+        -> tensor<8x9xf32> {
+      %dx = sched.scatter %g at %at into %zeros window [1, 3] strides [1, 2] tile [1, 9]
+          : tensor<8x4xf32>, tensor<8x4xi32> into tensor<8x9xf32> {
+      ^bb0(%so_far: f32, %next: f32):
+        %sum = arith.addf %so_far, %next : f32
+        sched.yield %sum : f32
+      }
+      return %dx : tensor<8x9xf32>
+    }
+    ```
+  }];
+  let arguments = (ins RankedTensorOf<[Schedule_State]>:$source,
+                       RankedTensorOf<[I32, I64]>:$choices,
+                       RankedTensorOf<[Schedule_State]>:$dest,
+                       DenseI64ArrayAttr:$window_dimensions,
+                       OptionalAttr<DenseI64ArrayAttr>:$window_strides,
+                       OptionalAttr<I64ElementsAttr>:$padding,
+                       OptionalAttr<DenseI64ArrayAttr>:$tile);
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region SizedRegion<1>:$combiner);
+  let assemblyFormat = [{
+    $source `at` $choices `into` $dest `window` $window_dimensions
+    (`strides` $window_strides^)? (`padding` custom<Padding>($padding)^)?
+    (`tile` $tile^)? attr-dict `:` type($source) `,` type($choices) `into` type($dest)
+    $combiner
+  }];
+  let builders = [
+    // Leaves the region empty.
+    OpBuilder<(ins "Value":$source, "Value":$choices, "Value":$dest,
+                   "ArrayRef<WindowAxis>":$axes)>
+  ];
+  let extraClassDeclaration = [{
+    SmallVector<WindowAxis> getAxes();
+    /// The first dimension in which a window does anything, or else the rank.
+    size_t getFirstAxis();
+    MutableOperandRange getDpsInitsMutable() { return getDestMutable(); }
+  }];
+  let hasVerifier = 1;
+  let hasRegionVerifier = 1;
+}
+
 def Schedule_YieldOp : Schedule_Op<"yield",
-    [Pure, Terminator, HasParent<"WindowOp">]> {
+    [Pure, Terminator, ParentOneOf<["WindowOp", "ScatterOp"]>]> {
   let summary = "Gives a reducer's next state";
   let description = [{
-    Ends the region of a `sched.window`, which has an example.
+    Ends the region of a `sched.window` or `sched.scatter`, which have examples.
   }];
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";

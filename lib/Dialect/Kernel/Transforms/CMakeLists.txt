@@ -10,5 +10,7 @@ pane_add_library(PaneKernelTransforms
   Legalize/NarrowFloats.cpp
   Vectorize/CacheHints.cpp
   Vectorize/FoldLanes.cpp
+  Vectorize/MapLanes.cpp
+  Vectorize/Transposes.cpp
   Vectorize/VectorizeKernels.cpp
   LINKS PaneKernelUtils PaneScheduleIR)

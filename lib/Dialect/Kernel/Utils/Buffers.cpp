@@ -11,6 +11,14 @@
 using namespace mlir;
 using namespace mlir::pane;
 
+bool pane::hasKnownSize(Value buffer) {
+  Operation *owner = buffer.getParentBlock()->getParentOp();
+  return hasStaticSize(buffer) ||
+         isa_and_present<memref::AllocOp, memref::ViewOp>(
+             buffer.getDefiningOp()) ||
+         (isa<BlockArgument>(buffer) && owner->hasAttr(kernel::attrs::shapes));
+}
+
 Index pane::buildBytes(ImplicitLocOpBuilder &b, Value buffer) {
   return Index(b, kernel::buildSize(b, buffer)) *
          getElementBytes(getElementTypeOrSelf(buffer));

@@ -3,7 +3,9 @@
 pane_add_library(PaneKernelUtils
   Buffers.cpp
   Form.cpp
+  LaneAccesses.cpp
   LaneEmitter.cpp
+  LaneIndices.cpp
   Loops.cpp
   Outline.cpp
   LINKS PaneAnalysis PaneKernelIR)

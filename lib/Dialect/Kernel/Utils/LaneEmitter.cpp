@@ -2,43 +2,74 @@
 
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Analysis/LinearForm.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
+#include "Dialect/Kernel/Utils/LaneAccesses.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
-/// A load may cover this many times the elements that it needs.
-static constexpr int64_t maxLoadWaste = 4;
-
-static bool isConsecutive(ArrayRef<int64_t> offsets, int64_t step = 1) {
-  return llvm::all_of(llvm::enumerate(offsets), [&](auto lane) {
-    return lane.value() == offsets[0] + step * int64_t(lane.index());
-  });
-}
+/// Beyond these, an index or a condition becomes a plain vector, since each
+/// use builds all its parts again.
+static constexpr size_t mostPieces = 9;
+static constexpr unsigned largestMask = 64;
 
 LaneEmitter::Lanes LaneEmitter::lookup(Value scalar) const {
   auto found = known.find(scalar);
   return found == known.end() ? Lanes{scalar} : found->second;
 }
 
-Type LaneEmitter::widen(Type type) const {
-  return VectorType::get(lanes, type);
+std::optional<Ramp> LaneEmitter::findRamp(Value scalar) const {
+  Lanes value = lookup(scalar);
+  return value.pieces.size() == 1 ? std::optional(value.pieces[0].ramp)
+                                  : std::nullopt;
+}
+
+Pieces LaneEmitter::findPieces(Value scalar) const {
+  Lanes value = lookup(scalar);
+  return value.uniform && scalar.getType().isIndex()
+             ? indices.getUniform(value.uniform)
+             : value.pieces;
+}
+
+std::optional<Mask> LaneEmitter::findMask(Value scalar) const {
+  Lanes value = lookup(scalar);
+  return value.uniform && scalar.getType().isInteger(1)
+             ? indices.getMask(value.uniform)
+             : value.mask;
 }
 
 void LaneEmitter::bindUniform(Value scalar, Value value) {
   known[scalar] = {value};
 }
 
+bool LaneEmitter::bindPieces(Value scalar, Pieces pieces) {
+  if (pieces.empty() || pieces.size() > (divergence.blends ? mostPieces : 1) ||
+      llvm::any_of(pieces, [](const Piece &piece) {
+        return piece.where.size > largestMask;
+      }))
+    return false;
+  const Ramp &ramp = pieces[0].ramp;
+  if (pieces.size() > 1)
+    known[scalar] = {.pieces = std::move(pieces)};
+  else if (ramp.isUniform())
+    bindUniform(scalar, Index(b, ramp.base) + ramp.offsets.front());
+  else
+    known[scalar] = {.pieces = indices.getPieces(ramp)};
+  return true;
+}
+
 void LaneEmitter::bindAffine(Value scalar, Value base,
                              ArrayRef<int64_t> offsets) {
-  if (llvm::all_equal(offsets))
-    return bindUniform(scalar, Index(b, base) + offsets.front());
-  known[scalar] = {base, llvm::to_vector<0>(offsets)};
+  bindPieces(scalar, indices.getPieces({base, llvm::to_vector<0>(offsets)}));
 }
 
 void LaneEmitter::bindConsecutive(Value scalar, Value base) {
@@ -50,66 +81,120 @@ void LaneEmitter::bindVectors(ValueRange scalars, ValueRange vectors) {
     known[scalar] = {.vector = vector};
 }
 
-/// `base + offsets` as a vector of the type of `base`.
-static Value spread(ImplicitLocOpBuilder &b, VectorType type, Value base,
-                    ArrayRef<int64_t> offsets) {
-  Value vector = b.createOrFold<vector::BroadcastOp>(type, base);
-  if (offsets.empty())
-    return vector;
-  unsigned width =
-      base.getType().isIndex() ? 64 : base.getType().getIntOrFloatBitWidth();
-  auto steps = llvm::map_to_vector(offsets, [&](int64_t offset) {
-    return APInt(width, offset, /*isSigned=*/true, /*implicitTrunc=*/true);
-  });
-  return arith::AddIOp::create(
-      b, vector,
-      arith::ConstantOp::create(b, DenseElementsAttr::get(type, steps)));
+Value LaneEmitter::blendRamps(const Pieces &pieces, Type element) {
+  return indices.blend(pieces,
+                       llvm::map_to_vector(pieces, [&](const Piece &piece) {
+                         return piece.ramp.build(b, element);
+                       }));
 }
 
 Value LaneEmitter::getVector(Value scalar) {
   Lanes value = lookup(scalar);
+  if (value.uniform)
+    return b.createOrFold<vector::BroadcastOp>(widen(scalar.getType()),
+                                               value.uniform);
+  if (value.mask)
+    return value.mask->build();
   return value.vector ? value.vector
-                      : spread(b, cast<VectorType>(widen(scalar.getType())),
-                               value.base, value.offsets);
+                      : blendRamps(value.pieces, scalar.getType());
 }
 
 Values LaneEmitter::getVectors(ValueRange scalars) {
   return llvm::map_to_vector(scalars, [&](Value v) { return getVector(v); });
 }
 
+static Value getLaneOf(ImplicitLocOpBuilder &b, const Ramp &ramp,
+                       OpFoldResult lane) {
+  Index base(b, ramp.base);
+  if (std::optional<int64_t> constant = getConstantIntValue(lane))
+    return base + ramp.offsets[*constant];
+  if (int64_t step = ramp.offsets[1] - ramp.offsets[0]; ramp.hasStep(step))
+    return base + ramp.offsets[0] + Index(b, cast<Value>(lane)) * step;
+  return vector::ExtractOp::create(b, ramp.build(b, b.getIndexType()), lane);
+}
+
 Value LaneEmitter::getLane(Value scalar, OpFoldResult lane) {
-  Lanes value = lookup(scalar);
-  if (value.isUniform())
-    return value.base;
-  if (value.base) {
-    Index base(b, value.base);
-    if (std::optional<int64_t> constant = getConstantIntValue(lane))
-      return base + value.offsets[*constant];
-    int64_t step = value.offsets[1] - value.offsets[0];
-    if (isConsecutive(value.offsets, step))
-      return base + value.offsets[0] + Index(b, cast<Value>(lane)) * step;
-  }
+  if (Value uniform = lookup(scalar).uniform)
+    return uniform;
+  if (std::optional<Ramp> ramp = findRamp(scalar))
+    return getLaneOf(b, *ramp, lane);
   return vector::ExtractOp::create(b, getVector(scalar), lane);
 }
 
-bool LaneEmitter::emitLinear(Operation *op) {
+/// Whether `index` is made of counters and of other terms that cannot be.
+static bool cannotBeNegative(Value index, int depth = 0) {
+  constexpr int maxDepth = 4;
+  auto isKnown = [&](Value term) { return cannotBeNegative(term, depth + 1); };
+  LinearForm form = LinearForm::of(index);
+  return depth < maxDepth && form.constant >= 0 &&
+         llvm::all_of(
+             form.terms,
+             [&](auto &entry) {
+               auto [term, factor] = entry;
+               Operation *op = term.getDefiningOp();
+               if (factor < 0)
+                 return false;
+               if (!op)
+                 return isa<kernel::ParallelOp, kernel::FoldOp>(
+                     term.getParentBlock()->getParentOp());
+               if (isa<arith::MaxSIOp>(op))
+                 return llvm::any_of(op->getOperands(), isKnown);
+               return isa<arith::DivUIOp, arith::RemUIOp, arith::MinSIOp>(op) &&
+                      llvm::all_of(op->getOperands(), isKnown);
+             });
+}
+
+/// The pieces of the index that `op` gives, if it has any.
+Pieces LaneEmitter::computeIndex(Operation *op) {
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex() ||
+      op->getNumOperands() < 2 || op->getNumRegions() != 0)
+    return {};
   auto summands = getSummands(op);
-  if (summands.empty() || llvm::any_of(op->getOperands(), [&](Value operand) {
-        return !lookup(operand).base;
-      }))
-    return false;
-  SmallVector<int64_t> offsets(lanes);
-  for (auto [summand, factor] : summands)
-    for (auto [sum, offset] : llvm::zip(offsets, lookup(summand).offsets))
-      sum += static_cast<uint64_t>(offset) * factor;
-  Index base(b, lookup(summands[0].first).base);
   if (summands.size() == 1)
-    base = base * summands[0].second;
-  else if (Value right = lookup(summands[1].first).base; summands[1].second > 0)
-    base = base + right;
-  else
-    base = base - right;
-  bindAffine(op->getResult(0), base, offsets);
+    return indices.multiply(findPieces(summands[0].first), summands[0].second);
+  ValueRange pair = op->getOperands().take_back(2);
+  Pieces x = findPieces(pair[0]), y = findPieces(pair[1]);
+  if (x.empty() || y.empty() || x.size() * y.size() > mostPieces)
+    return {};
+  if (summands.size() == 2)
+    return indices.add(x, y, isa<arith::SubIOp>(op));
+  if (int64_t divisor = getConstantIntValue(pair[1]).value_or(0);
+      isa<arith::DivUIOp, arith::RemUIOp>(op) && divisor > 0 &&
+      cannotBeNegative(pair[0]))
+    return indices.divide(x, divisor, isa<arith::RemUIOp>(op));
+
+  std::optional<Mask> takesFirst;
+  if (isa<arith::SelectOp>(op))
+    takesFirst = findMask(op->getOperand(0));
+  else if (isa<arith::MinSIOp, arith::MaxSIOp>(op))
+    // A tie goes to the ramp, so that a vector which starts there stays whole.
+    takesFirst =
+        indices.compare(isa<arith::MinSIOp>(op) ? arith::CmpIPredicate::sle
+                                                : arith::CmpIPredicate::sge,
+                        x, y);
+  return takesFirst ? indices.select(*takesFirst, x, y) : Pieces();
+}
+
+bool LaneEmitter::emitCondition(Operation *op) {
+  if (!isa<arith::CmpIOp, arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op))
+    return false;
+  Value left = op->getOperand(0), right = op->getOperand(1);
+  std::optional<Mask> mask;
+  if (auto test = dyn_cast<arith::CmpIOp>(op)) {
+    mask = indices.compare(test.getPredicate(), findPieces(left),
+                           findPieces(right));
+  } else if (auto x = findMask(left), y = findMask(right); x && y) {
+    if (isa<arith::AndIOp>(op))
+      mask = indices.both(*x, *y);
+    else if (isa<arith::OrIOp>(op))
+      mask = indices.either(*x, *y);
+    else if (matchPattern(right, m_One()))
+      mask = indices.invert(*x);
+  }
+  if (!mask || mask->size > largestMask)
+    return false;
+  known[op->getResult(0)] =
+      mask->isUniform ? Lanes{mask->all} : Lanes{.mask = mask};
   return true;
 }
 
@@ -119,137 +204,150 @@ bool LaneEmitter::emitIndexCast(Operation *op) {
       isa<arith::TruncIOp>(op) ? op->getOperand(0).getDefiningOp() : op;
   if (!isa_and_present<arith::IndexCastOp, arith::IndexCastUIOp>(conversion))
     return false;
-  Lanes index = lookup(conversion->getOperand(0));
+  Pieces pieces = lookup(conversion->getOperand(0)).pieces;
   Type type = op->getResult(0).getType();
-  if (index.offsets.empty() || type.getIntOrFloatBitWidth() > 64)
+  if (pieces.empty() || type.getIntOrFloatBitWidth() > 64)
     return false;
-  Value base = arith::IndexCastOp::create(b, b.getI64Type(), index.base);
-  if (type != base.getType())
-    base = arith::TruncIOp::create(b, type, base);
-  bindVectors(op->getResult(0),
-              spread(b, cast<VectorType>(widen(type)), base, index.offsets));
+  bindVectors(op->getResult(0), blendRamps(pieces, type));
   return true;
 }
 
 void LaneEmitter::emitElementwise(Operation *op) {
   Values operands = getVectors(op->getOperands());
   if (auto select = dyn_cast<arith::SelectOp>(op))
-    if (Lanes condition = lookup(select.getCondition()); condition.isUniform())
-      operands[0] = condition.base;
-  auto types = llvm::map_to_vector(op->getResultTypes(),
-                                   [&](Type type) { return widen(type); });
+    if (Value condition = lookup(select.getCondition()).uniform)
+      operands[0] = condition;
+  auto types = llvm::map_to_vector(
+      op->getResultTypes(), [&](Type type) -> Type { return widen(type); });
   bindVectors(op->getResults(),
               b.create(op->getLoc(), op->getName().getIdentifier(), operands,
                        types, op->getAttrs())
                   ->getResults());
 }
 
-/// A bounds check is decided by the two extreme lanes.
-void LaneEmitter::summarizeCondition(Operation *op) {
-  if (!isa<arith::CmpIOp, arith::AndIOp>(op) ||
-      !op->getResult(0).getType().isInteger(1))
-    return;
-  Lanes x = lookup(op->getOperand(0)), y = lookup(op->getOperand(1));
-  Value isTrue = arith::ConstantOp::create(b, b.getBoolAttr(true));
-  Lanes &result = known[op->getResult(0)];
-  if (isa<arith::AndIOp>(op)) {
-    for (Lanes *side : {&x, &y})
-      if (side->isUniform()) {
-        side->all = side->base;
-        side->none = arith::XOrIOp::create(b, side->base, isTrue);
-      }
-    if (x.all && y.all) {
-      result.all = arith::AndIOp::create(b, x.all, y.all);
-      result.none = arith::OrIOp::create(b, x.none, y.none);
-    }
-    return;
-  }
-  using enum arith::CmpIPredicate;
-  arith::CmpIPredicate predicate = cast<arith::CmpIOp>(op).getPredicate();
-  if (!x.base || !y.isUniform() ||
-      !llvm::is_contained({slt, sle, sgt, sge, ult}, predicate))
-    return;
-  if (predicate == ult) {
-    // The limit is a size, unless its sign bit is set.
-    Index first = Index(b, x.base) + *llvm::min_element(x.offsets);
-    Index last = Index(b, x.base) + *llvm::max_element(x.offsets);
-    Value isSize =
-        buildAll(b, {Index(b, y.base).isAtLeast(0), last.isAtLeast(first)});
-    result.all =
-        buildAll(b, {isSize, first.isAtLeast(0), last.isBelow(y.base)});
-    result.none =
-        buildAll(b, {isSize, b.createOrFold<arith::OrIOp>(
-                                 last.isBelow(0), first.isAtLeast(y.base))});
-    return;
-  }
-  auto holdsAt = [&](int64_t offset) -> Value {
-    return arith::CmpIOp::create(b, predicate, Index(b, x.base) + offset,
-                                 y.base);
+/// A load of each lane. With `mayLeave`, they need not be inside the buffer.
+static Value gather(ImplicitLocOpBuilder &b, VectorType type, Value buffer,
+                    bool mayLeave, function_ref<Value(OpFoldResult)> getIndex) {
+  if (mayLeave)
+    return buildEachLane(b, type, [&](Index lane) {
+      return loadIfInside(b, buffer, Index(b, getIndex(Value(lane))));
+    });
+  Values elements;
+  for (int64_t lane : llvm::seq(type.getNumElements()))
+    elements.push_back(
+        memref::LoadOp::create(b, buffer, getIndex(b.getIndexAttr(lane))));
+  return vector::FromElementsOp::create(b, type, elements);
+}
+
+Value LaneEmitter::emitRampLoad(Value buffer, const Ramp &address,
+                                bool mayLeave) {
+  Type element = getElementTypeOrSelf(buffer);
+  auto loadSpan = [&](Index start, int64_t count) -> Value {
+    auto type = VectorType::get(count, element);
+    if (!mayLeave)
+      return vector::LoadOp::create(b, type, buffer, Value(start));
+    if (count == 1)
+      return vector::BroadcastOp::create(b, type,
+                                         loadIfInside(b, buffer, start));
+    return loadSpanIfInside(b, buffer, start, count,
+                            getElementBytes(element) >=
+                                divergence.narrowestMasked);
   };
-  Value hardest = holdsAt(*llvm::max_element(x.offsets));
-  Value easiest = holdsAt(*llvm::min_element(x.offsets));
-  if (predicate == sgt || predicate == sge)
-    std::swap(hardest, easiest);
-  result.all = hardest;
-  result.none = arith::XOrIOp::create(b, easiest, isTrue);
+  if (Value loaded = loadRamp(b, address, loadSpan))
+    return loaded;
+  return gather(b, widen(element), buffer, mayLeave,
+                [&](OpFoldResult lane) { return getLaneOf(b, address, lane); });
+}
+
+/// A vector that lies in one forward piece loads only that. Others blend all.
+Value LaneEmitter::emitPiecewiseLoad(Value buffer, const Pieces &pieces) {
+  bool isUniform = llvm::all_of(
+      pieces, [](const Piece &piece) { return piece.where.isUniform; });
+  auto tryFrom = [&](auto &tryFrom, size_t next) -> Values {
+    if (next == pieces.size())
+      return {indices.blend(
+          pieces, llvm::map_to_vector(pieces, [&](const Piece &piece) {
+            return emitRampLoad(buffer, piece.ramp, /*mayLeave=*/true);
+          }))};
+    const Piece &piece = pieces[next];
+    auto load = [&] {
+      return Values{emitRampLoad(buffer, piece.ramp, isSpeculating)};
+    };
+    auto goOn = [&] { return tryFrom(tryFrom, next + 1); };
+    if (isUniform && next + 1 == pieces.size())
+      return load();
+    bool isForward =
+        llvm::is_sorted(piece.ramp.offsets) && !piece.ramp.isUniform();
+    return isUniform || (isForward && !isSpeculating)
+               ? buildIf(b, piece.where.all, load, goOn)
+               : goOn();
+  };
+  return tryFrom(tryFrom, 0)[0];
 }
 
 Value LaneEmitter::emitLoad(Value buffer, Value index) {
-  Type element = cast<MemRefType>(buffer.getType()).getElementType();
-  Lanes address = lookup(index);
-  int64_t first = 0, range = std::numeric_limits<int64_t>::max();
-  if (address.base) {
-    first = *llvm::min_element(address.offsets);
-    range = *llvm::max_element(address.offsets) - first + 1;
-  }
-  if (range > maxLoadWaste * lanes) {
-    Values elements;
-    for (int64_t lane : llvm::seq(lanes))
-      elements.push_back(memref::LoadOp::create(
-          b, buffer, getLane(index, b.getIndexAttr(lane))));
-    return vector::FromElementsOp::create(b, widen(element), elements);
-  }
-
-  // The last piece moves back, so that no load passes the last lane's element.
-  int64_t width = std::min(lanes, range);
-  Value gathered;
-  SmallVector<int64_t> mask(lanes, 0);
-  for (int64_t next = 0; next < range; next += width) {
-    int64_t start = first + std::min(next, range - width);
-    Value piece =
-        vector::LoadOp::create(b, VectorType::get(width, element), buffer,
-                               Value(Index(b, address.base) + start));
-    int64_t shift = gathered ? lanes : 0;
-    for (auto [source, offset] : llvm::zip_equal(mask, address.offsets))
-      if (offset >= first + next && offset < start + width)
-        source = shift + offset - start;
-    if (gathered || width == range) {
-      gathered = b.createOrFold<vector::ShuffleOp>(gathered ? gathered : piece,
-                                                   piece, mask);
-      mask = llvm::to_vector(llvm::seq(lanes));
-    } else {
-      gathered = piece;
-    }
-  }
-  return gathered;
+  Pieces pieces = findPieces(index);
+  if (pieces.size() == 1)
+    return emitRampLoad(buffer, pieces[0].ramp, isSpeculating);
+  if (!pieces.empty() && hasKnownSize(buffer))
+    return emitPiecewiseLoad(buffer, pieces);
+  Value addresses = getVector(index);
+  return gather(b, widen(getElementTypeOrSelf(buffer)), buffer, isSpeculating,
+                [&](OpFoldResult lane) -> Value {
+                  return vector::ExtractOp::create(b, addresses, lane);
+                });
 }
 
 void LaneEmitter::emitStore(Value value, Value buffer, Value index) {
-  Lanes address = lookup(index);
-  bool forward = isConsecutive(address.offsets);
-  if (!address.offsets.empty() &&
-      (forward || isConsecutive(address.offsets, -1))) {
-    Value vector = getVector(value);
-    if (!forward)
-      vector = vector::ShuffleOp::create(
-          b, vector, vector, llvm::to_vector(llvm::reverse(llvm::seq(lanes))));
-    Value start = Index(b, address.base) + *llvm::min_element(address.offsets);
-    vector::StoreOp::create(b, vector, buffer, start);
+  if (std::optional<Ramp> address = findRamp(index);
+      address && succeeded(storeRamp(b, getVector(value), buffer, *address)))
     return;
-  }
   for (int64_t lane : llvm::seq(lanes))
     memref::StoreOp::create(b, getLane(value, b.getIndexAttr(lane)), buffer,
                             getLane(index, b.getIndexAttr(lane)));
+}
+
+/// Emits `first` and the next store as one, if they fill each other's gaps, as
+/// the parts of complex numbers do. Gives the last op that it has emitted.
+Operation *LaneEmitter::emitInterleavedStores(Operation *first) {
+  auto even = dyn_cast<memref::StoreOp>(first);
+  std::optional<Ramp> address =
+      even ? findRamp(even.getIndices().front()) : std::nullopt;
+  if (!address || address->hasStep(1))
+    return nullptr;
+  Operation *next = first->getNextNode();
+  while (isPure(next) && next->getNextNode() && next->getNumRegions() == 0)
+    next = next->getNextNode();
+  auto odd = dyn_cast<memref::StoreOp>(next);
+  if (!odd || odd.getMemRef() != even.getMemRef())
+    return nullptr;
+  LinearForm distance = LinearForm::of(odd.getIndices().front());
+  distance.add(even.getIndices().front(), -1);
+  if (distance.constant != 1 ||
+      llvm::any_of(distance.terms, [](auto &term) { return term.second != 0; }))
+    return nullptr;
+
+  for (Operation *op = first->getNextNode(); op != next; op = op->getNextNode())
+    emit(op);
+  for (int64_t lane : llvm::seq(lanes))
+    address->offsets.push_back(address->offsets[lane] + 1);
+  Value both = concatenate(b, getVectors({even.getValue(), odd.getValue()}));
+  if (failed(storeRamp(b, both, lookup(even.getMemRef()).uniform, *address))) {
+    emit(even);
+    emit(odd);
+  }
+  return odd;
+}
+
+/// Whether `branch` may also run in the lanes that would skip it.
+static bool canSpeculate(Operation *branch) {
+  WalkResult walk = branch->walk([](Operation *op) {
+    if (auto load = dyn_cast<memref::LoadOp>(op))
+      return WalkResult(success(hasKnownSize(load.getMemRef())));
+    return WalkResult(success(isa<scf::IfOp, scf::YieldOp>(op) ||
+                              (op->getNumRegions() == 0 && isPure(op))));
+  });
+  return branch->getNumResults() != 0 && !walk.wasInterrupted();
 }
 
 Values LaneEmitter::emitIf(Operation *op) {
@@ -258,67 +356,36 @@ Values LaneEmitter::emitIf(Operation *op) {
   auto otherwise = [&] {
     return branch.elseBlock() ? emit(*branch.elseBlock()) : Values();
   };
+  auto disagree = [&] {
+    return divergence.blends && canSpeculate(op) ? emitBothSides(op)
+                                                 : emitLaneByLane(op);
+  };
   Lanes condition = lookup(branch.getCondition());
-  if (condition.isUniform())
-    return buildIf(b, condition.base, then, otherwise);
-  if (!condition.all)
-    return emitLaneByLane(op);
-  return buildIf(b, condition.all, then, [&] {
-    return buildIf(b, condition.none, otherwise,
-                   [&] { return emitDivergentIf(op); });
+  if (condition.uniform)
+    return buildIf(b, condition.uniform, then, otherwise);
+  if (!condition.mask || isSpeculating)
+    return disagree();
+  return buildIf(b, condition.mask->all, then, [&] {
+    return buildIf(b, condition.mask->none, otherwise, disagree);
   });
 }
 
-/// Runs both sides, and selects.
-Values LaneEmitter::emitDivergentIf(Operation *op) {
-  // Narrower elements have no masked load before AVX-512.
-  constexpr unsigned fewestBits = 32;
+Values LaneEmitter::emitBothSides(Operation *op) {
+  llvm::SaveAndRestore scope(isSpeculating, true);
   auto branch = cast<scf::IfOp>(op);
-  auto isHarmless = [](Operation &op) {
-    return op.getNumRegions() == 0 && isPure(&op);
-  };
-  // The vector code of this side is there already, and shows each load's lanes.
-  auto takesMask = [&](Operation &op) {
-    auto load = dyn_cast<memref::LoadOp>(op);
-    if (!load)
-      return isHarmless(op);
-    Lanes address = lookup(load.getIndices().front());
-    return !address.offsets.empty() && isConsecutive(address.offsets) &&
-           load.getType().isIntOrFloat() &&
-           load.getType().getIntOrFloatBitWidth() >= fewestBits;
-  };
-  if (!hasMasks || !branch.elseBlock() ||
-      !llvm::all_of(*branch.thenBlock(), takesMask) ||
-      !llvm::all_of(*branch.elseBlock(), isHarmless))
-    return emitLaneByLane(op);
-
-  Value mask = getVector(branch.getCondition());
-  for (Operation &inner : branch.thenBlock()->without_terminator()) {
-    auto load = dyn_cast<memref::LoadOp>(inner);
-    if (!load) {
-      emit(&inner);
-      continue;
-    }
-    Lanes address = lookup(load.getIndices().front());
-    auto type = cast<VectorType>(widen(load.getType()));
-    Value loaded = vector::MaskedLoadOp::create(
-        b, type, lookup(load.getMemRef()).base,
-        Value(Index(b, address.base) + address.offsets.front()), mask,
-        arith::ConstantOp::create(b, b.getZeroAttr(type)));
-    bindVectors(load.getResult(), loaded);
-  }
-  Values taken = getVectors(branch.thenYield().getOperands());
-  return buildSelect(b, mask, taken, emit(*branch.elseBlock()));
+  Values taken = emit(*branch.thenBlock()), other = emit(*branch.elseBlock());
+  return buildSelect(b, getVector(branch.getCondition()), taken, other);
 }
 
 Values LaneEmitter::emitFor(Operation *op) {
   auto loop = cast<scf::ForOp>(op);
-  Lanes begin = lookup(loop.getLowerBound());
-  Lanes end = lookup(loop.getUpperBound()), step = lookup(loop.getStep());
-  if (!begin.isUniform() || !end.isUniform() || !step.isUniform())
+  Value begin = lookup(loop.getLowerBound()).uniform;
+  Value end = lookup(loop.getUpperBound()).uniform;
+  Value step = lookup(loop.getStep()).uniform;
+  if (!begin || !end || !step)
     return emitLaneByLane(op);
   return scf::ForOp::create(
-             b, begin.base, end.base, step.base, getVectors(loop.getInitArgs()),
+             b, begin, end, step, getVectors(loop.getInitArgs()),
              [&](OpBuilder &, Location, Value i, ValueRange carried) {
                bindUniform(loop.getInductionVar(), i);
                bindVectors(loop.getRegionIterArgs(), carried);
@@ -348,41 +415,45 @@ Values LaneEmitter::emitLaneByLane(Operation *op) {
 }
 
 Values LaneEmitter::emit(Block &block) {
-  for (Operation &op : block.without_terminator())
-    emit(&op);
+  for (Operation *op = &block.front(); op != &block.back();
+       op = op->getNextNode())
+    if (Operation *last = emitInterleavedStores(op))
+      op = last;
+    else
+      emit(op);
   return getVectors(block.back().getOperands());
 }
 
 void LaneEmitter::emit(Operation *op) {
   SetVector<Value> inputs = getInputs(op);
-  if (llvm::all_of(inputs, [&](Value v) { return lookup(v).isUniform(); })) {
+  if (llvm::all_of(inputs, [&](Value v) { return lookup(v).uniform; }) &&
+      !(isSpeculating && holds<memref::LoadOp>(op))) {
     IRMapping mapping;
     for (Value input : inputs)
-      mapping.map(input, lookup(input).base);
+      mapping.map(input, lookup(input).uniform);
     for (auto [result, copy] :
          llvm::zip_equal(op->getResults(), b.clone(*op, mapping)->getResults()))
       bindUniform(result, copy);
     return;
   }
-  if (emitLinear(op) || emitIndexCast(op))
+  if (Pieces pieces = computeIndex(op);
+      !pieces.empty() && bindPieces(op->getResult(0), std::move(pieces)))
     return;
-  if (OpTrait::hasElementwiseMappableTraits(op)) {
-    emitElementwise(op);
-    return summarizeCondition(op);
-  }
+  if (emitCondition(op) || emitIndexCast(op))
+    return;
+  if (OpTrait::hasElementwiseMappableTraits(op))
+    return emitElementwise(op);
   if (auto store = dyn_cast<memref::StoreOp>(op))
-    return emitStore(store.getValue(), lookup(store.getMemRef()).base,
+    return emitStore(store.getValue(), lookup(store.getMemRef()).uniform,
                      store.getIndices().front());
-
-  Values results;
-  if (auto load = dyn_cast<memref::LoadOp>(op))
-    results = {
-        emitLoad(lookup(load.getMemRef()).base, load.getIndices().front())};
-  else if (isa<scf::IfOp>(op))
-    results = emitIf(op);
-  else if (isa<scf::ForOp>(op))
-    results = emitFor(op);
-  else
-    results = emitLaneByLane(op);
-  bindVectors(op->getResults(), results);
+  if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    Value buffer = lookup(load.getMemRef()).uniform;
+    Value index = load.getIndices().front();
+    if (Value uniform = lookup(index).uniform)
+      return bindUniform(load, loadIfInside(b, buffer, Index(b, uniform)));
+    return bindVectors(load.getResult(), emitLoad(buffer, index));
+  }
+  bindVectors(op->getResults(), isa<scf::IfOp>(op)    ? emitIf(op)
+                                : isa<scf::ForOp>(op) ? emitFor(op)
+                                                      : emitLaneByLane(op));
 }

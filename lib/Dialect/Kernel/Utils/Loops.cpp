@@ -2,6 +2,7 @@
 
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Analysis/LinearForm.h"
+#include "Utils/Carry.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -107,19 +108,37 @@ kernel::ParallelOp pane::collapseLoops(kernel::ParallelOp loop) {
   return collapsed;
 }
 
-void pane::replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold,
-                         Value begin, ValueRange state) {
-  auto step = [&](Index position, ValueRange soFar) {
-    Values pair = soFar, written = {position};
-    pair.append(inlineCopy(b, fold.getRead().front(), written));
-    Values next = inlineCopy(b, fold.getCombine().front(), pair);
-    written.append(next);
-    if (!fold.getWrite().empty())
+static void buildLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Value begin,
+                      ValueRange state, const Carry &carry) {
+  auto combine = [&](ValueRange left, ValueRange right) {
+    return inlineCopy(b, fold.getCombine().front(),
+                      llvm::to_vector(llvm::concat<Value>(left, right)));
+  };
+  auto step = [&](Index position, ValueRange carried) {
+    Values written = {position};
+    Values next = carry.advance(
+        carried, inlineCopy(b, fold.getRead().front(), written), combine);
+    if (!fold.getWrite().empty()) {
+      written.append(carry.getState(next));
       inlineCopy(b, fold.getWrite().front(), written);
+    }
     return next;
   };
-  fold.replaceAllUsesWith(buildFor(b, begin, fold.getLength(), state, step));
+  fold.replaceAllUsesWith(carry.getState(
+      buildFor(b, begin, fold.getLength(), carry.begin(state), step)
+          ->getResults()));
   fold.erase();
+}
+
+void pane::replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold,
+                         Value begin, ValueRange state) {
+  Size steps = (Index(b, fold.getLength()) - begin).toSize();
+  buildLoop(b, fold, begin, state, Carry(b, fold.getCombine().front(), steps));
+}
+
+void pane::replaceByLeftFold(kernel::FoldOp fold) {
+  ImplicitLocOpBuilder b(fold.getLoc(), fold);
+  buildLoop(b, fold, Index(b, 0), fold.getInits(), Carry(b));
 }
 
 void pane::replaceByLoop(kernel::FoldOp fold) {

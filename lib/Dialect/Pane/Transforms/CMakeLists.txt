@@ -1,8 +1,13 @@
 # Rewrites of maps and of the four ops.
 
 pane_add_library(PaneTransforms
+  Epilogues.cpp
+  FoldConcatenations.cpp
   Fusion.cpp
+  Hoist.cpp
   IndexingMaps.cpp
   KeepExact.cpp
   Maps.cpp
+  MergeWindows.cpp
+  ShrinkUpdates.cpp
   LINKS PaneCoreForm PaneKernelIR PaneScheduleIR)

@@ -2,6 +2,7 @@
 
 #include "Dialect/Pane/Transforms/Fusion.h"
 #include "Analysis/Aliasing.h"
+#include "Analysis/LinearForm.h"
 #include "Dialect/Kernel/IR/KernelOps.h"
 #include "Dialect/Pane/Transforms/Maps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
@@ -111,21 +112,53 @@ static bool isKernel(Operation *op) {
   return isa<linalg::GenericOp, kernel::LaunchOp>(op);
 }
 
+/// Whether `op` only compares, picks or divides indices by a constant.
+static bool isOnIndices(Operation *op) {
+  if (isa<arith::DivUIOp, arith::RemUIOp>(op))
+    return op->getResult(0).getType().isIndex() &&
+           matchPattern(op->getOperand(1), m_Constant());
+  return isa<arith::CmpIOp>(op) && op->getOperand(0).getType().isIndex();
+}
+
 bool pane::isCheap(linalg::GenericOp map) {
+  // Two axes of padding are one branch. More are those of several maps.
+  constexpr int64_t branchCost = 10;
   int64_t cost = 0;
   map.getBody()->walk([&](Operation *op) {
-    bool isSlow = isa<math::MathDialect>(op->getDialect()) ||
-                  isa<LoopLikeOpInterface, scf::IfOp, arith::DivFOp,
-                      arith::RemFOp, arith::DivSIOp, arith::RemSIOp,
-                      arith::DivUIOp, arith::RemUIOp, complex::DivOp>(op);
+    bool isSlow =
+        isa<math::MathDialect>(op->getDialect()) ||
+        isa<LoopLikeOpInterface, arith::DivFOp, arith::RemFOp, arith::DivSIOp,
+            arith::RemSIOp, arith::DivUIOp, arith::RemUIOp, complex::DivOp>(op);
     bool isFree = op->getNumResults() != 1 ||
                   op->getResult(0).getType().isIndex() ||
                   op->hasTrait<OpTrait::ConstantLike>();
-    cost += isSlow ? maxCheapOps + 1 : !isFree;
+    if (isa<scf::IfOp>(op))
+      cost += branchCost;
+    else if (isa<arith::SelectOp>(op) || isOnIndices(op))
+      ++cost;
+    else
+      cost += isSlow ? maxCheapOps + 1 : !isFree;
   });
   size_t loads = getLoads(map).size() + map.getNumDpsInputs();
   return cost <= maxCheapOps && loads <= map.getNumResults() &&
          map.getNumReductionLoops() == 0;
+}
+
+bool pane::branchesAlongLanes(linalg::GenericOp map) {
+  SetVector<Value> varying;
+  map.walk([&](linalg::IndexOp index) {
+    if (index->getParentOfType<linalg::GenericOp>() == map &&
+        isLaneAxis(getShape(map.getResult(0)), index.getDim()))
+      varying.insert(index);
+  });
+  for (size_t next = 0; next < varying.size(); ++next)
+    for (Operation *user : Value(varying[next]).getUsers()) {
+      if (isOnIndices(user) || isa<arith::MinSIOp, arith::MaxSIOp>(user))
+        return true;
+      if (!getSummands(user).empty())
+        varying.insert(user->getResult(0));
+    }
+  return false;
 }
 
 /// Whether `map` uses its indices only to read tensors of its own shape there.
@@ -418,6 +451,9 @@ struct FuseMapsPass : pane::impl::FuseMapsBase<FuseMapsPass> {
       eraseIfUnused(map);
     }
     simplify(root);
+    SmallVector<Operation *> windows;
+    root->walk([&](sched::WindowOp window) { windows.push_back(window); });
+    llvm::for_each(windows, mergeEpilogues);
   }
 };
 } // namespace

@@ -23,6 +23,13 @@ bool pane::isInHostCode(Operation *op) {
   return isa_and_present<func::FuncOp>(op);
 }
 
+bool pane::isElementwiseMap(Operation *op) {
+  auto map = dyn_cast_if_present<linalg::GenericOp>(op);
+  return map && isCoreGeneric(map) && !holds<linalg::IndexOp>(map) &&
+         llvm::all_of(map.getIndexingMapsArray(),
+                      std::mem_fn(&AffineMap::isIdentity));
+}
+
 /// Loads at the top of a long body would each hold a register until needed.
 static void sinkReads(Block &body) {
   for (auto read : llvm::to_vector(body.getOps<tensor::ExtractOp>())) {

@@ -6,6 +6,7 @@ pane_add_library(PaneCoreForm
   Extents.cpp
   Reshape.cpp
   ShapeChecks.cpp
+  Starts.cpp
   StaticTensors.cpp
   Structured.cpp
   LINKS PaneScheduleIR PaneIR)

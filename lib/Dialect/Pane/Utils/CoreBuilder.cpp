@@ -367,8 +367,14 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
                         : span == size;
       if (!matchPattern(starts[d], m_Zero()) || !covers)
         inside.push_back(shifted.isWithin(span));
-      inside.push_back((shifted % stride).equals(0));
-      at.push_back(shifted / stride);
+      // Lanes divide as a whole only what cannot be negative.
+      std::optional<int64_t> start = getConstantIntValue(starts[d]);
+      int64_t whole = start && stride.isStatic() && stride != 1
+                          ? llvm::divideCeilSigned(*start, stride.getNumber())
+                          : 0;
+      Index phased = shifted + Index(*this, stride) * whole;
+      inside.push_back((phased % stride).equals(0));
+      at.push_back(phased / stride - whole);
     }
     return buildWhen(
         *this, inside, [&] { return Values{read(source, at)}; },

@@ -1,10 +1,12 @@
-// Builds and verifies a window. VerifySchedule.cpp verifies its schedule.
+// Builds and verifies the ops. VerifySchedule.cpp verifies a window's schedule.
 
 #include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "Support/Limits.h"
 #include "Utils/Builders.h"
 #include "Utils/WindowAttributes.h"
 #include "VerifySchedule.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -77,5 +79,52 @@ LogicalResult WindowOp::verify() {
 
 LogicalResult WindowOp::verifyRegions() {
   return verifyReducer(*this, getInits().getTypes(),
+                       YieldOp::getOperationName());
+}
+
+void ScatterOp::build(OpBuilder &builder, OperationState &state, Value source,
+                      Value choices, Value dest, ArrayRef<WindowAxis> axes) {
+  auto window = WindowAttributes::get(builder, axes);
+  build(builder, state, dest.getType(), source, choices, dest, window.sizes,
+        window.strides, window.padding, /*tile=*/nullptr);
+}
+
+static WindowAttributes getWindow(ScatterOp op) {
+  return {op.getWindowDimensionsAttr(), op.getWindowStridesAttr(), nullptr,
+          nullptr, op.getPaddingAttr()};
+}
+
+SmallVector<WindowAxis> ScatterOp::getAxes() {
+  return *getWindow(*this).readAxes(getShape(getDest()).size(), std::nullopt);
+}
+
+size_t ScatterOp::getFirstAxis() { return getFirstActiveAxis(getAxes()); }
+
+LogicalResult ScatterOp::verify() {
+  ArrayRef<int64_t> shape = getShape(getDest());
+  auto windows = getWindow(*this).countWindows(shape, getLoc());
+  if (failed(windows))
+    return failure();
+  if (failed(verifyCompatibleShape(*windows, getShape(getSource()))) ||
+      getShape(getSource()) != getShape(getChoices()))
+    return emitOpError()
+           << "needs a value and a choice for each of its windows, as in "
+           << getDest().getType().clone(*windows);
+  if (getSource().getType().getElementType() !=
+      getDest().getType().getElementType())
+    return emitOpError("needs values of the result's element type");
+  auto isSize = [](int64_t size) { return size > 0 && size <= maxExtent; };
+  if (getTile() &&
+      (getTile()->size() != shape.size() || !llvm::all_of(*getTile(), isSize)))
+    return emitOpError("needs a tile size from 1 to 2^48 for each dimension");
+  if (getTile() &&
+      (getFirstAxis() == shape.size() || llvm::is_contained(shape, 0) ||
+       llvm::is_contained(getShape(getSource()), 0)))
+    return emitOpError("can have a tile only if it has windows and elements");
+  return success();
+}
+
+LogicalResult ScatterOp::verifyRegions() {
+  return verifyReducer(*this, getDest().getType().getElementType(),
                        YieldOp::getOperationName());
 }

@@ -2,8 +2,10 @@
 
 pane_add_library(PaneScheduleTransforms
   Chain.cpp
+  Dilation.cpp
   Doubling.cpp
   Monoid.cpp
+  Scatter.cpp
   SeparateWindows.cpp
   TileSizes.cpp
   TileWindows.cpp

@@ -92,8 +92,6 @@ public:
 
   Values combine(ValueRange left, ValueRange right) override {
     Value x = left[0], y = right[0];
-    if (combiner.kind == CombinerKind::LogAddExp)
-      return {logAddExp(x, y)};
     Operation *original = window.getReducer()
                               .front()
                               .back()
@@ -115,8 +113,6 @@ public:
     }
     if (isa<FloatType>(type)) {
       double identity = combiner.kind == Add ? -0.0 : 1.0;
-      if (combiner.kind == LogAddExp)
-        identity = -std::numeric_limits<double>::infinity();
       return {arith::ConstantOp::create(b, b.getFloatAttr(type, identity))};
     }
     unsigned width = type.getIntOrFloatBitWidth();
@@ -130,23 +126,57 @@ public:
     return {buildInteger(b, identity)};
   }
 
-private:
+protected:
   Type getStateType() {
     return accumulatesInF32(combiner.kind, getType()) ? b.getF32Type()
                                                       : getType();
   }
+};
 
-  Value logAddExp(Value x, Value y) {
-    Value difference = arith::SubFOp::create(b, x, y);
-    Value distance = math::AbsFOp::create(b, difference);
-    Value correction = math::Log1pOp::create(
-        b, math::ExpOp::create(b, arith::NegFOp::create(b, distance)));
-    Value sum = arith::AddFOp::create(b, arith::MaximumFOp::create(b, x, y),
-                                      correction);
-    Value isNaN = arith::CmpFOp::create(b, arith::CmpFPredicate::UNE,
-                                        difference, difference);
-    return arith::SelectOp::create(b, isNaN, arith::AddFOp::create(b, x, y),
-                                   sum);
+/// The largest element `m`, and the sum `t` of exp(x - m) over the others. That
+/// takes one exp for a combine, and leaves the logarithm to the end.
+class ScaledSum : public Arithmetic {
+public:
+  using Arithmetic::Arithmetic;
+
+  Values encode(ValueRange elements) override {
+    return {Arithmetic::encode(elements)[0], getNumber(0)};
+  }
+
+  Values decode(ValueRange state) override {
+    Value sum =
+        arith::AddFOp::create(b, state[0], math::Log1pOp::create(b, state[1]));
+    return Arithmetic::decode(sum);
+  }
+
+  Values combine(ValueRange left, ValueRange right) override {
+    using Test = arith::CmpFPredicate;
+    Value isLeft = arith::CmpFOp::create(b, Test::OGE, left[0], right[0]);
+    Values rests =
+        buildSelect(b, isLeft, {left[1], right[1]}, {right[1], left[1]});
+    Value gap =
+        math::AbsFOp::create(b, arith::SubFOp::create(b, left[0], right[0]));
+    // Two equal infinities, or a NaN, leave nothing to add.
+    Value share = arith::SelectOp::create(
+        b, arith::CmpFOp::create(b, Test::ORD, gap, gap),
+        math::ExpOp::create(b, arith::NegFOp::create(b, gap)), getNumber(0));
+    Value smaller = arith::MulFOp::create(
+        b, arith::AddFOp::create(b, rests[1], getNumber(1)), share);
+    return {arith::MaximumFOp::create(b, left[0], right[0]),
+            arith::AddFOp::create(b, rests[0], smaller)};
+  }
+
+  Values getIdentity() override { return {getNumber(-HUGE_VAL), getNumber(0)}; }
+
+  Values finish(ValueRange inits, ValueRange state) override {
+    return matchPattern(inits[0], m_NegInfFloat())
+               ? decode(state)
+               : Monoid::finish(inits, state);
+  }
+
+private:
+  Value getNumber(double number) {
+    return arith::ConstantOp::create(b, b.getFloatAttr(getStateType(), number));
   }
 };
 
@@ -304,6 +334,8 @@ static std::unique_ptr<Monoid> makeMonoid(ImplicitLocOpBuilder &b,
   using enum CombinerKind;
   if (combiner.kind == MinFloat || combiner.kind == MaxFloat)
     return std::make_unique<OrderedKeys>(b, window, combiner);
+  if (combiner.kind == LogAddExp)
+    return std::make_unique<ScaledSum>(b, window, combiner);
   // 1 + 0i is no identity: times an infinity it gives a NaN.
   Type type = window.getInits()[combiner.positions.front()].getType();
   if (combiner.kind == Selection ||

@@ -6,6 +6,8 @@
 #include "Dialect/Schedule/Transforms/Doubling.h"
 #include "Dialect/Schedule/Transforms/Monoid.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
+#include "Dialect/Schedule/Transforms/Scatter.h"
+#include "Dilation.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -92,6 +94,10 @@ private:
   }
 
   std::string separate() {
+    if (!forced && hasFewRealTaps(axes)) {
+      values = foldRealTaps(b, window);
+      return "direct, without the holes";
+    }
     Sizes sizes = getSizes(values.front()), lengths;
     double growth = 1;
     for (auto [axis, size, windows] : llvm::zip(axes, sizes, resultShape)) {
@@ -141,15 +147,7 @@ private:
 
   /// Puts the identity between the elements.
   void fillHoles(const Sizes &lengths) {
-    values = buildMap(b, lengths, [&](ValueRange at) {
-      Values from, real;
-      for (auto [position, axis] : llvm::zip_equal(at, axes)) {
-        from.push_back(Index(b, position) / axis.baseDilation);
-        real.push_back((Index(b, position) % axis.baseDilation).equals(0));
-      }
-      return buildSelect(b, buildAll(b, real), buildExtracts(b, values, from),
-                         window.getInits());
-    });
+    values = spreadOverHoles(b, window, lengths);
     shape = lengths.getShape();
   }
 
@@ -397,6 +395,10 @@ struct SeparateWindowsPass
       std::string report = Separator(window, forced, target).run();
       remark::passed(loc, remark::RemarkOpts::name("window").category("pane"))
           << report;
+    });
+    root->walk([&](sched::ScatterOp scatter) {
+      if (!scatter.getTile())
+        scatter.setTile(chooseScatterTile(scatter, target));
     });
   }
 };

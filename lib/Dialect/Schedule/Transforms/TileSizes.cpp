@@ -16,7 +16,7 @@ bool pane::stagesInput(const Chain &chain, sched::TargetAttr target) {
   const Chain::Step &first = chain.steps.front();
   auto producer = chain.inputs.front().getDefiningOp<linalg::GenericOp>();
   if (first.method == sched::Method::Doubling ||
-      (producer && !isCheap(producer)))
+      (producer && (!isCheap(producer) || branchesAlongLanes(producer))))
     return true;
   return llvm::any_of(first.axes, [&](size_t d) {
     const WindowAxis &axis = chain.axes[d];

@@ -1,8 +1,9 @@
 // Vector code for the folds of scans and long windows.
 
 #include "FoldLanes.h"
-#include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "Dialect/Kernel/Utils/LaneAccesses.h"
 #include "Dialect/Kernel/Utils/Loops.h"
+#include "Utils/Carry.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -11,62 +12,82 @@ using namespace mlir::pane;
 
 namespace {
 
+/// A step takes `depth` neighbouring elements for each lane.
 class FoldVectorizer {
 public:
-  FoldVectorizer(kernel::FoldOp fold, int64_t lanes)
-      : b(fold.getLoc(), fold), emitter(b, lanes), fold(fold), lanes(lanes) {}
+  FoldVectorizer(kernel::FoldOp fold, int64_t lanes, int64_t depth,
+                 Divergence divergence)
+      : b(fold.getLoc(), fold), combiner(b, lanes, divergence),
+        accessor(b, lanes * depth, divergence), fold(fold), lanes(lanes),
+        depth(depth),
+        steps(Index(b, fold.getLength()).max(0) / (lanes * depth)),
+        carry(b, fold.getCombine().front(), steps.toSize()) {}
 
+  void run(bool lanewise) {
+    Values folded = lanewise ? foldLanewise() : foldInOrder();
+    for (Value &value : folded)
+      value = vector::ExtractOp::create(b, value, 0);
+    replaceByLoop(b, fold, steps * (lanes * depth), folded);
+  }
+
+private:
   /// Each lane folds its own elements, and a tree joins the lanes at the end.
-  Values foldLanewise(Index vectors) {
-    Values inits = emitter.getVectors(fold.getInits());
+  Values foldLanewise() {
+    Values inits = combiner.getVectors(fold.getInits());
     auto foldAll = [&] {
-      Values sums = buildFor(b, Index(b, 1), vectors, loadElements(Index(b, 0)),
-                             [&](Index i, ValueRange carried) {
-                               return combine(carried, loadElements(i));
-                             })
-                        ->getResults();
+      Values sums = carry.getState(buildFor(b, Index(b, 1), steps,
+                                            carry.begin(load(Index(b, 0))),
+                                            [&](Index i, ValueRange carried) {
+                                              return advance(carried, load(i));
+                                            })
+                                       ->getResults());
       for (int64_t half = lanes / 2; half > 0; half /= 2)
         sums = combine(sums, shuffle(sums, sums, [&](int64_t lane) {
                          return lane ^ half;
                        }));
       return combine(inits, sums);
     };
-    return buildIf(b, vectors.isAtLeast(1), foldAll, [&] { return inits; });
+    return buildIf(b, steps.isAtLeast(1), foldAll, [&] { return inits; });
   }
 
-  /// Scans each vector, so that the elements keep their order.
-  Values foldInOrder(Index vectors) {
+  /// Each lane scans its neighbours, and only their totals cross the lanes. So
+  /// the elements keep their order, and each is combined about three times.
+  Values foldInOrder() {
     auto step = [&](Index i, ValueRange carried) {
-      Values prefixes = scan(loadElements(i));
-      if (Region &write = fold.getWrite(); !write.empty()) {
-        emitter.bindConsecutive(write.getArgument(0), i * lanes);
-        emitter.bindVectors(write.getArguments().drop_front(),
-                            combine(carried, prefixes));
-        emitter.emit(write.front());
+      SmallVector<Values> rows = splitRows(load(i));
+      for (int64_t row : llvm::seq<int64_t>(1, depth))
+        rows[row] = combine(rows[row - 1], rows[row]);
+      Values totals = scan(rows.back());
+      if (!fold.getWrite().empty()) {
+        Values soFar = carry.getState(carried);
+        rows.back() = combine(soFar, totals);
+        Values before = shuffle(soFar, rows.back(), [&](int64_t lane) {
+          return lane == 0 ? 0 : lanes + lane - 1;
+        });
+        for (Values &row : MutableArrayRef(rows).drop_back())
+          row = combine(before, row);
+        write(i, joinRows(rows));
       }
       // The next step waits for one combine, and not for a shuffle as well.
-      return combine(carried, shuffle(prefixes, prefixes,
-                                      [&](int64_t) { return lanes - 1; }));
+      return advance(
+          carried, shuffle(totals, totals, [&](int64_t) { return lanes - 1; }));
     };
-    return buildFor(b, Index(b, 0), vectors,
-                    emitter.getVectors(fold.getInits()), step)
-        ->getResults();
+    Values inits = carry.begin(combiner.getVectors(fold.getInits()));
+    return carry.getState(
+        buildFor(b, Index(b, 0), steps, inits, step)->getResults());
   }
 
-  void run(bool lanewise) {
-    Index vectors = Index(b, fold.getLength()).max(0) / lanes;
-    Values folded = lanewise ? foldLanewise(vectors) : foldInOrder(vectors);
-    for (Value &value : folded)
-      value = vector::ExtractOp::create(b, value, 0);
-    replaceByLoop(b, fold, vectors * lanes, folded);
-  }
-
-private:
   Values combine(ValueRange left, ValueRange right) {
     Values arguments = left;
     llvm::append_range(arguments, right);
-    emitter.bindVectors(fold.getCombine().getArguments(), arguments);
-    return emitter.emit(fold.getCombine().front());
+    combiner.bindVectors(fold.getCombine().getArguments(), arguments);
+    return combiner.emit(fold.getCombine().front());
+  }
+
+  Values advance(ValueRange carried, ValueRange next) {
+    return carry.advance(carried, next, [&](ValueRange x, ValueRange y) {
+      return combine(x, y);
+    });
   }
 
   Values shuffle(ValueRange first, ValueRange second,
@@ -74,13 +95,39 @@ private:
     auto mask = llvm::map_to_vector(llvm::seq(lanes), source);
     Values shuffled;
     for (auto [x, y] : llvm::zip_equal(first, second))
-      shuffled.push_back(vector::ShuffleOp::create(b, x, y, mask));
+      shuffled.push_back(b.createOrFold<vector::ShuffleOp>(x, y, mask));
     return shuffled;
   }
 
-  Values loadElements(Index vector) {
-    emitter.bindConsecutive(fold.getRead().getArgument(0), vector * lanes);
-    return emitter.emit(fold.getRead().front());
+  /// Row `r` has the element `r` of each lane.
+  SmallVector<Values> splitRows(Values elements) {
+    for (Value &part : elements)
+      part = transpose(b, part, lanes);
+    return llvm::map_to_vector(llvm::seq(depth), [&](int64_t row) {
+      return shuffle(elements, elements,
+                     [&](int64_t lane) { return row * lanes + lane; });
+    });
+  }
+
+  Values joinRows(ArrayRef<Values> rows) {
+    return llvm::map_to_vector(llvm::seq(rows[0].size()), [&](size_t part) {
+      auto getPart = [&](const Values &row) { return row[part]; };
+      return transpose(b, concatenate(b, llvm::map_to_vector(rows, getPart)),
+                       depth);
+    });
+  }
+
+  Values load(Index step) {
+    accessor.bindConsecutive(fold.getRead().getArgument(0),
+                             step * (lanes * depth));
+    return accessor.emit(fold.getRead().front());
+  }
+
+  void write(Index step, ValueRange folds) {
+    Region &write = fold.getWrite();
+    accessor.bindConsecutive(write.getArgument(0), step * (lanes * depth));
+    accessor.bindVectors(write.getArguments().drop_front(), folds);
+    accessor.emit(write.front());
   }
 
   /// Sklansky's scan, whose first shuffles stay within 128 bits.
@@ -97,26 +144,30 @@ private:
   }
 
   ImplicitLocOpBuilder b;
-  LaneEmitter emitter;
+  LaneEmitter combiner, accessor;
   kernel::FoldOp fold;
-  int64_t lanes;
+  int64_t lanes, depth;
+  Index steps;
+  Carry carry;
 };
 
 } // namespace
 
-void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
-  // Independent sums hide the latency of one combine.
-  constexpr int64_t lanewiseRegisters = 4;
+void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes,
+                         Divergence divergence) {
+  // Independent sums hide the latency of one combine, and a scan's rows share
+  // the shuffles between lanes.
+  constexpr int64_t registers = 4;
   bool lanewise = fold.getCommutative() && fold.getWrite().empty();
   int64_t widest = 1;
   for (Type type : fold.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
-  int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2);
+  int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2), depth = 1;
   int64_t trips = getConstantIntValue(fold.getLength())
                       .value_or(std::numeric_limits<int64_t>::max());
-  if (lanewise && trips >= 4 * lanewiseRegisters * lanes)
-    lanes *= lanewiseRegisters;
-  while (lanes > 2 && 2 * lanes > trips)
+  if (trips >= 4 * registers * lanes)
+    (lanewise ? lanes : depth) *= registers;
+  while (lanes > 2 && (lanewise ? 1 : 2) * lanes > trips)
     lanes /= 2;
-  FoldVectorizer(fold, lanes).run(lanewise);
+  FoldVectorizer(fold, lanes, depth, divergence).run(lanewise);
 }

@@ -4,11 +4,13 @@
 #define PANE_LIB_DIALECT_KERNEL_TRANSFORMS_VECTORIZE_FOLDLANES_H
 
 #include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
 
 namespace mlir::pane {
 
 /// Replaces `fold` by a loop over its whole vectors, and one over the rest.
-void vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes);
+void vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes,
+                   Divergence divergence);
 
 } // namespace mlir::pane
 
