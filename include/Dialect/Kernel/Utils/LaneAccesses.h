@@ -7,16 +7,36 @@
 
 namespace mlir::pane {
 
-/// Loads `count` elements from `start` on, as a vector.
-using SpanLoader = function_ref<Value(Index start, int64_t count)>;
+class LaneAccesses {
+public:
+  /// `registerBytes` is 0 if all lanes fit one register.
+  LaneAccesses(ImplicitLocOpBuilder &b, int64_t registerBytes)
+      : b(b), registerBytes(registerBytes) {}
 
-/// The elements at `address`, from a few spans and shuffles. Gives null if they
-/// lie too far apart for that.
-Value loadRamp(ImplicitLocOpBuilder &b, const Ramp &address, SpanLoader load);
+  /// With `mayLeave`, lanes may lie outside `buffer`, and are then arbitrary.
+  Value load(Value buffer, const Ramp &address, bool mayLeave) const;
+  Value gather(Value buffer, int64_t lanes, bool mayLeave,
+               function_ref<Value(OpFoldResult lane)> getIndex) const;
+  Value loadIfInside(Value buffer, Index index) const;
 
-/// The same for a store. Fails unless the lanes fill equal runs of elements.
-LogicalResult storeRamp(ImplicitLocOpBuilder &b, Value vector, Value buffer,
-                        const Ramp &address);
+  /// Fails unless the lanes fill equal runs of elements.
+  LogicalResult store(Value vector, Value buffer, const Ramp &address) const;
+
+private:
+  Value loadAtEnd(Value buffer, const Ramp &address) const;
+  Value loadRuns(Value buffer, const Ramp &address) const;
+  Value loadRegister(Value buffer, const Ramp &address,
+                     ArrayRef<int64_t> offsets, int64_t width) const;
+  Value loadSpan(Value buffer, Index start, int64_t count, int64_t lanes) const;
+  bool hasMasks(Value buffer) const;
+  Value maskRaggedSpan(Value buffer, int64_t count) const;
+
+  ImplicitLocOpBuilder &b;
+  int64_t registerBytes;
+};
+
+/// Drops lanes at the end, or adds arbitrary ones.
+Value resize(ImplicitLocOpBuilder &b, Value vector, int64_t lanes);
 
 /// The lanes of `vectors`, which have one type, one after another.
 Value concatenate(ImplicitLocOpBuilder &b, ValueRange vectors);
@@ -24,16 +44,6 @@ Value concatenate(ImplicitLocOpBuilder &b, ValueRange vectors);
 /// Transposes the matrix of `rows` that lies in `vector`, whose lanes are a
 /// power of two.
 Value transpose(ImplicitLocOpBuilder &b, Value vector, int64_t rows);
-
-/// A span that may leave `buffer`, where its lanes are then arbitrary.
-Value loadSpanIfInside(ImplicitLocOpBuilder &b, Value buffer, Index start,
-                       int64_t count, bool hasMaskedLoad);
-/// The same for one element.
-Value loadIfInside(ImplicitLocOpBuilder &b, Value buffer, Index index);
-
-/// A vector of `type` from a loop over its lanes. That is slow, but small.
-Value buildEachLane(ImplicitLocOpBuilder &b, VectorType type,
-                    function_ref<Value(Index)> getLane);
 
 } // namespace mlir::pane
 

@@ -3,18 +3,9 @@
 #ifndef PANE_DIALECT_KERNEL_UTILS_LANEEMITTER_H
 #define PANE_DIALECT_KERNEL_UTILS_LANEEMITTER_H
 
-#include "Dialect/Kernel/Utils/LaneIndices.h"
+#include "Dialect/Kernel/Utils/LaneAccesses.h"
 
 namespace mlir::pane {
-
-/// What lanes may do when they disagree at a branch or an index.
-struct Divergence {
-  /// They take all the ways and blend the results. A lane may then load an
-  /// element that it does not need, but never one outside the buffer.
-  bool blends = false;
-  /// The bytes of the narrowest element that has a masked load.
-  int64_t narrowestMasked = std::numeric_limits<int64_t>::max();
-};
 
 /// Emits vector code for scalar ops, at the builder's position. A value that
 /// was neither bound nor emitted is the same in all lanes and is used as it is.
@@ -26,9 +17,13 @@ struct Divergence {
 /// lane, as does a branch that stores or loops.
 class LaneEmitter {
 public:
-  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes,
-              Divergence divergence = {})
-      : b(b), lanes(lanes), divergence(divergence), indices(b, lanes) {}
+  /// With the `registerBytes` of a CPU, lanes that disagree take all the ways
+  /// and blend the results. One may then load an element that it does not need,
+  /// but never one outside the buffer. A GPU's threads can branch apart
+  /// instead.
+  LaneEmitter(ImplicitLocOpBuilder &b, int64_t lanes, int64_t registerBytes = 0)
+      : b(b), lanes(lanes), blends(registerBytes != 0), indices(b, lanes),
+        accesses(b, registerBytes) {}
 
   void bindUniform(Value scalar, Value value);
   /// Lane `i` of `scalar` is `base + offsets[i]`.
@@ -67,7 +62,6 @@ private:
   bool emitIndexCast(Operation *op);
   void emitElementwise(Operation *op);
   Value emitLoad(Value buffer, Value index);
-  Value emitRampLoad(Value buffer, const Ramp &address, bool mayLeave);
   Value emitPiecewiseLoad(Value buffer, const Pieces &pieces);
   void emitStore(Value value, Value buffer, Value index);
   Operation *emitInterleavedStores(Operation *first);
@@ -78,8 +72,9 @@ private:
 
   ImplicitLocOpBuilder &b;
   int64_t lanes;
-  Divergence divergence;
+  bool blends;
   LaneIndices indices;
+  LaneAccesses accesses;
   /// Whether the code that is being emitted also runs in lanes that skip it.
   bool isSpeculating = false;
   DenseMap<Value, Lanes> known;

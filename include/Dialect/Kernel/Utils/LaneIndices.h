@@ -16,6 +16,7 @@ struct Ramp {
   bool hasStep(int64_t step) const;
   int64_t getLeast() const { return *llvm::min_element(offsets); }
   int64_t getMost() const { return *llvm::max_element(offsets); }
+  Value getLane(ImplicitLocOpBuilder &b, OpFoldResult lane) const;
   /// Its lanes as `element`, which keeps their low bits.
   Value build(ImplicitLocOpBuilder &b, Type element) const;
 

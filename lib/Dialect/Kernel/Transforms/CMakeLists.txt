@@ -11,6 +11,7 @@ pane_add_library(PaneKernelTransforms
   Vectorize/CacheHints.cpp
   Vectorize/FoldLanes.cpp
   Vectorize/MapLanes.cpp
+  Vectorize/PadVectors.cpp
   Vectorize/Transposes.cpp
   Vectorize/VectorizeKernels.cpp
   LINKS PaneKernelUtils PaneScheduleIR)

@@ -2,16 +2,13 @@
 
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Analysis/LinearForm.h"
-#include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/IR/Builders.h"
 #include "Dialect/Kernel/Utils/Buffers.h"
-#include "Dialect/Kernel/Utils/LaneAccesses.h"
-#include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -52,7 +49,7 @@ void LaneEmitter::bindUniform(Value scalar, Value value) {
 }
 
 bool LaneEmitter::bindPieces(Value scalar, Pieces pieces) {
-  if (pieces.empty() || pieces.size() > (divergence.blends ? mostPieces : 1) ||
+  if (pieces.empty() || pieces.size() > (blends ? mostPieces : 1) ||
       llvm::any_of(pieces, [](const Piece &piece) {
         return piece.where.size > largestMask;
       }))
@@ -103,21 +100,11 @@ Values LaneEmitter::getVectors(ValueRange scalars) {
   return llvm::map_to_vector(scalars, [&](Value v) { return getVector(v); });
 }
 
-static Value getLaneOf(ImplicitLocOpBuilder &b, const Ramp &ramp,
-                       OpFoldResult lane) {
-  Index base(b, ramp.base);
-  if (std::optional<int64_t> constant = getConstantIntValue(lane))
-    return base + ramp.offsets[*constant];
-  if (int64_t step = ramp.offsets[1] - ramp.offsets[0]; ramp.hasStep(step))
-    return base + ramp.offsets[0] + Index(b, cast<Value>(lane)) * step;
-  return vector::ExtractOp::create(b, ramp.build(b, b.getIndexType()), lane);
-}
-
 Value LaneEmitter::getLane(Value scalar, OpFoldResult lane) {
   if (Value uniform = lookup(scalar).uniform)
     return uniform;
   if (std::optional<Ramp> ramp = findRamp(scalar))
-    return getLaneOf(b, *ramp, lane);
+    return ramp->getLane(b, lane);
   return vector::ExtractOp::create(b, getVector(scalar), lane);
 }
 
@@ -126,14 +113,27 @@ static bool cannotBeNegative(Value index, int depth = 0) {
   constexpr int maxDepth = 4;
   auto isKnown = [&](Value term) { return cannotBeNegative(term, depth + 1); };
   LinearForm form = LinearForm::of(index);
+  // What counts down is least at its last step.
+  for (auto [term, factor] : llvm::to_vector(form.terms)) {
+    auto counter = dyn_cast<BlockArgument>(term);
+    auto loop = dyn_cast_if_present<kernel::ParallelOp>(
+        counter ? counter.getOwner()->getParentOp() : nullptr);
+    if (!loop || factor >= 0)
+      continue;
+    kernel::Extent extent = getExtents(loop)[counter.getArgNumber()];
+    form.terms[term] = 0;
+    form.constant += factor * ((extent.size ? 0 : extent.limit) - 1);
+    if (extent.size)
+      form.add(extent.size, factor);
+  }
   return depth < maxDepth && form.constant >= 0 &&
          llvm::all_of(
              form.terms,
              [&](auto &entry) {
                auto [term, factor] = entry;
                Operation *op = term.getDefiningOp();
-               if (factor < 0)
-                 return false;
+               if (factor <= 0)
+                 return factor == 0;
                if (!op)
                  return isa<kernel::ParallelOp, kernel::FoldOp>(
                      term.getParentBlock()->getParentOp());
@@ -225,40 +225,6 @@ void LaneEmitter::emitElementwise(Operation *op) {
                   ->getResults());
 }
 
-/// A load of each lane. With `mayLeave`, they need not be inside the buffer.
-static Value gather(ImplicitLocOpBuilder &b, VectorType type, Value buffer,
-                    bool mayLeave, function_ref<Value(OpFoldResult)> getIndex) {
-  if (mayLeave)
-    return buildEachLane(b, type, [&](Index lane) {
-      return loadIfInside(b, buffer, Index(b, getIndex(Value(lane))));
-    });
-  Values elements;
-  for (int64_t lane : llvm::seq(type.getNumElements()))
-    elements.push_back(
-        memref::LoadOp::create(b, buffer, getIndex(b.getIndexAttr(lane))));
-  return vector::FromElementsOp::create(b, type, elements);
-}
-
-Value LaneEmitter::emitRampLoad(Value buffer, const Ramp &address,
-                                bool mayLeave) {
-  Type element = getElementTypeOrSelf(buffer);
-  auto loadSpan = [&](Index start, int64_t count) -> Value {
-    auto type = VectorType::get(count, element);
-    if (!mayLeave)
-      return vector::LoadOp::create(b, type, buffer, Value(start));
-    if (count == 1)
-      return vector::BroadcastOp::create(b, type,
-                                         loadIfInside(b, buffer, start));
-    return loadSpanIfInside(b, buffer, start, count,
-                            getElementBytes(element) >=
-                                divergence.narrowestMasked);
-  };
-  if (Value loaded = loadRamp(b, address, loadSpan))
-    return loaded;
-  return gather(b, widen(element), buffer, mayLeave,
-                [&](OpFoldResult lane) { return getLaneOf(b, address, lane); });
-}
-
 /// A vector that lies in one forward piece loads only that. Others blend all.
 Value LaneEmitter::emitPiecewiseLoad(Value buffer, const Pieces &pieces) {
   bool isUniform = llvm::all_of(
@@ -267,11 +233,11 @@ Value LaneEmitter::emitPiecewiseLoad(Value buffer, const Pieces &pieces) {
     if (next == pieces.size())
       return {indices.blend(
           pieces, llvm::map_to_vector(pieces, [&](const Piece &piece) {
-            return emitRampLoad(buffer, piece.ramp, /*mayLeave=*/true);
+            return accesses.load(buffer, piece.ramp, /*mayLeave=*/true);
           }))};
     const Piece &piece = pieces[next];
     auto load = [&] {
-      return Values{emitRampLoad(buffer, piece.ramp, isSpeculating)};
+      return Values{accesses.load(buffer, piece.ramp, isSpeculating)};
     };
     auto goOn = [&] { return tryFrom(tryFrom, next + 1); };
     if (isUniform && next + 1 == pieces.size())
@@ -288,19 +254,19 @@ Value LaneEmitter::emitPiecewiseLoad(Value buffer, const Pieces &pieces) {
 Value LaneEmitter::emitLoad(Value buffer, Value index) {
   Pieces pieces = findPieces(index);
   if (pieces.size() == 1)
-    return emitRampLoad(buffer, pieces[0].ramp, isSpeculating);
+    return accesses.load(buffer, pieces[0].ramp, isSpeculating);
   if (!pieces.empty() && hasKnownSize(buffer))
     return emitPiecewiseLoad(buffer, pieces);
   Value addresses = getVector(index);
-  return gather(b, widen(getElementTypeOrSelf(buffer)), buffer, isSpeculating,
-                [&](OpFoldResult lane) -> Value {
-                  return vector::ExtractOp::create(b, addresses, lane);
-                });
+  return accesses.gather(buffer, lanes, isSpeculating,
+                         [&](OpFoldResult lane) -> Value {
+                           return vector::ExtractOp::create(b, addresses, lane);
+                         });
 }
 
 void LaneEmitter::emitStore(Value value, Value buffer, Value index) {
   if (std::optional<Ramp> address = findRamp(index);
-      address && succeeded(storeRamp(b, getVector(value), buffer, *address)))
+      address && succeeded(accesses.store(getVector(value), buffer, *address)))
     return;
   for (int64_t lane : llvm::seq(lanes))
     memref::StoreOp::create(b, getLane(value, b.getIndexAttr(lane)), buffer,
@@ -332,7 +298,8 @@ Operation *LaneEmitter::emitInterleavedStores(Operation *first) {
   for (int64_t lane : llvm::seq(lanes))
     address->offsets.push_back(address->offsets[lane] + 1);
   Value both = concatenate(b, getVectors({even.getValue(), odd.getValue()}));
-  if (failed(storeRamp(b, both, lookup(even.getMemRef()).uniform, *address))) {
+  if (failed(
+          accesses.store(both, lookup(even.getMemRef()).uniform, *address))) {
     emit(even);
     emit(odd);
   }
@@ -357,8 +324,7 @@ Values LaneEmitter::emitIf(Operation *op) {
     return branch.elseBlock() ? emit(*branch.elseBlock()) : Values();
   };
   auto disagree = [&] {
-    return divergence.blends && canSpeculate(op) ? emitBothSides(op)
-                                                 : emitLaneByLane(op);
+    return blends && canSpeculate(op) ? emitBothSides(op) : emitLaneByLane(op);
   };
   Lanes condition = lookup(branch.getCondition());
   if (condition.uniform)
@@ -450,7 +416,8 @@ void LaneEmitter::emit(Operation *op) {
     Value buffer = lookup(load.getMemRef()).uniform;
     Value index = load.getIndices().front();
     if (Value uniform = lookup(index).uniform)
-      return bindUniform(load, loadIfInside(b, buffer, Index(b, uniform)));
+      return bindUniform(load,
+                         accesses.loadIfInside(buffer, Index(b, uniform)));
     return bindVectors(load.getResult(), emitLoad(buffer, index));
   }
   bindVectors(op->getResults(), isa<scf::IfOp>(op)    ? emitIf(op)

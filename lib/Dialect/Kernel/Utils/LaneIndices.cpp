@@ -43,6 +43,18 @@ Value Ramp::build(ImplicitLocOpBuilder &b, Type element) const {
       b.createOrFold<vector::BroadcastOp>(steps.getType(), first), steps);
 }
 
+Value Ramp::getLane(ImplicitLocOpBuilder &b, OpFoldResult lane) const {
+  Index first(b, base);
+  if (std::optional<int64_t> constant = getConstantIntValue(lane))
+    return first + offsets[*constant];
+  if (int64_t step = offsets.back() == offsets[0] ? 0 : offsets[1] - offsets[0];
+      hasStep(step))
+    return first + offsets[0] + Index(b, cast<Value>(lane)) * step;
+  return first + vector::ExtractOp::create(
+                     b, buildLanes(b, b.getIndexType(), offsets), lane)
+                     .getResult();
+}
+
 static Value buildNot(ImplicitLocOpBuilder &b, Value condition) {
   return b.createOrFold<arith::XOrIOp>(
       condition,

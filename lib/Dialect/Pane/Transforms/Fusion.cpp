@@ -112,8 +112,14 @@ static bool isKernel(Operation *op) {
   return isa<linalg::GenericOp, kernel::LaunchOp>(op);
 }
 
-/// Whether `op` only compares, picks or divides indices by a constant.
+/// Whether `op` compares indices, joins such tests, or divides an index by a
+/// constant. A vector does that once for all its lanes.
 static bool isOnIndices(Operation *op) {
+  if (auto both = dyn_cast<arith::AndIOp>(op))
+    return llvm::any_of(both->getOperands(), [](Value operand) {
+      auto test = operand.getDefiningOp<arith::CmpIOp>();
+      return test && isOnIndices(test);
+    });
   if (isa<arith::DivUIOp, arith::RemUIOp>(op))
     return op->getResult(0).getType().isIndex() &&
            matchPattern(op->getOperand(1), m_Constant());
@@ -121,8 +127,7 @@ static bool isOnIndices(Operation *op) {
 }
 
 bool pane::isCheap(linalg::GenericOp map) {
-  // Two axes of padding are one branch. More are those of several maps.
-  constexpr int64_t branchCost = 10;
+  constexpr int64_t branchCost = 6;
   int64_t cost = 0;
   map.getBody()->walk([&](Operation *op) {
     bool isSlow =
@@ -134,9 +139,7 @@ bool pane::isCheap(linalg::GenericOp map) {
                   op->hasTrait<OpTrait::ConstantLike>();
     if (isa<scf::IfOp>(op))
       cost += branchCost;
-    else if (isa<arith::SelectOp>(op) || isOnIndices(op))
-      ++cost;
-    else
+    else if (!isOnIndices(op))
       cost += isSlow ? maxCheapOps + 1 : !isFree;
   });
   size_t loads = getLoads(map).size() + map.getNumDpsInputs();
@@ -213,6 +216,13 @@ struct Site {
     for (Operation *op = reads.front(); op != kernel; op = op->getParentOp())
       count += isa<scf::IfOp>(op);
     return count;
+  }
+
+  /// Whether the reads are in the scalar code of a tile, which gets no lanes.
+  bool isBetweenStages() {
+    auto launch = dyn_cast<kernel::LaunchOp>(getKernel());
+    return launch && launch.getTiled() &&
+           !reads.front()->getParentOfType<kernel::StageOp>();
   }
 
   tensor::ExtractOp getFirst() {
@@ -372,7 +382,7 @@ private:
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
-      if (site.countBranches() >= maxNesting ||
+      if (site.isBetweenStages() || site.countBranches() >= maxNesting ||
           !growth.hasRoom(site.getKernel(), map) || passesUpdate(consumer) ||
           (!isKernel(consumer) && holds<LoopLikeOpInterface>(map)) ||
           (splitsIndices(site) && !isElementwise(map)))

@@ -41,10 +41,10 @@ struct CanonicalizeOpsPass
   void runOnOperation() override {
     MLIRContext *context = &getContext();
     RewritePatternSet patterns(context);
-    for (RegisteredOperationName name :
-         context->getRegisteredOperationsByDialect(
-             PaneDialect::getDialectNamespace()))
-      name.getCanonicalizationPatterns(patterns, context);
+    DynamicSliceOp::getCanonicalizationPatterns(patterns, context);
+    DynamicUpdateSliceOp::getCanonicalizationPatterns(patterns, context);
+    ReduceWindowOp::getCanonicalizationPatterns(patterns, context);
+    ConvertOp::getCanonicalizationPatterns(patterns, context);
     simplify(getOperation(), std::move(patterns));
   }
 };

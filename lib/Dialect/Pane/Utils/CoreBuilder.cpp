@@ -358,7 +358,7 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
   for (auto [span, stride] : llvm::zip_equal(spans, strides))
     span = getSpan(span, stride);
   return generate(type, [&](ValueRange position) {
-    Values inside, at;
+    Values inside, isElement, at;
     for (auto [d, span, stride, size] :
          llvm::enumerate(spans, strides, type.sizes)) {
       Index shifted = Index(*this, position[d]) - starts[d];
@@ -373,12 +373,15 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
                           ? llvm::divideCeilSigned(*start, stride.getNumber())
                           : 0;
       Index phased = shifted + Index(*this, stride) * whole;
-      inside.push_back((phased % stride).equals(0));
+      // Between elements, a vector loads whole and then drops some lanes.
+      (isLaneAxis(type.sizes.getShape(), d) ? isElement : inside)
+          .push_back((phased % stride).equals(0));
       at.push_back(phased / stride - whole);
     }
-    return buildWhen(
-        *this, inside, [&] { return Values{read(source, at)}; },
-        background(position))[0];
+    Value other = background(position);
+    Values element = buildWhen(
+        *this, inside, [&] { return Values{read(source, at)}; }, other);
+    return buildSelect(*this, buildAll(*this, isElement), element, other)[0];
   });
 }
 

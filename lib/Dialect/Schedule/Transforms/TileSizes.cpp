@@ -16,7 +16,14 @@ bool pane::stagesInput(const Chain &chain, sched::TargetAttr target) {
   const Chain::Step &first = chain.steps.front();
   auto producer = chain.inputs.front().getDefiningOp<linalg::GenericOp>();
   if (first.method == sched::Method::Doubling ||
-      (producer && (!isCheap(producer) || branchesAlongLanes(producer))))
+      (producer && !isCheap(producer)))
+    return true;
+  // Each tap would repeat the work at an edge, and its code.
+  constexpr int64_t mostTapsAtEdge = 3;
+  int64_t taps = 1;
+  for (size_t d : first.axes)
+    taps *= first.method == sched::Method::Direct ? chain.axes[d].size : 2;
+  if (producer && taps > mostTapsAtEdge && branchesAlongLanes(producer))
     return true;
   return llvm::any_of(first.axes, [&](size_t d) {
     const WindowAxis &axis = chain.axes[d];

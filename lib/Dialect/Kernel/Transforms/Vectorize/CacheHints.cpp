@@ -56,9 +56,10 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
   constexpr int64_t distance = 2048, smallestBuffer = 1 << 20;
   ArrayRef<int64_t> extents = loop.getLimits();
   llvm::MapVector<Value, SmallVector<vector::LoadOp>> loads;
-  for (auto load : loop.getBody()->getOps<vector::LoadOp>())
-    if (!isScratch(load.getBase()))
+  loop.walk([&](vector::LoadOp load) {
+    if (!isScratch(load.getBase()) && !isInColumn(load, loop))
       loads[load.getBase()].push_back(load);
+  });
   for (auto &[buffer, ofBuffer] : loads) {
     int64_t step = 0;
     for (vector::LoadOp load : ofBuffer)

@@ -2,8 +2,10 @@
 
 #include "FoldLanes.h"
 #include "Dialect/Kernel/Utils/LaneAccesses.h"
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Utils/Carry.h"
+#include "Utils/MathLibrary.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -15,25 +17,32 @@ namespace {
 /// A step takes `depth` neighbouring elements for each lane.
 class FoldVectorizer {
 public:
-  FoldVectorizer(kernel::FoldOp fold, int64_t lanes, int64_t depth,
-                 Divergence divergence)
-      : b(fold.getLoc(), fold), combiner(b, lanes, divergence),
-        accessor(b, lanes * depth, divergence), fold(fold), lanes(lanes),
-        depth(depth),
-        steps(Index(b, fold.getLength()).max(0) / (lanes * depth)),
+  FoldVectorizer(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Index begin,
+                 int64_t lanes, int64_t depth, int64_t vectorBytes)
+      : b(b), combiner(b, lanes, vectorBytes),
+        accessor(b, lanes * depth, vectorBytes), fold(fold), lanes(lanes),
+        depth(depth), begin(begin),
+        steps((Index(b, fold.getLength()) - begin).max(0) / (lanes * depth)),
         carry(b, fold.getCombine().front(), steps.toSize()) {}
 
-  void run(bool lanewise) {
-    Values folded = lanewise ? foldLanewise() : foldInOrder();
+  /// Folds as many whole steps as there are onto `state`.
+  Values run(ValueRange state, bool lanewise) {
+    if (steps.toSize() == 0)
+      return state;
+    Values inits = combiner.getVectors(state);
+    Values folded = lanewise ? foldLanewise(inits) : foldInOrder(inits);
     for (Value &value : folded)
       value = vector::ExtractOp::create(b, value, 0);
-    replaceByLoop(b, fold, steps * (lanes * depth), folded);
+    return folded;
   }
 
+  Index getEnd() const { return locate(steps); }
+
 private:
+  Index locate(Index step) const { return step * (lanes * depth) + begin; }
+
   /// Each lane folds its own elements, and a tree joins the lanes at the end.
-  Values foldLanewise() {
-    Values inits = combiner.getVectors(fold.getInits());
+  Values foldLanewise(const Values &inits) {
     auto foldAll = [&] {
       Values sums = carry.getState(buildFor(b, Index(b, 1), steps,
                                             carry.begin(load(Index(b, 0))),
@@ -52,7 +61,7 @@ private:
 
   /// Each lane scans its neighbours, and only their totals cross the lanes. So
   /// the elements keep their order, and each is combined about three times.
-  Values foldInOrder() {
+  Values foldInOrder(const Values &inits) {
     auto step = [&](Index i, ValueRange carried) {
       SmallVector<Values> rows = splitRows(load(i));
       for (int64_t row : llvm::seq<int64_t>(1, depth))
@@ -72,9 +81,9 @@ private:
       return advance(
           carried, shuffle(totals, totals, [&](int64_t) { return lanes - 1; }));
     };
-    Values inits = carry.begin(combiner.getVectors(fold.getInits()));
     return carry.getState(
-        buildFor(b, Index(b, 0), steps, inits, step)->getResults());
+        buildFor(b, Index(b, 0), steps, carry.begin(inits), step)
+            ->getResults());
   }
 
   Values combine(ValueRange left, ValueRange right) {
@@ -118,14 +127,13 @@ private:
   }
 
   Values load(Index step) {
-    accessor.bindConsecutive(fold.getRead().getArgument(0),
-                             step * (lanes * depth));
+    accessor.bindConsecutive(fold.getRead().getArgument(0), locate(step));
     return accessor.emit(fold.getRead().front());
   }
 
   void write(Index step, ValueRange folds) {
     Region &write = fold.getWrite();
-    accessor.bindConsecutive(write.getArgument(0), step * (lanes * depth));
+    accessor.bindConsecutive(write.getArgument(0), locate(step));
     accessor.bindVectors(write.getArguments().drop_front(), folds);
     accessor.emit(write.front());
   }
@@ -143,18 +151,17 @@ private:
     return values;
   }
 
-  ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder &b;
   LaneEmitter combiner, accessor;
   kernel::FoldOp fold;
   int64_t lanes, depth;
-  Index steps;
+  Index begin, steps;
   Carry carry;
 };
 
 } // namespace
 
-void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes,
-                         Divergence divergence) {
+void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
   // Independent sums hide the latency of one combine, and a scan's rows share
   // the shuffles between lanes.
   constexpr int64_t registers = 4;
@@ -162,12 +169,28 @@ void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes,
   int64_t widest = 1;
   for (Type type : fold.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
-  int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2), depth = 1;
+  int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2);
   int64_t trips = getConstantIntValue(fold.getLength())
                       .value_or(std::numeric_limits<int64_t>::max());
-  if (trips >= 4 * registers * lanes)
-    (lanewise ? lanes : depth) *= registers;
+
+  ImplicitLocOpBuilder b(fold.getLoc(), fold);
+  Index done(b, 0);
+  Values state = fold.getInits();
+  auto foldSteps = [&](int64_t width, int64_t depth) {
+    FoldVectorizer vectorizer(b, fold, done, width, depth, vectorBytes);
+    state = vectorizer.run(state, lanewise);
+    done = vectorizer.getEnd();
+  };
+  // A call of the math library waits for its results, so it gets more to do.
+  bool calls = llvm::any_of(fold.getCombine().getOps(), [](Operation &op) {
+    return comesFromMathLibrary(&op);
+  });
+  int64_t width = lanes * (lanewise || calls ? registers : 1);
+  int64_t depth = lanewise ? 1 : registers;
+  if (trips >= 2 * width * depth)
+    foldSteps(width, depth);
   while (lanes > 2 && (lanewise ? 1 : 2) * lanes > trips)
     lanes /= 2;
-  FoldVectorizer(fold, lanes, depth, divergence).run(lanewise);
+  foldSteps(lanes, 1);
+  replaceByLoop(b, fold, done, state);
 }

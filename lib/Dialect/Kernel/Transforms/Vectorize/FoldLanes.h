@@ -4,13 +4,11 @@
 #define PANE_LIB_DIALECT_KERNEL_TRANSFORMS_VECTORIZE_FOLDLANES_H
 
 #include "Dialect/Kernel/IR/KernelOps.h"
-#include "Dialect/Kernel/Utils/LaneEmitter.h"
 
 namespace mlir::pane {
 
 /// Replaces `fold` by a loop over its whole vectors, and one over the rest.
-void vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes,
-                   Divergence divergence);
+void vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes);
 
 } // namespace mlir::pane
 

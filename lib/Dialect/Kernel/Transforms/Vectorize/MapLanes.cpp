@@ -3,6 +3,8 @@
 #include "MapLanes.h"
 #include "Analysis/LinearForm.h"
 #include "Dialect/Kernel/IR/Builders.h"
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "PadVectors.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -16,14 +18,24 @@ static constexpr int64_t maxRegisters = 4;
 /// ...and a step is unrolled only up to about this many instructions.
 static constexpr int64_t maxUnrolledOps = 96;
 
+/// A step at an edge costs several others, so a row of fewer takes narrow ones.
+static constexpr int64_t fewestStepsWithEdges = 8;
+
 static constexpr int64_t minStreamedVectors = 64;
 /// A row of unknown length that is shorter than a step gets this many times
 /// fewer lanes, before it goes element by element.
 static constexpr int64_t shortRowDivisor = 4;
 
-/// The lanes that fill whole registers with the narrowest stored or loaded
-/// type, and more for a short body.
-static int64_t chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
+namespace {
+struct LaneCounts {
+  /// Those that fill a register with the narrowest stored or loaded type.
+  int64_t inRegister;
+  /// Those of a step, which are more for a short body.
+  int64_t inStep;
+};
+} // namespace
+
+static LaneCounts chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
   int64_t narrowest = 8, widest = 1, ops = 0;
   loop.getBody()->walk([&](Operation *op) {
     Value value = isa<memref::StoreOp>(op) ? op->getOperand(0)
@@ -32,7 +44,10 @@ static int64_t chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
     if (!value || !value.getType().isIntOrFloat())
       return;
     int64_t bytes = getElementBytes(value.getType());
-    widest = std::max(widest, bytes);
+    // An index is cast after its lanes are set apart, and so is never wide.
+    if (!isa<arith::IndexCastOp>(op) ||
+        !llvm::all_of(op->getUsers(), llvm::IsaPred<arith::TruncIOp>))
+      widest = std::max(widest, bytes);
     if (isa<memref::LoadOp, memref::StoreOp>(op))
       narrowest = std::min(narrowest, bytes);
     ++ops;
@@ -49,7 +64,21 @@ static int64_t chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
     if (ops <= 2 * maxUnrolledOps)
       bytes = std::max(bytes, 2 * maxRegisters * vectorBytes / carried);
   });
-  return bytes / widest;
+  return {std::min(vectorBytes / narrowest, bytes / widest), bytes / widest};
+}
+
+/// Whether lanes along `index` may disagree at a condition.
+static bool isTested(Value index) {
+  auto depends = [&](Value operand) {
+    return LinearForm::of(operand).terms.contains(index);
+  };
+  return index.getParentBlock()
+      ->walk([&](Operation *op) {
+        return WalkResult(
+            failure(isa<arith::CmpIOp, arith::MinSIOp, arith::MaxSIOp>(op) &&
+                    llvm::any_of(op->getOperands(), depends)));
+      })
+      .wasInterrupted();
 }
 
 /// The steps of `index` after which its remainders repeat, if they are few.
@@ -73,27 +102,33 @@ namespace {
 /// Replaces one parallel loop by a loop over vectors and one over the rest.
 class MapVectorizer {
 public:
-  MapVectorizer(kernel::ParallelOp loop, int64_t vectorBytes,
-                Divergence divergence)
-      : b(loop.getLoc(), loop), loop(loop), divergence(divergence),
-        extents(getExtents(loop)), axis(extents.size() - 1),
-        steps(chooseLanes(loop, vectorBytes)) {
+  MapVectorizer(kernel::ParallelOp loop, int64_t vectorBytes)
+      : b(loop.getLoc(), loop), loop(loop), vectorBytes(vectorBytes),
+        extents(getExtents(loop)), axis(extents.size() - 1) {
+    LaneCounts lanes = chooseLanes(loop, vectorBytes);
+    steps = lanes.inStep;
     // A short last dimension, such as three colours, lies whole in each step.
     int64_t last = extents.back().limit;
-    bool isShort = last < 8 || (last < steps && llvm::isPowerOf2_64(last));
-    if (axis > 0 && isShort && !extents.back().size) {
+    if (axis > 0 && !extents.back().size &&
+        (last < 8 || 2 * last <= lanes.inRegister ||
+         (last < steps && llvm::isPowerOf2_64(last) &&
+          !isTested(loop.getIndices()[axis - 1])))) {
       --axis;
       depth = last;
-      steps = std::max<int64_t>(steps / llvm::bit_ceil<uint64_t>(last), 1);
     }
-    // Each step starts at the same remainder, so its shuffles are known.
-    if (steps > 1)
-      period = findPeriod(loop.getIndices()[axis]);
-    int64_t limit = extents[axis].hasLimit() ? extents[axis].limit : steps;
-    if (period > std::max(limit, steps))
-      period = 1;
-    steps = period * llvm::bit_floor<uint64_t>(
-                         std::max<int64_t>(std::min(steps, limit) / period, 1));
+    Value index = loop.getIndices()[axis];
+    bool hasEdges = isTested(index);
+    int64_t limit = extents[axis].hasLimit() ? extents[axis].limit : INT32_MAX;
+    // A short row is one step, in which each condition is known when compiling.
+    if (!extents[axis].size && axis > 0 && limit <= lanes.inStep / depth)
+      steps = limit;
+    else
+      chooseSteps(hasEdges && limit < fewestStepsWithEdges * steps / depth
+                      ? std::min<int64_t>(lanes.inRegister *
+                                              llvm::bit_ceil<uint64_t>(depth),
+                                          steps)
+                      : steps,
+                  limit);
   }
 
   void run(CacheHints hints) {
@@ -129,6 +164,17 @@ public:
   }
 
 private:
+  void chooseSteps(int64_t lanes, int64_t limit) {
+    steps = std::max<int64_t>(lanes / llvm::bit_ceil<uint64_t>(depth), 1);
+    // Each step starts at the same remainder, so its shuffles are known.
+    if (steps > 1)
+      period = findPeriod(loop.getIndices()[axis]);
+    if (period > std::max(limit, steps))
+      period = 1;
+    steps = period * llvm::bit_floor<uint64_t>(
+                         std::max<int64_t>(std::min(steps, limit) / period, 1));
+  }
+
   /// Whether a last vector may move back, to end where its row does.
   bool overlaps() { return loop.getRepeatable() && period == 1; }
 
@@ -149,7 +195,7 @@ private:
     int64_t count = extents[axis].limit, vectors = count / steps;
     SmallVector<kernel::Extent> box(ArrayRef(extents).take_front(axis));
     box.push_back(vectors + 1);
-    buildLike(b, loop, box, [&](ValueRange at) {
+    kernel::ParallelOp vectorized = buildLike(b, loop, box, [&](ValueRange at) {
       auto emit = [&](Index first, int64_t positions) {
         emitStep(at.drop_back(), first, positions);
         return Values();
@@ -159,7 +205,9 @@ private:
           b, vectors == 0 ? Index(b, 0).isBelow(0) : number.isBelow(vectors),
           [&] { return emit(number * steps, steps); },
           [&] { return emit(Index(b, vectors * steps), count % steps); });
-    }).setLanes(steps * depth);
+    });
+    vectorized.setLanes(steps * depth);
+    padVectors(vectorized);
   }
 
   /// Covers what it can of the positions from `begin` to `end`, and gives the
@@ -189,11 +237,12 @@ private:
       hints->prefetchColumns(vectorized);
       hints->prefetchRows(vectorized);
     }
+    padVectors(vectorized);
     return covered + begin;
   }
 
   void emitStep(ValueRange outer, Value first, int64_t positions) {
-    LaneEmitter emitter(b, positions * depth, divergence);
+    LaneEmitter emitter(b, positions * depth, vectorBytes);
     Values indices(loop.getIndices());
     for (auto [index, value] : llvm::zip(indices, outer))
       emitter.bindUniform(index, value);
@@ -211,7 +260,7 @@ private:
 
   ImplicitLocOpBuilder b;
   kernel::ParallelOp loop;
-  Divergence divergence;
+  int64_t vectorBytes;
   SmallVector<kernel::Extent> extents;
   /// One vector holds `steps` positions of `axis`, each with `depth` lanes.
   size_t axis;
@@ -221,6 +270,6 @@ private:
 } // namespace
 
 void pane::vectorizeMap(kernel::ParallelOp loop, int64_t vectorBytes,
-                        Divergence divergence, CacheHints hints) {
-  MapVectorizer(loop, vectorBytes, divergence).run(hints);
+                        CacheHints hints) {
+  MapVectorizer(loop, vectorBytes).run(hints);
 }

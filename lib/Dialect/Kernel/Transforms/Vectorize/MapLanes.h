@@ -4,18 +4,16 @@
 #define PANE_LIB_DIALECT_KERNEL_TRANSFORMS_VECTORIZE_MAPLANES_H
 
 #include "CacheHints.h"
-#include "Dialect/Kernel/Utils/LaneEmitter.h"
 
 namespace mlir::pane {
 
 /// Replaces `loop` by a loop over vectors, and perhaps one over the rest.
 void vectorizeMap(kernel::ParallelOp loop, int64_t vectorBytes,
-                  Divergence divergence, CacheHints hints);
+                  CacheHints hints);
 
 /// If `loop` reads across the rows that it writes, gives it square blocks of
 /// lanes, which load and store whole rows.
-LogicalResult vectorizeTranspose(kernel::ParallelOp loop, int64_t vectorBytes,
-                                 Divergence divergence);
+LogicalResult vectorizeTranspose(kernel::ParallelOp loop, int64_t vectorBytes);
 
 } // namespace mlir::pane
 

@@ -2,6 +2,7 @@
 
 #include "Analysis/LinearForm.h"
 #include "Dialect/Kernel/IR/Builders.h"
+#include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "MapLanes.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -22,8 +23,7 @@ static bool movesFar(const LinearForm &address, Value last) {
 }
 
 LogicalResult pane::vectorizeTranspose(kernel::ParallelOp loop,
-                                       int64_t vectorBytes,
-                                       Divergence divergence) {
+                                       int64_t vectorBytes) {
   if (!loop.getRepeatable() || !loop.getDynamicExtents().empty() ||
       holds<LoopLikeOpInterface, scf::IfOp>(loop))
     return failure();
@@ -56,7 +56,7 @@ LogicalResult pane::vectorizeTranspose(kernel::ParallelOp loop,
   box.append({llvm::divideCeilSigned(shape[*across], side), group});
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
   buildLike(b, loop, box, [&](ValueRange at) {
-    LaneEmitter emitter(b, side * side, divergence);
+    LaneEmitter emitter(b, side * side, vectorBytes);
     for (auto [index, value] : llvm::zip(indices, at))
       emitter.bindUniform(index, value);
     auto bind = [&](size_t d, Index block, auto getOffset) {

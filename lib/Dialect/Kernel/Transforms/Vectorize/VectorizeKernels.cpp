@@ -122,21 +122,17 @@ struct VectorizeKernelsPass
 
   static void vectorize(kernel::ParallelOp loop, int64_t vectorBytes,
                         CacheHints hints) {
-    // AVX masks elements of four bytes, and AVX-512 any.
-    Divergence divergence{.blends = true};
-    if (vectorBytes >= 32)
-      divergence.narrowestMasked = vectorBytes == 32 ? 4 : 1;
     loop.setLanes(1);
     hoistInvariants(loop);
     for (kernel::FoldOp fold : loop.getBody()->getOps<kernel::FoldOp>())
-      return vectorizeFold(fold, vectorBytes, divergence);
+      return vectorizeFold(fold, vectorBytes);
     loop = collapseLoops(loop);
-    if (succeeded(vectorizeTranspose(loop, vectorBytes, divergence)))
+    if (succeeded(vectorizeTranspose(loop, vectorBytes)))
       return;
     // Filling a narrow margin leaves nothing for lanes to share.
     if (kernel::Extent last = getExtents(loop).back();
         !last.hasLimit() || last.limit > 4 || !isFill(loop))
-      vectorizeMap(loop, vectorBytes, divergence, hints);
+      vectorizeMap(loop, vectorBytes, hints);
   }
 };
 

@@ -1,0 +1,118 @@
+// Gives each vector a power of two of lanes.
+
+#include "PadVectors.h"
+#include "Dialect/Kernel/Utils/LaneAccesses.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::pane;
+
+static VectorType pad(VectorType type) {
+  return VectorType::get(llvm::PowerOf2Ceil(type.getNumElements()),
+                         type.getElementType());
+}
+
+namespace {
+class Padder {
+public:
+  /// Ops must come after those that they use.
+  void visit(Operation *op) {
+    for (Region &region : op->getRegions())
+      retype(region.getArguments());
+    ImplicitLocOpBuilder b(op->getLoc(), op);
+    if (auto load = dyn_cast<vector::LoadOp>(op))
+      return padLoaded(b, load);
+    if (auto store = dyn_cast<vector::StoreOp>(op))
+      return store.getValueToStoreMutable().assign(resize(
+          b, store.getValueToStore(), countUsed(store.getValueToStore())));
+    if (auto shuffle = dyn_cast<vector::ShuffleOp>(op))
+      padMask(shuffle);
+    else if (auto constant = dyn_cast<arith::ConstantOp>(op))
+      padConstant(constant);
+    else if (auto list = dyn_cast<vector::FromElementsOp>(op))
+      while (!llvm::isPowerOf2_64(list.getNumOperands()))
+        list.getElementsMutable().append(list.getElements().back());
+    else if (auto masked = dyn_cast<vector::MaskedLoadOp>(op))
+      switchOffPadding(b, masked);
+    else if (op->hasTrait<OpTrait::Elementwise>() && !isSpeculatable(op))
+      // A division must not trap in a lane that nothing uses.
+      for (OpOperand &operand : op->getOpOperands())
+        if (used.contains(operand.get()))
+          operand.set(fillPadding(b, operand.get(), operand.get()));
+    retype(op->getResults());
+  }
+
+private:
+  int64_t countUsed(Value vector) {
+    return used.lookup_or(vector, getShape(vector)[0]);
+  }
+
+  void retype(ValueRange values) {
+    for (Value value : values)
+      if (auto type = dyn_cast<VectorType>(value.getType());
+          type && type != pad(type)) {
+        used[value] = type.getNumElements();
+        value.setType(pad(type));
+      }
+  }
+
+  /// `vector` with the first lane of `filler` in its padding.
+  Value fillPadding(ImplicitLocOpBuilder &b, Value vector, Value filler) {
+    int64_t lanes = getShape(vector)[0];
+    auto mask = llvm::to_vector(llvm::seq(countUsed(vector)));
+    mask.resize(lanes, lanes);
+    return vector::ShuffleOp::create(b, vector, filler, mask);
+  }
+
+  void padLoaded(ImplicitLocOpBuilder &b, vector::LoadOp load) {
+    VectorType type = load.getVectorType();
+    if (type == pad(type))
+      return;
+    b.setInsertionPointAfter(load);
+    Value padded = resize(b, load, pad(type).getNumElements());
+    load.getResult().replaceAllUsesExcept(padded, padded.getDefiningOp());
+    used[padded] = type.getNumElements();
+  }
+
+  void padMask(vector::ShuffleOp shuffle) {
+    int64_t before = countUsed(shuffle.getV1()),
+            after = getShape(shuffle.getV1())[0];
+    auto mask = llvm::map_to_vector(shuffle.getMask(), [&](int64_t source) {
+      return source < before ? source : source - before + after;
+    });
+    mask.resize(llvm::PowerOf2Ceil(mask.size()),
+                vector::ShuffleOp::kPoisonIndex);
+    shuffle.setMask(mask);
+  }
+
+  static void padConstant(arith::ConstantOp constant) {
+    auto lanes = dyn_cast<DenseElementsAttr>(constant.getValue());
+    if (!lanes)
+      return;
+    VectorType type = pad(cast<VectorType>(lanes.getType()));
+    auto values = llvm::to_vector(lanes.getValues<Attribute>());
+    values.resize(type.getNumElements(), values.back());
+    constant.setValueAttr(DenseElementsAttr::get(type, values));
+  }
+
+  void switchOffPadding(ImplicitLocOpBuilder &b, vector::MaskedLoadOp load) {
+    Value mask = load.getMask();
+    if (used.contains(mask))
+      load.getMaskMutable().assign(fillPadding(
+          b, mask,
+          arith::ConstantOp::create(b, b.getZeroAttr(mask.getType()))));
+  }
+
+  /// The lanes that each padded vector had.
+  DenseMap<Value, int64_t> used;
+};
+} // namespace
+
+void pane::padVectors(kernel::ParallelOp loop) {
+  SmallVector<Operation *> ops;
+  loop->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  Padder padder;
+  for (Operation *op : ops)
+    padder.visit(op);
+}
