@@ -19,7 +19,11 @@ public:
   Folder(ImplicitLocOpBuilder &b, const Chain &chain, bool isReversed)
       : b(b), chain(chain), window(chain.window), isReversed(isReversed) {
     size_t d = chain.steps.front().axes.front();
-    takesLanes = window.getMonoid() && getPitch(chain.inputShape, d) == 1 &&
+    // A few lines would leave most lanes of a costly combine idle.
+    bool isAlongLanes = chain.callsLibrary()
+                            ? isLaneAxis(chain.inputShape, d)
+                            : getPitch(chain.inputShape, d) == 1;
+    takesLanes = window.getMonoid() && isAlongLanes &&
                  chain.axes[d].size >= minLanewiseLength;
   }
 

@@ -38,6 +38,9 @@ public:
   Value paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
                         int64_t chunk) const;
 
+  /// Whether a combine calls the math library.
+  bool callsLibrary() const;
+
   Padding getPadding(size_t d) const {
     return pane::getPadding(axes[d], inputShape[d], resultShape[d]);
   }

@@ -77,7 +77,7 @@ static LogicalResult foldExtents(Op op, ArrayRef<Attribute> constants) {
 static bool isKernelCode(Operation *op) {
   if (isa<ScratchOp, StageOp, FoldOp, scf::IfOp, scf::ForOp, scf::WhileOp,
           memref::LoadOp, memref::StoreOp, memref::PrefetchOp, vector::LoadOp,
-          vector::MaskedLoadOp, vector::StoreOp>(op))
+          vector::MaskedLoadOp, vector::MaskedStoreOp, vector::StoreOp>(op))
     return true;
   return op->getNumRegions() == 0 && op->getNumSuccessors() == 0 &&
          isMemoryEffectFree(op);

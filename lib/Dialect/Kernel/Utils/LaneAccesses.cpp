@@ -43,13 +43,27 @@ Value pane::concatenate(ImplicitLocOpBuilder &b, ValueRange vectors) {
 /// LLVM makes each register of a shuffle from all its sources, one by one. So a
 /// transpose goes in rounds that interleave two halves, or that undo that.
 Value pane::transpose(ImplicitLocOpBuilder &b, Value vector, int64_t rows) {
-  int64_t lanes = countLanes(vector), half = lanes / 2, columns = lanes / rows;
-  for (int64_t left = std::min(rows, columns); left > 1; left /= 2)
-    vector = shuffle(b, vector, vector, lanes, [&](int64_t lane) {
-      return rows <= columns ? lane % 2 * half + lane / 2
-                             : lane % half * 2 + lane / half;
-    });
-  return vector;
+  int64_t columns = countLanes(vector) / rows;
+  int64_t count = std::min(rows, columns), lanes = std::max(rows, columns);
+  Values parts;
+  for (int64_t part : llvm::seq(count))
+    parts.push_back(shuffle(b, vector, vector, lanes,
+                            [&](int64_t lane) { return part * lanes + lane; }));
+  for (int64_t left = count; left > 1; left /= 2) {
+    Values before = parts;
+    for (int64_t i : llvm::seq(count / 2))
+      for (int64_t half : {0, 1})
+        if (rows <= columns)
+          parts[2 * i + half] = shuffle(
+              b, before[i], before[i + count / 2], lanes, [&](int64_t lane) {
+                return lane % 2 * lanes + half * lanes / 2 + lane / 2;
+              });
+        else
+          parts[i + half * count / 2] =
+              shuffle(b, before[2 * i], before[2 * i + 1], lanes,
+                      [&](int64_t lane) { return 2 * lane + half; });
+  }
+  return concatenate(b, parts);
 }
 
 static Value permute(ImplicitLocOpBuilder &b, Value vector,

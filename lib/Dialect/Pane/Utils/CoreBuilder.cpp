@@ -354,6 +354,7 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
                           function_ref<Value(ValueRange)> background) {
   if (llvm::is_contained(getShape(source), 0))
     return generate(type, background);
+  constexpr int64_t longestSharedRow = 32;
   Sizes spans = getSizes(source);
   for (auto [span, stride] : llvm::zip_equal(spans, strides))
     span = getSpan(span, stride);
@@ -373,8 +374,9 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
                           ? llvm::divideCeilSigned(*start, stride.getNumber())
                           : 0;
       Index phased = shifted + Index(*this, stride) * whole;
-      // Between elements, a vector loads whole and then drops some lanes.
-      (isLaneAxis(type.sizes.getShape(), d) ? isElement : inside)
+      // A vector that may hold several rows loads whole, and then drops some.
+      (getPitch(type.sizes.getShape(), d) <= longestSharedRow ? isElement
+                                                              : inside)
           .push_back((phased % stride).equals(0));
       at.push_back(phased / stride - whole);
     }

@@ -2,6 +2,7 @@
 
 #include "Dialect/Schedule/Transforms/Chain.h"
 #include "Dialect/Pane/Utils/Extents.h"
+#include "Utils/MathLibrary.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -38,6 +39,11 @@ Value Chain::paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
   return buildAll(b,
                   {tasks.isBelow(wanted),
                    (Index(b, resultSizes[d]) / fewestChunks).isAtLeast(chunk)});
+}
+
+bool Chain::callsLibrary() const {
+  return llvm::any_of(window->getRegion(0).getOps(),
+                      [](Operation &op) { return comesFromMathLibrary(&op); });
 }
 
 Values Chain::withConstants(ImplicitLocOpBuilder &b, ValueRange state) const {

@@ -6,7 +6,6 @@
 #include "Dialect/Schedule/Transforms/Passes.h"
 #include "Support/Limits.h"
 #include "TileSizes.h"
-#include "Utils/MathLibrary.h"
 #include "Utils/Simplify.h"
 #include "WithoutScratch.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -56,13 +55,6 @@ static sched::StepAttr planLevels(sched::WindowOp window, sched::StepAttr step,
                               step.getAxes(), lengths, byVanHerk);
 }
 
-/// A linalg reduction also combines its first element with the identity. That
-/// folds away, but not from a function such as log-add-exp.
-static bool callsLibrary(sched::WindowOp window) {
-  return llvm::any_of(window.getReducer().getOps(),
-                      [](Operation &op) { return comesFromMathLibrary(&op); });
-}
-
 /// Makes the last step a window of its own. Gives both windows.
 static std::array<sched::WindowOp, 2> splitLastStep(sched::WindowOp window) {
   ImplicitLocOpBuilder b(window.getLoc(), window);
@@ -100,8 +92,10 @@ static bool complete(sched::WindowOp window, sched::TargetAttr target) {
   Chain chain(window);
   bool isStaged = stagesInput(chain, target);
   std::optional<SmallVector<int64_t>> tile;
+  // A linalg reduction also combines its first element with the identity. That
+  // folds away, but not from a function such as log-add-exp.
   if (steps.size() > 1 || method != Method::Direct || isStaged ||
-      callsLibrary(window))
+      chain.callsLibrary())
     tile = chooseTile(chain, target);
   if (tile) {
     window.setScheduleAttr(ScheduleAttr::get(context, steps, *tile, isStaged,

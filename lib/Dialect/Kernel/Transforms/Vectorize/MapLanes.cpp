@@ -97,6 +97,22 @@ static int64_t findPeriod(Value index) {
   return period;
 }
 
+/// Whether `index` has a part in how often some loop runs.
+static bool boundsLoop(Value index) {
+  SetVector<Value> reached;
+  reached.insert(index);
+  for (size_t next = 0; next < reached.size(); ++next)
+    for (OpOperand &use : Value(reached[next]).getUses()) {
+      Operation *user = use.getOwner();
+      if (auto loop = dyn_cast<scf::ForOp>(user))
+        if (use.getOperandNumber() < loop.getNumControlOperands())
+          return true;
+      if (isa<arith::ArithDialect>(user->getDialect()))
+        reached.insert_range(user->getResults());
+    }
+  return false;
+}
+
 namespace {
 
 /// Replaces one parallel loop by a loop over vectors and one over the rest.
@@ -110,6 +126,7 @@ public:
     // A short last dimension, such as three colours, lies whole in each step.
     int64_t last = extents.back().limit;
     if (axis > 0 && !extents.back().size &&
+        !boundsLoop(loop.getIndices()[axis - 1]) &&
         (last < 8 || 2 * last <= lanes.inRegister ||
          (last < steps && llvm::isPowerOf2_64(last) &&
           !isTested(loop.getIndices()[axis - 1])))) {

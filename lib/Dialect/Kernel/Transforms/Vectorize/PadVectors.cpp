@@ -22,10 +22,9 @@ public:
       retype(region.getArguments());
     ImplicitLocOpBuilder b(op->getLoc(), op);
     if (auto load = dyn_cast<vector::LoadOp>(op))
-      return padLoaded(b, load);
+      return loadInParts(b, load);
     if (auto store = dyn_cast<vector::StoreOp>(op))
-      return store.getValueToStoreMutable().assign(resize(
-          b, store.getValueToStore(), countUsed(store.getValueToStore())));
+      return storeInParts(b, store);
     if (auto shuffle = dyn_cast<vector::ShuffleOp>(op))
       padMask(shuffle);
     else if (auto constant = dyn_cast<arith::ConstantOp>(op))
@@ -65,14 +64,44 @@ private:
     return vector::ShuffleOp::create(b, vector, filler, mask);
   }
 
-  void padLoaded(ImplicitLocOpBuilder &b, vector::LoadOp load) {
+  /// 48 lanes are 32 and 16.
+  void loadInParts(ImplicitLocOpBuilder &b, vector::LoadOp load) {
     VectorType type = load.getVectorType();
     if (type == pad(type))
       return;
-    b.setInsertionPointAfter(load);
-    Value padded = resize(b, load, pad(type).getNumElements());
-    load.getResult().replaceAllUsesExcept(padded, padded.getDefiningOp());
+    auto loadFrom = [&](auto &loadFrom, int64_t first) -> Value {
+      int64_t rest = type.getNumElements() - first,
+              count = llvm::bit_floor<uint64_t>(rest);
+      Value part = vector::LoadOp::create(
+          b, VectorType::get(count, type.getElementType()), load.getBase(),
+          Value(Index(b, load.getIndices()[0]) + first));
+      return count == rest
+                 ? part
+                 : concatenate(
+                       b, {part, resize(b, loadFrom(loadFrom, first + count),
+                                        count)});
+    };
+    Value padded = loadFrom(loadFrom, 0);
     used[padded] = type.getNumElements();
+    load.getResult().replaceAllUsesWith(padded);
+    load.erase();
+  }
+
+  void storeInParts(ImplicitLocOpBuilder &b, vector::StoreOp store) {
+    Value vector = store.getValueToStore();
+    if (!used.contains(vector))
+      return;
+    for (int64_t first = 0, count = 0; first < countUsed(vector);
+         first += count) {
+      count = llvm::bit_floor<uint64_t>(countUsed(vector) - first);
+      Value part = vector::ShuffleOp::create(
+          b, vector, vector, llvm::to_vector(llvm::seq(first, first + count)));
+      Value start = Index(b, store.getIndices()[0]) + first;
+      auto copy = cast<vector::StoreOp>(b.clone(*store));
+      copy.getValueToStoreMutable().assign(part);
+      copy.getIndicesMutable().assign(start);
+    }
+    store.erase();
   }
 
   void padMask(vector::ShuffleOp shuffle) {

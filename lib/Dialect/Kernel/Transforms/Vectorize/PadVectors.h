@@ -8,7 +8,7 @@
 namespace mlir::pane {
 
 /// LLVM carries a vector of another length from block to block as scalars. So
-/// in `loop`, which LaneEmitter has made, only loads and stores keep theirs.
+/// `loop`, which LaneEmitter has made, gets idle lanes that are never stored.
 void padVectors(kernel::ParallelOp loop);
 
 } // namespace mlir::pane
