@@ -279,10 +279,11 @@ static bool needsChecks(func::FuncOp function) {
 static LogicalResult checkShapes(func::FuncOp function) {
   function.walk(useInferredTypes);
   resolveDims(function);
+  // An op must fit its operands even if nothing needs its results.
+  function.getBody().walk(addChecks);
   simplifyScalars(function);
   if (failed(hoistSizes(function)))
     return failure();
-  function.getBody().walk(addChecks);
   OpBuilder builder(function.front().getTerminator());
   CoreBuilder b(builder, function);
   for (BlockArgument argument : function.getArguments())

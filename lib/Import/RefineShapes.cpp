@@ -82,6 +82,11 @@ static LogicalResult refineExtractSlice(tensor::ExtractSliceOp op) {
     if (!dropped[d])
       kept.push_back(size);
   makeSizesStatic(op);
+  for (auto [d, size, whole] :
+       llvm::enumerate(op.getStaticSizes(), op.getSourceType().getShape()))
+    if (ShapedType::isStatic(whole) && size > whole)
+      return op.emitOpError() << "size " << size << " in dimension " << d
+                              << " exceeds the operand's size " << whole;
   return takeSizes(op, kept);
 }
 

@@ -66,7 +66,7 @@ def test_cpu_kernels_leave_a_large_function():
     code = run("pane-opt", BY_OPS["diamonds"](60), "--pane-cpu-pipeline")
     (main,) = (body for body in code.split("llvm.func") if body.startswith(" @main"))
     assert "llvm.fadd" not in main
-    assert main.count("llvm.call @pane_kernel") == 30
+    assert main.count("@pane_kernel") == 30
 
 
 @pytest.mark.parametrize("target", ["cpu", "cuda-sim"])

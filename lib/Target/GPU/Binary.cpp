@@ -130,6 +130,9 @@ void inlineEverything(llvm::Module &module) {
 }
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  // A kernel's switches are tiny, and an indirect branch is slow on a GPU.
+  for (llvm::Function &function : module)
+    function.addFnAttr("no-jump-tables", "true");
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;

@@ -1,6 +1,6 @@
 """Chains of steps, and the steps that hold chains: loops and conditionals."""
 
-from . import elementwise, movement, slices, windows
+from . import elementwise, idioms, movement, slices, windows
 from .builder import Repertoire, names, types
 from .reducers import Scalars
 
@@ -122,6 +122,7 @@ def conditional(b, x):
 
 
 STEPS = slices.STEPS | elementwise.STEPS | windows.STEPS | movement.STEPS | {choose_whole: 1}
+STEPS |= idioms.STEPS | idioms.UPDATES
 REPERTOIRE = Repertoire(STEPS, {loop: 8, conditional: 2.5, revise: 2}, slices.write_into)
 
 # Some rewrites need several ops of one family together, which an even mix seldom gives.
@@ -130,5 +131,7 @@ THEMES = {
     "windows": dict.fromkeys(windows.STEPS, 6),
     "elements": dict.fromkeys(elementwise.STEPS, 8),
     "blocks": dict.fromkeys([*slices.STEPS, revise], 6) | dict.fromkeys(movement.STEPS, 3),
+    "idioms": dict.fromkeys(idioms.STEPS, 25),
+    "loops of updates": {loop: 12} | dict.fromkeys(idioms.UPDATES, 120),
     "loops of maps": {loop: 8, revise: 12, elementwise.stablehlo_op: 6, windows.window: 0.1},
 }

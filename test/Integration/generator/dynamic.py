@@ -3,7 +3,7 @@
 import math
 import operator
 
-from . import chains, elementwise, movement, reducers, slices, windows
+from . import chains, elementwise, idioms, movement, reducers, slices, windows
 from .builder import Repertoire, array, names
 from .extents import RUNS, Extent, is_static, lift, sizes_of
 
@@ -245,5 +245,6 @@ STEPS |= {windows.window: 40, windows.reduce: 5, along_whole_axes: 9}
 STEPS |= {slice_: 3, sized_slice: 5, update: 5, shift_block: 3, write_back: 3}
 STEPS |= {movement.transpose: 3, movement.reverse: 2, movement.structured: 1.5}
 STEPS |= {view: 4, merge_axes: 2, split_axis: 1.5, broadcast: 2, forget_size: 1, pad: 2.5}
+STEPS |= {windows.select_and_scatter: 2, idioms.siblings: 2}
 STEPS |= {concatenate: 2, add_iota: 1, chains.choose_whole: 1}
 REPERTOIRE = Repertoire(STEPS, {chains.loop: 8, chains.conditional: 2.5, revise: 2}, write_into)

@@ -4,6 +4,7 @@ import ml_dtypes
 from reference.elements import COMPLEX, FLOATS, INTEGERS, dtype_of
 
 from .builder import is_quantized
+from .extents import is_static
 from .reducers import Scalars
 
 # For each kind of element, the ops whose results are fixed to the bit: unary, then binary.
@@ -123,6 +124,8 @@ def compare(b, x):
         predicate = b.tape.pick(UPSTREAM_PREDICATES[kind].split())
         text = f"arith.cmp{kind} {predicate}, {x}, {other} : {x.type}"
         mask = b.emit(b.new("i1", x.shape), text)
+        # Upstream folds some comparisons to a constant, which can have no ?.
+        b.may_canonicalize &= is_static(x.shape)
     else:
         mask = Scalars(b).compare(b.tape.pick(["eq", "ne", "lt", "le", "gt", "ge"]), x, other)
     if b.tape.chance(0.25):

@@ -7,7 +7,7 @@ from reference.windows import Axis
 
 from . import reducers
 from .builder import array, names, types
-from .extents import lift
+from .extents import Extent, lift
 
 WIDER = {"i1": "i32", "i8": "i32", "ui8": "ui16", "i16": "i64", "f16": "f32", "f8E5M2": "bf16"}
 WIDER |= {"bf16": "f32", "f32": "f64", "complex<f32>": "complex<f64>"}
@@ -177,14 +177,19 @@ def reduce(b, x):
 
 
 def select_and_scatter(b, x):
-    x, s = b.plain(x), reducers.Scalars(b)
+    x = b.plain(x)
     if x.element in COMPLEX or x.size > 20_000:
         return x
     axes = []
     for n in b.tape.each(x.shape):
         size = b.tape.between(1, 3 if len(axes) < 2 else 1)
         low, high = b.tape.between(0, size - 1), b.tape.between(0, size - 1)
-        axes.append(Axis(size, b.tape.between(1, 3), low=low, high=max(high, size - n - low)))
+        axes.append(Axis(size, b.tape.between(1, 3), low=low, high=high if isinstance(n, Extent) else max(high, size - n - low)))
+    return scatter_to_chosen(b, x, axes)
+
+
+def scatter_to_chosen(b, x, axes):
+    s = reducers.Scalars(b)
     source, init = b.tensor(result_shape(axes, x.shape), x.element), b.tensor((), x.element)
     direction = b.tape.pick(["ge", "le", "gt"])
     regions = [

@@ -274,7 +274,8 @@ std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
                                                      sched::TargetAttr target) {
   CostModel model(chain, target);
 
-  double limit = target.getMaxScratchBytes();
+  // A large table's rows and slack may grow it beyond the estimate.
+  double limit = target.getMaxScratchBytes() / (target.hasCache() ? 2 : 1);
   std::optional<SmallVector<int64_t>> best;
   size_t firstAxis = countUnsharedAxes(chain, target);
   double bestCost = std::numeric_limits<double>::infinity();
