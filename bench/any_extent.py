@@ -87,7 +87,7 @@ def main() -> None:
     parser.add_argument("--measure", choices=MEASURES, help="only this; the default is both")
     parser.add_argument("--save", type=Path, help="only write the programs and their inputs here")
     options = parser.parse_args()
-    chosen = [w for w in WORKLOADS if re.search(options.only, w.name)]
+    chosen = [w for w in WORKLOADS if re.search(options.only, w.name) and w.symbols is not None]
     if options.save:
         options.save.mkdir(parents=True, exist_ok=True)
         for workload in chosen:
@@ -100,7 +100,7 @@ def main() -> None:
         )
         ratios = []
         for workload in chosen:
-            print(f"{workload.name:20}", end="", flush=True)
+            print(f"{workload.name:24}", end="", flush=True)
             try:
                 ratios.append(report(*measure(workload, options.runner, MEASURES[kind])))
             except (subprocess.CalledProcessError, AssertionError) as error:

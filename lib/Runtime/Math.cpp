@@ -39,10 +39,14 @@ const int vectorBytes = findVectorBytes();
                               *reinterpret_cast<const Vector *>(y + i)));      \
   }
 
+// Only in the `cinz` and `finz` variants is a lane independent of the others.
 #define DEFINE_FOR_TYPE(name, Real, narrow, middle, wide, ARGUMENTS)           \
-  DEFINE_VARIANT(name, Real, 16, narrow##_u10sse2, "sse2", ARGUMENTS)          \
-  DEFINE_VARIANT(name, Real, 32, middle##_u10avx2, "avx2,fma", ARGUMENTS)      \
-  DEFINE_VARIANT(name, Real, 64, wide##_u10avx512f, "avx512f", ARGUMENTS)      \
+  DEFINE_VARIANT(name, Real, 16, Sleef_cinz_##narrow##_u10sse2, "sse2",        \
+                 ARGUMENTS)                                                    \
+  DEFINE_VARIANT(name, Real, 32, Sleef_finz_##middle##_u10avx2, "avx2,fma",    \
+                 ARGUMENTS)                                                    \
+  DEFINE_VARIANT(name, Real, 64, Sleef_finz_##wide##_u10avx512f, "avx512f",    \
+                 ARGUMENTS)                                                    \
   void name(Real *x, const Real *y, int64_t count) {                           \
     (vectorBytes == 64   ? name##64                                            \
      : vectorBytes == 32 ? name##32                                            \
@@ -52,10 +56,10 @@ const int vectorBytes = findVectorBytes();
 #define TAKES_1(x, y) x
 #define TAKES_2(x, y) x, y
 #define DEFINE(Name, sleef, operands)                                          \
-  DEFINE_FOR_TYPE(pane##Name##F32, float, Sleef_##sleef##f4,                   \
-                  Sleef_##sleef##f8, Sleef_##sleef##f16, TAKES_##operands)     \
-  DEFINE_FOR_TYPE(pane##Name##F64, double, Sleef_##sleef##d2,                  \
-                  Sleef_##sleef##d4, Sleef_##sleef##d8, TAKES_##operands)
+  DEFINE_FOR_TYPE(pane##Name##F32, float, sleef##f4, sleef##f8, sleef##f16,    \
+                  TAKES_##operands)                                            \
+  DEFINE_FOR_TYPE(pane##Name##F64, double, sleef##d2, sleef##d4, sleef##d8,    \
+                  TAKES_##operands)
 
 PANE_MATH_FUNCTIONS(DEFINE)
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from project import ROOT, find_workloads, least_bytes, run_tool
 from runtime import KINDS, Device, Failure, Program
+from schedules import describe, find_schedules
 from values import run_workload
 
 MOST_BYTES = 60 << 20
@@ -31,10 +32,13 @@ class Bundle:
             shutil.copy(Path(__file__).with_name(f"{name}.py"), folder)
         shutil.copy(ROOT / "bench/workloads.py", folder)
         # Compiled programs ask for the name with the version.
-        shutil.copy((tools.parent / "lib/libpane_runtime.so").resolve(), folder)
+        runtime = (tools.parent / "lib/libpane_runtime.so").resolve()
+        shutil.copy(runtime, folder)
+        needed = subprocess.check_output(["ldd", runtime], text=True)
+        shutil.copy(re.findall(r"libsleef\S* => (\S+)", needed)[0], folder)
         if target.endswith("-sim"):
             shutil.copytree(tools.parent / "lib/sim", folder / "sim", symlinks=True)
-        self.chip = chip
+        self.chip, self.ranks_schedules = chip, True
 
     def compile(self, source: Path, output: Path, target: str, chip: str) -> None:
         flags = [f"--target={target}", f"--chip={chip}", "--emit=shared", "--name=run"]
@@ -60,7 +64,30 @@ class Bundle:
         reference = self.folder.parent / f"{source.stem}.so"
         self.compile(source, reference, "cpu", "")
         with Program(Device(self.folder, "cpu"), reference) as program:
-            return {"digest": run_workload(program), "bytes": least_bytes(source)}
+            facts: dict[str, Any] = {**run_workload(program), "bytes": least_bytes(source)}
+        facts["is_inexact"] = "stablehlo.exponential" in source.read_text()
+        facts["schedules"] = self.add_schedules(source) if self.ranks_schedules else []
+        return facts
+
+    def add_schedules(self, source: Path) -> list[str]:
+        """Compiles other schedules than the chosen one, and describes all. That one is first."""
+        flags = [f"--target={self.target}", f"--chip={self.chip}"]
+        chosen, *others = find_schedules(self.tools, source, flags)
+        described = [describe(chosen)]
+        for text in others:
+            edited = self.folder.parent / "edited.mlir"
+            edited.write_text(text)
+            output = self.folder / f"workloads/{source.stem}.{len(described)}.so"
+            command: list[str | Path] = [self.tools / "pane-compile", edited, *flags]
+            command += ["--emit=shared", "--name=run", "-o", output]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            # A larger tile may not fit the chip's scratch, or the result.
+            if done.returncode and not re.search("bytes of scratch|tile size", done.stderr):
+                raise Failure(done.returncode, done.stderr)
+            if not done.returncode:
+                output.with_suffix(".h").unlink(missing_ok=True)
+                described.append(describe(text))
+        return described
 
     def fill(self, only: str) -> None:
         sys.path.append(str(ROOT / "test/Integration"))
@@ -97,6 +124,7 @@ def main() -> int:
     parser.add_argument("--chip", default="", help="default: that of this machine's device")
     parser.add_argument("--only", default="", help="a regular expression for cases and workloads")
     parser.add_argument("--bundle", type=Path, metavar="FILE.tar.gz", help="pack, and run nothing")
+    parser.add_argument("--one-schedule", action="store_true", help="time only the chosen ones")
     parser.add_argument("--tools", type=Path, default=ROOT / "build/bin")
     options, flags = parser.parse_known_args()
     if options.bundle and flags:
@@ -108,6 +136,7 @@ def main() -> int:
         if not options.bundle:
             found = Device(bundle.folder, options.target).chip
             bundle.chip = options.chip or found
+        bundle.ranks_schedules = not options.one_schedule
         bundle.fill(options.only)
         if not options.bundle:
             return subprocess.call([sys.executable, "-B", bundle.folder / "run.py", *flags])

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from runtime import ON_DEVICE, Device, Failure, Program
-from values import find_difference, run_workload
+from values import find_difference, is_right
 
 HERE = Path(__file__).resolve().parent
 SANITIZERS = {"memcheck": "", "racecheck": r"^windows\.", "synccheck": r"^windows\."}
@@ -88,17 +88,31 @@ def time_copy(device: Device, traffic: int) -> float:
     return time
 
 
+def rank_schedules(device: Device, name: str, facts: dict[str, Any], chosen_ms: float) -> bool:
+    """Prints the schedules from the fastest on. Gives whether all are right."""
+    ranking = []
+    for number, schedule in enumerate(facts["schedules"][1:], 1):
+        with Program(device, HERE / "workloads" / f"{name}.{number}.so") as program:
+            verdict = "" if is_right(program, facts) else "WRONG"
+            ranking.append((median_ms(device.time_ms, program), verdict, schedule))
+    if ranking:
+        ranking.append((chosen_ms, "chosen", facts["schedules"][0]))
+    for ms, verdict, schedule in sorted(ranking):
+        print(f"    {ms / chosen_ms:5.2f}x the time {verdict:6}  {schedule}", flush=True)
+    return all(verdict != "WRONG" for _, verdict, _ in ranking)
+
+
 def check_workload(device: Device, name: str, facts: dict[str, Any], peers_on: str | None) -> bool:
     with Program(device, HERE / "workloads" / f"{name}.so") as program:
-        right = run_workload(program) == facts["digest"]
+        right = is_right(program, facts)
         times: dict[str, float | None] = {"pane": (own := median_ms(device.time_ms, program))}
     times["copy"] = copy = time_copy(device, facts["bytes"])
     if peers_on:
         times |= {peer: time_peer(peer, name, peers_on) for peer in ("jax", "torch")}
     columns = "  ".join(f"{who} {ms:.4f} ms" for who, ms in times.items() if ms is not None)
     verdict = "right" if right else "WRONG"
-    print(f"{name:20} {verdict}  {copy / own:4.0%} of copy speed  {columns}", flush=True)
-    return bool(right)
+    print(f"{name:24} {verdict}  {copy / own:4.0%} of copy speed  {columns}", flush=True)
+    return rank_schedules(device, name, facts, own) and right
 
 
 def main() -> bool:

@@ -46,6 +46,8 @@ class Device:
 
     def __init__(self, folder: Path, target: str) -> None:
         (library,) = folder.glob("libpane_runtime.so.*")
+        for needed in folder.glob("libsleef.so.*"):
+            ctypes.CDLL(str(needed))
         self.runtime = ctypes.CDLL(str(library))
         self.begin_call = getattr(self.runtime, f"paneBeginCallAbi{self.runtime.paneAbiVersion()}")
         for name, (result, *parameters) in FUNCTIONS.items():

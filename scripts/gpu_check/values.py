@@ -16,6 +16,7 @@ FLOATS = {
     "float32": 4,
     "float64": 8,
 }
+SAMPLE_BYTES = 1 << 16
 PARTS = {"complex64": "float32", "complex128": "float64"}
 
 
@@ -63,18 +64,29 @@ def make_input(argument: dict[str, Any]) -> bytes:
     source = random.Random(argument["bytes"])
     half = [int(source.random() * 2048) - 1024 for _ in range(32749)]
     numbers = half + [0] + [-number for number in half]
-    if argument["dtype"] not in ("float16", "bfloat16", "float32"):
+    if argument["dtype"] not in ("float16", "bfloat16", "float32", "float64"):
         period = bytes(number % 256 for number in numbers)
     else:
-        code = "<e" if argument["dtype"] == "float16" else "<f"
+        code = {"float16": "<e", "float64": "<d"}.get(argument["dtype"], "<f")
         first = 2 if argument["dtype"] == "bfloat16" else 0
         period = b"".join(struct.pack(code, number / 16)[first:] for number in numbers)
     size: int = argument["bytes"]
     return (period * (size // len(period) + 1))[:size]
 
 
-def run_workload(program: Program) -> str:
-    """Runs a program once on made-up inputs, and gives a digest of its results."""
+def run_workload(program: Program) -> dict[str, str]:
+    """Runs a program once on made-up inputs. Gives a digest of its results, and their end."""
     program.prepare([make_input(argument) for argument in program.arguments])
     program()
-    return hashlib.sha256(b"".join(program.download())).hexdigest()
+    results = b"".join(program.download())
+    return {"digest": hashlib.sha256(results).hexdigest(), "end": results[-SAMPLE_BYTES:].hex()}
+
+
+def is_right(program: Program, facts: dict[str, Any]) -> bool:
+    """Results that come from a math library differ from the CPU's, so a sample stands for them."""
+    seen = run_workload(program)
+    if not facts["is_inexact"]:
+        return bool(seen["digest"] == facts["digest"])
+    ends = (bytes.fromhex(each["end"]) for each in (seen, facts))
+    rule = {"copied": False, "rtol": 1e-5}
+    return not find_difference(program.results[-1]["dtype"], next(ends), next(ends), rule)

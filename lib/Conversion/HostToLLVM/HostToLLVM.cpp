@@ -102,6 +102,15 @@ static void isolateFailure(cf::AssertOp assertion) {
   assertion.erase();
 }
 
+/// With AVX-512's VBMI extensions, LLVM 22 never finishes some shuffles of
+/// bytes. The attribute tells whichever tool compiles the module.
+static void avoidBytePermutes(ModuleOp module) {
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>())
+    if (!function.isExternal())
+      function.setTargetFeaturesAttr(LLVM::TargetFeaturesAttr::get(
+          module.getContext(), "-avx512vbmi,-avx512vbmi2"));
+}
+
 namespace {
 
 struct AllocateInRuntime : ConvertOpToLLVMPattern<memref::AllocOp> {
@@ -172,6 +181,9 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
           "is no host code; run --convert-kernels-to-threads");
       return signalPassFailure();
     }
+    auto target =
+        getOperation()->getAttrOfType<sched::TargetAttr>(sched::attrs::target);
+    bool hasAvx512 = target && target.getVectorBytes() == 64;
     // The stock tools could not read these.
     getOperation()->removeAttr(sched::attrs::target);
     for (auto function : getOperation().getOps<func::FuncOp>())
@@ -187,7 +199,9 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     expandPolls(polls);
     eraseSizes(getOperation());
     if (failed(lowerToLLVM()) || failed(lowerTaskCalls(getOperation())))
-      signalPassFailure();
+      return signalPassFailure();
+    if (hasAvx512)
+      avoidBytePermutes(getOperation());
   }
 
   /// Structured control flow, and what LLVM has no exact instruction for.

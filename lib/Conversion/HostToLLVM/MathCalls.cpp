@@ -90,6 +90,9 @@ void pane::callMathFunctions(ModuleOp module) {
       if (!type || !isa<Float32Type, Float64Type>(getElementTypeOrSelf(type)) ||
           (vector && vector.getRank() != 1))
         return;
+      // SLEEF 3.5's overflows for some results that an f64 holds.
+      if (isa<math::PowFOp>(op) && getElementTypeOrSelf(type).isF64())
+        return;
       ImplicitLocOpBuilder b(op->getLoc(), op);
       auto callWith = [&](ValueRange operands) {
         return call(b, function, name, operands);

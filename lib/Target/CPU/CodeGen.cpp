@@ -58,6 +58,11 @@ Expected<std::unique_ptr<CpuModule>> CpuModule::translate(ModuleOp source,
     function.addFnAttr("prefer-vector-width",
                        std::to_string(8 * chip.vectorBytes));
     function.setDoesNotThrow();
+    // A function's features would replace the chip's, but should amend them.
+    if (llvm::Attribute own = function.getFnAttribute("target-features");
+        own.isValid())
+      function.addFnAttr("target-features",
+                         (chip.features + "," + own.getValueAsString()).str());
   }
   return result;
 }

@@ -26,7 +26,7 @@ func.func @asserts(%holds: i1) {
 
 // log(1 + x) would lose a small x.
 // CHECK-LABEL: llvm.func @log1p_is_exact
-//       CHECK: llvm.call @log1pf
+//       CHECK: llvm.call @paneLog1pF32
 func.func @log1p_is_exact(%x: f32) -> f32 {
   %y = math.log1p %x : f32
   return %y : f32

@@ -266,3 +266,51 @@ func.func @flags_with_padding(%x: tensor<9xi32>, %init: i32) {
 
 // expected-error @below {{"sched.target" must be a #sched.target}}
 module attributes {sched.target = "sm_90"} {}
+
+// -----
+
+func.func @too_few_choices(%g: tensor<4xf32>, %at: tensor<3xi32>, %x: tensor<9xf32>) {
+  // expected-error @below {{needs a value and a choice for each of its windows}}
+  %y = sched.scatter %g at %at into %x window [3] strides [2]
+      : tensor<4xf32>, tensor<3xi32> into tensor<9xf32> {
+  ^bb0(%a: f32, %b: f32):
+    sched.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+func.func @other_values(%g: tensor<4xf64>, %at: tensor<4xi32>, %x: tensor<9xf32>) {
+  // expected-error @below {{needs values of the result's element type}}
+  %y = sched.scatter %g at %at into %x window [3] strides [2]
+      : tensor<4xf64>, tensor<4xi32> into tensor<9xf32> {
+  ^bb0(%a: f32, %b: f32):
+    sched.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+func.func @empty_tile(%g: tensor<4xf32>, %at: tensor<4xi32>, %x: tensor<9xf32>) {
+  // expected-error @below {{needs a tile size from 1 to 2^48 for each dimension}}
+  %y = sched.scatter %g at %at into %x window [3] strides [2] tile [0]
+      : tensor<4xf32>, tensor<4xi32> into tensor<9xf32> {
+  ^bb0(%a: f32, %b: f32):
+    sched.yield %a : f32
+  }
+  return
+}
+
+// -----
+
+func.func @two_results(%g: tensor<4xf32>, %at: tensor<4xi32>, %x: tensor<9xf32>) {
+  // expected-error @below {{but must yield}}
+  %y = sched.scatter %g at %at into %x window [3] strides [2]
+      : tensor<4xf32>, tensor<4xi32> into tensor<9xf32> {
+  ^bb0(%a: f32, %b: f32):
+    sched.yield %a, %b : f32, f32
+  }
+  return
+}

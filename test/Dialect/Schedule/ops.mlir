@@ -37,4 +37,17 @@ module attributes {sched.target = #sched.target<chip = "sm_90", vector_bytes = 1
     }
     return %y#0 : tensor<?xf32>
   }
+
+  // CHECK-LABEL: @scatter
+  //       CHECK: sched.scatter %arg0 at %arg1 into %arg2 window [3] strides [2] padding {{\[}}[1, 1]] tile [64] :
+  //        PANE: sched.scatter {{.*}} padding {{\[}}[1, 1]] :
+  //        PANE: sched.yield
+  func.func @scatter(%g: tensor<?xf32>, %at: tensor<?xi64>, %x: tensor<?xf32>) -> tensor<?xf32> {
+    %y = sched.scatter %g at %at into %x window [3] strides [2] padding [[1, 1]] tile [64]
+        : tensor<?xf32>, tensor<?xi64> into tensor<?xf32> {
+    ^bb0(%a: f32, %b: f32):
+      sched.yield %b : f32
+    }
+    return %y : tensor<?xf32>
+  }
 }

@@ -43,6 +43,16 @@ public:
     window.setScheduleAttr(original);
   }
 
+  void retile(sched::ScatterOp scatter) {
+    if (!scatter.getTile())
+      return;
+    SmallVector<int64_t> tile(*scatter.getTile());
+    for (int64_t &size : tile)
+      size = between(1, std::max<int64_t>(
+                            std::min<int64_t>(size + 2, 64) >> shrinkage, 1));
+    scatter.setTile(tile);
+  }
+
 private:
   int64_t between(int64_t least, int64_t most) {
     return least + static_cast<int64_t>(random() % (most - least + 1));
@@ -127,6 +137,7 @@ llvm::Expected<std::string> Rewrites::apply(StringRef text) const {
   if (scheduleSeed) {
     Scheduler scheduler(*scheduleSeed, shrinkage);
     module->walk([&](sched::WindowOp window) { scheduler.reschedule(window); });
+    module->walk([&](sched::ScatterOp scatter) { scheduler.retile(scatter); });
   }
   module->print(out);
   return result;

@@ -184,7 +184,14 @@ def select_and_scatter(b, x):
     for n in b.tape.each(x.shape):
         size = b.tape.between(1, 3 if len(axes) < 2 else 1)
         low, high = b.tape.between(0, size - 1), b.tape.between(0, size - 1)
-        axes.append(Axis(size, b.tape.between(1, 3), low=low, high=high if isinstance(n, Extent) else max(high, size - n - low)))
+        axes.append(
+            Axis(
+                size,
+                b.tape.between(1, 3),
+                low=low,
+                high=high if isinstance(n, Extent) else max(high, size - n - low),
+            )
+        )
     return scatter_to_chosen(b, x, axes)
 
 

@@ -8,4 +8,5 @@ pane_add_library(PaneKernelUtils
   LaneIndices.cpp
   Loops.cpp
   Outline.cpp
+  Signs.cpp
   LINKS PaneAnalysis PaneKernelIR)

@@ -2,8 +2,8 @@
 
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
 #include "Analysis/LinearForm.h"
-#include "Dialect/Kernel/IR/Builders.h"
 #include "Dialect/Kernel/Utils/Buffers.h"
+#include "Signs.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -108,42 +108,6 @@ Value LaneEmitter::getLane(Value scalar, OpFoldResult lane) {
   return vector::ExtractOp::create(b, getVector(scalar), lane);
 }
 
-/// Whether `index` is made of counters and of other terms that cannot be.
-static bool cannotBeNegative(Value index, int depth = 0) {
-  constexpr int maxDepth = 4;
-  auto isKnown = [&](Value term) { return cannotBeNegative(term, depth + 1); };
-  LinearForm form = LinearForm::of(index);
-  // What counts down is least at its last step.
-  for (auto [term, factor] : llvm::to_vector(form.terms)) {
-    auto counter = dyn_cast<BlockArgument>(term);
-    auto loop = dyn_cast_if_present<kernel::ParallelOp>(
-        counter ? counter.getOwner()->getParentOp() : nullptr);
-    if (!loop || factor >= 0)
-      continue;
-    kernel::Extent extent = getExtents(loop)[counter.getArgNumber()];
-    form.terms[term] = 0;
-    form.constant += factor * ((extent.size ? 0 : extent.limit) - 1);
-    if (extent.size)
-      form.add(extent.size, factor);
-  }
-  return depth < maxDepth && form.constant >= 0 &&
-         llvm::all_of(
-             form.terms,
-             [&](auto &entry) {
-               auto [term, factor] = entry;
-               Operation *op = term.getDefiningOp();
-               if (factor <= 0)
-                 return factor == 0;
-               if (!op)
-                 return isa<kernel::ParallelOp, kernel::FoldOp>(
-                     term.getParentBlock()->getParentOp());
-               if (isa<arith::MaxSIOp>(op))
-                 return llvm::any_of(op->getOperands(), isKnown);
-               return isa<arith::DivUIOp, arith::RemUIOp, arith::MinSIOp>(op) &&
-                      llvm::all_of(op->getOperands(), isKnown);
-             });
-}
-
 /// The pieces of the index that `op` gives, if it has any.
 Pieces LaneEmitter::computeIndex(Operation *op) {
   if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex() ||
@@ -160,7 +124,7 @@ Pieces LaneEmitter::computeIndex(Operation *op) {
     return indices.add(x, y, isa<arith::SubIOp>(op));
   if (int64_t divisor = getConstantIntValue(pair[1]).value_or(0);
       isa<arith::DivUIOp, arith::RemUIOp>(op) && divisor > 0 &&
-      cannotBeNegative(pair[0]))
+      cannotBeNegative(pair[0], op))
     return indices.divide(x, divisor, isa<arith::RemUIOp>(op));
 
   std::optional<Mask> takesFirst;

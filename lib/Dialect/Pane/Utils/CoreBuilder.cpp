@@ -359,7 +359,11 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
   for (auto [span, stride] : llvm::zip_equal(spans, strides))
     span = getSpan(span, stride);
   return generate(type, [&](ValueRange position) {
-    Values inside, isElement, at;
+    Values inside, shifts;
+    // A vector that may hold several rows loads whole, and then drops some.
+    auto isShared = [&](size_t d) {
+      return getPitch(type.sizes.getShape(), d) <= longestSharedRow;
+    };
     for (auto [d, span, stride, size] :
          llvm::enumerate(spans, strides, type.sizes)) {
       Index shifted = Index(*this, position[d]) - starts[d];
@@ -368,22 +372,22 @@ Value CoreBuilder::spread(const SizedType &type, Value source,
                         : span == size;
       if (!matchPattern(starts[d], m_Zero()) || !covers)
         inside.push_back(shifted.isWithin(span));
-      // Lanes divide as a whole only what cannot be negative.
-      std::optional<int64_t> start = getConstantIntValue(starts[d]);
-      int64_t whole = start && stride.isStatic() && stride != 1
-                          ? llvm::divideCeilSigned(*start, stride.getNumber())
-                          : 0;
-      Index phased = shifted + Index(*this, stride) * whole;
-      // A vector that may hold several rows loads whole, and then drops some.
-      (getPitch(type.sizes.getShape(), d) <= longestSharedRow ? isElement
-                                                              : inside)
-          .push_back((phased % stride).equals(0));
-      at.push_back(phased / stride - whole);
+      if (!isShared(d))
+        inside.push_back((shifted % stride).equals(0));
+      shifts.push_back(shifted);
     }
     Value other = background(position);
-    Values element = buildWhen(
-        *this, inside, [&] { return Values{read(source, at)}; }, other);
-    return buildSelect(*this, buildAll(*this, isElement), element, other)[0];
+    auto readElement = [&] {
+      Values at, isElement;
+      for (auto [d, shifted, stride] : llvm::enumerate(shifts, strides)) {
+        at.push_back(Index(*this, shifted) / stride);
+        if (isShared(d))
+          isElement.push_back((Index(*this, shifted) % stride).equals(0));
+      }
+      Value element = read(source, at);
+      return buildSelect(*this, buildAll(*this, isElement), element, other);
+    };
+    return buildWhen(*this, inside, readElement, other)[0];
   });
 }
 
@@ -394,9 +398,16 @@ void pane::replaceByCoreForm(RewriterBase &rewriter, Operation *op,
     auto tensor = dyn_cast<RankedTensorType>(type);
     return tensor && tensor.hasStaticShape() && tensor.getNumElements() == 0;
   });
+  // Operands of unknown sizes need checks, and control flow may hold some.
+  bool hasChecks = llvm::any_of(op->getOperandTypes(),
+                                [](Type type) {
+                                  auto tensor =
+                                      dyn_cast<RankedTensorType>(type);
+                                  return tensor && !tensor.hasStaticShape();
+                                }) ||
+                   holds<cf::AssertOp>(op);
   Values results;
-  // Control flow must run for the checks that it holds.
-  if (!allEmpty || !op->getNumResults() || holds<cf::AssertOp>(op))
+  if (!allEmpty || !op->getNumResults() || hasChecks)
     results = lower(b);
   else
     for (Value result : op->getResults())

@@ -133,6 +133,46 @@ static Sizes computeSizes(Value tensor) {
       .Default([&](auto) { return getOwnDims(tensor); });
 }
 
+static ImplicitLocOpBuilder buildAtFunctionStart(Value inside) {
+  Region *body = inside.getParentRegion();
+  while (body->getParentRegion() &&
+         !body->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>())
+    body = body->getParentRegion();
+  return ImplicitLocOpBuilder::atBlockBegin(inside.getLoc(), &body->front());
+}
+
+/// A loop or a branch may compute the size of its result inside. This computes
+/// it again where `scope` sees it, or gives null if it depends on the inside.
+static Value computeOutside(Value size, Region *scope) {
+  if (size.getParentRegion()->isAncestor(scope))
+    return size;
+  if (auto dim = size.getDefiningOp<tensor::DimOp>()) {
+    std::optional<int64_t> d = dim.getConstantIndex();
+    Value source = dim.getSource();
+    if (!d || !isa<RankedTensorType>(source.getType()) || *d < 0 ||
+        *d >= std::ssize(getShape(source)))
+      return nullptr;
+    ImplicitLocOpBuilder b = buildAtFunctionStart(size);
+    Value found = Index(b, getSizes(source)[*d]);
+    auto own = found.getDefiningOp<tensor::DimOp>();
+    if (!own || own.getSource() != source)
+      return computeOutside(found, scope);
+    return found.getParentRegion()->isAncestor(scope) ? found : nullptr;
+  }
+  Operation *op = size.getDefiningOp();
+  if (!op || !isa<arith::ArithDialect>(op->getDialect()) || !isPure(op))
+    return nullptr;
+  Values operands;
+  for (Value operand : op->getOperands())
+    if (!operands.emplace_back(computeOutside(operand, scope)))
+      return nullptr;
+  ImplicitLocOpBuilder b =
+      operands.empty() ? buildAtFunctionStart(size) : buildAfter(operands);
+  Operation *copy = b.clone(*op);
+  copy->setOperands(operands);
+  return copy->getResult(cast<OpResult>(size).getResultNumber());
+}
+
 Sizes pane::getSizes(Value tensor) {
   ArrayRef<int64_t> shape = getShape(tensor);
   if (ShapedType::isStaticShape(shape))
@@ -150,13 +190,13 @@ Sizes pane::getSizes(Value tensor) {
     if (ShapedType::isStatic(declared)) {
       size = declared;
     } else if (size.isStatic()) {
-      Region *body = tensor.getParentRegion();
-      while (body->getParentRegion() &&
-             !body->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>())
-        body = body->getParentRegion();
-      auto b =
-          ImplicitLocOpBuilder::atBlockBegin(tensor.getLoc(), &body->front());
+      ImplicitLocOpBuilder b = buildAtFunctionStart(tensor);
       size = Value(Index(b, size));
+    } else if (Value seen =
+                   computeOutside(size.getValue(), tensor.getParentRegion())) {
+      size = seen;
+    } else {
+      return getOwnDims(tensor);
     }
   return sizes;
 }

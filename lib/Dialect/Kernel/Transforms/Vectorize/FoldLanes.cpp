@@ -169,11 +169,7 @@ void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
   int64_t widest = 1;
   for (Type type : fold.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
-  // LLVM 22 may never finish lowering a splat of a late one of 64 bytes.
-  constexpr int64_t mostScannedLanes = 32;
   int64_t lanes = std::max<int64_t>(vectorBytes / widest, 2);
-  if (!lanewise)
-    lanes = std::min(lanes, mostScannedLanes);
   int64_t trips = getConstantIntValue(fold.getLength())
                       .value_or(std::numeric_limits<int64_t>::max());
 

@@ -16,10 +16,12 @@ func.func @colours(%x: tensor<30x30x3xi8>, %i: index) -> tensor<20x20x3xf32> {
 }
 
 // CHECK-LABEL: @strided_colours
-//       CHECK: vector.load {{.*}} vector<24xf32>
+//       CHECK: lanes 24
+//       CHECK: vector.load {{.*}} vector<8xf32>
 //       CHECK: vector.shuffle
 //   CHECK-NOT: memref.load
-//       CHECK: vector.store {{.*}} vector<24xf32>
+//       CHECK: vector.store {{.*}} vector<16xf32>
+//       CHECK: vector.store {{.*}} vector<8xf32>
 func.func @strided_colours(%x: tensor<64x3xf32>, %init: f32) -> tensor<32x3xf32> {
   %y = pane.reduce_window %x init %init window [2, 1] strides [2, 1]
       : tensor<64x3xf32> -> tensor<32x3xf32> {
@@ -30,14 +32,14 @@ func.func @strided_colours(%x: tensor<64x3xf32>, %init: f32) -> tensor<32x3xf32>
   return %y : tensor<32x3xf32>
 }
 
-// Two scalar tests decide for all lanes; only an edge goes lane by lane.
+// Two scalar tests decide for all lanes; an edge loads both and selects.
 // CHECK-LABEL: @update
 //       CHECK: scf.if
 //       CHECK:   vector.load %arg1
 //       CHECK: scf.if
 //       CHECK:   vector.load %arg0
-//       CHECK: scf.for
-//       CHECK:   vector.insert
+//   CHECK-NOT: scf.for
+//       CHECK: arith.select {{.*}} vector<{{[0-9]+}}xf32>
 func.func @update(%x: tensor<512xf32>, %u: tensor<99xf32>, %i: index) -> tensor<512xf32> {
   %y = pane.dynamic_update_slice %u into %x[%i] : tensor<99xf32> into tensor<512xf32>[index]
   return %y : tensor<512xf32>
