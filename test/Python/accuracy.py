@@ -5,9 +5,10 @@ RUN: %pytest %s
 """
 
 import numpy as np
-import pane
 import pytest
 from scipy import special
+
+import pane
 
 LENGTH = 1 << 21
 

@@ -440,12 +440,13 @@ private:
       bind(loop.getBeforeArguments(), places, carried);
       ValueRange operands = convert(*loop.getBeforeBody());
       Values passed = lookup(getTensors(operands));
-      for (Value buffer : passed) {
+      Values results = getTensors(loop.getResults());
+      for (auto [buffer, result] : llvm::zip_equal(passed, results)) {
         OpBuilder::InsertionGuard guard(b);
         b.setInsertionPoint(beforeLoop);
         bool staysInPlace = llvm::is_contained(places, buffer) &&
                             !llvm::is_contained(passedPlaces, buffer);
-        passedPlaces.push_back(staysInPlace ? buffer : allocateLike(b, buffer));
+        passedPlaces.push_back(staysInPlace ? buffer : allocate(result));
       }
       moveInto(b, passed, passedPlaces);
       scf::ConditionOp::create(b, lookup(operands.front()),
