@@ -74,6 +74,8 @@ private:
   }
 
   Summary planOp(Operation *op) {
+    if (op->hasTrait<OpTrait::ConstantLike>())
+      return {};
     if (isa<scf::ForOp, scf::WhileOp>(op))
       return planLoop(op);
     if (auto call = dyn_cast<func::CallOp>(op))

@@ -377,7 +377,7 @@ def donation_text(given, free):
 
 def constant_text(given):
     x, data = given.value, given.make()
-    if not isinstance(given.data, Recipe) and not is_inexact(x.element):
+    if data.size and not isinstance(given.data, Recipe) and not is_inexact(x.element):
         literal = str(data.flat[0].item()).lower()
         if x.shape is None:
             return f"{x} = arith.constant {literal}" + f" : {x.type}" * (x.element != "i1")
