@@ -114,7 +114,8 @@ static bool isLegalizable(Operation *op) {
              return isStructural(op) || legalizeTypes(type).front() == type;
            // Sizes and offsets would need scaling.
            return !isa<ComplexType>(buffer.getElementType()) ||
-                  ((buffer.hasStaticShape() || buffer.getRank() == 1) && buffer.getLayout().isIdentity() &&
+                  ((buffer.hasStaticShape() || buffer.getRank() == 1) &&
+                   buffer.getLayout().isIdentity() &&
                    !isa<OffsetSizeAndStrideOpInterface, memref::DimOp>(op));
          });
 }
