@@ -92,7 +92,8 @@ def test_whole_range(name, element, dtype):
     with np.errstate(all="ignore"):
         exact = (UNARY | BINARY)[name](*(x.astype(np.longdouble) for x in inputs))
         rounded = exact.astype(dtype)
-        spacing = np.spacing(np.minimum(abs(rounded), np.nextafter(np.finfo(dtype).max, 0)))
+        limit = np.finfo(dtype).max
+        spacing = np.spacing(np.minimum(abs(rounded), np.nextafter(limit, dtype(0))))
         is_near = abs(got - exact) <= 4 * spacing
     is_same = (got == rounded) | (np.isnan(got) & np.isnan(rounded))
     wrong = ~(is_near | is_same) | ((exact == 0) & (np.signbit(got) != np.signbit(exact)))

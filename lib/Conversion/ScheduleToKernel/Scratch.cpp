@@ -15,13 +15,6 @@ Table Scratch::allocate(const Box &shape, int64_t aligned) {
       (target.hasCache() ? target.getLineBytes() : target.getVectorBytes()) /
           getElementBytes(chain.identity[0].getType()),
       1);
-  constexpr int64_t bankBytes = 128;
-  int64_t banks = bankBytes / getElementBytes(chain.identity[0].getType());
-  auto isWalked = [&](int64_t d) {
-    return llvm::any_of(chain.steps, [&](const Chain::Step &step) {
-      return step.method == sched::Method::VanHerk && step.axes.front() == d;
-    });
-  };
   SmallVector<int64_t> strides(shape.size());
   int64_t size = 1;
   for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {
@@ -30,12 +23,6 @@ Table Scratch::allocate(const Box &shape, int64_t aligned) {
       bool isOdd = target.hasCache() && chain.axes[d].size > 1;
       size = (llvm::divideCeil(size, unit) | isOdd) * unit;
     }
-    // Threads that walk along the axis after this one each take a short run of
-    // a row. Their runs should follow each other through the banks.
-    if (!target.hasCache() && d + 2 < shape.size() && isWalked(d + 1) &&
-        size >= 8 * banks)
-      if (int64_t run = strides[d + 1]; run > 0 && run < banks)
-        size += llvm::mod(run - size, banks);
     strides[d] = shape[d].size == 1 ? 0 : size;
     size = std::min<uint64_t>(
         llvm::SaturatingMultiply<uint64_t>(size, shape[d].size), tooMany);

@@ -91,7 +91,7 @@ static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
     return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
   };
   // Each table is rounded up to a whole vector.
-  double room =
+  int64_t room =
       (target.getScratchBytes() - 2 * target.getVectorBytes()) /
       (bytes + getElementBytes(getElementTypeOrSelf(op.getChoices())));
   while (countWindows(tile) > room ||

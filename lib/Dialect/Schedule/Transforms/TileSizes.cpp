@@ -275,7 +275,7 @@ std::optional<SmallVector<int64_t>> pane::chooseTile(const Chain &chain,
   CostModel model(chain, target);
 
   // A large table's rows and slack may grow it beyond the estimate.
-  double limit = target.getMaxScratchBytes() / (target.hasCache() ? 2 : 1);
+  double limit = target.getMaxScratchBytes() / (target.hasCache() ? 2.0 : 1.0);
   std::optional<SmallVector<int64_t>> best;
   size_t firstAxis = countUnsharedAxes(chain, target);
   double bestCost = std::numeric_limits<double>::infinity();
