@@ -118,6 +118,20 @@ static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
   return tile;
 }
 
+/// Whether a map is quicker than a core's scalar stores. It is where few
+/// windows overlap, and all lanes of a vector lie under the same ones.
+static bool prefersGathering(sched::ScatterOp op, sched::TargetAttr target) {
+  constexpr double mostOverlaps = 4;
+  SmallVector<WindowAxis> axes = op.getAxes();
+  double overlaps = 1;
+  for (const WindowAxis &axis : axes)
+    overlaps *= countWindowsOver(axis, 1);
+  int64_t lanes = target.getVectorBytes() /
+                  getElementBytes(getElementTypeOrSelf(op.getChoices()));
+  return overlaps <= mostOverlaps &&
+         getPitch(getShape(op), getActiveAxes(axes).back()) >= 2 * lanes;
+}
+
 std::optional<SmallVector<int64_t>>
 pane::chooseScatterTile(sched::ScatterOp op, sched::TargetAttr target) {
   // Longer windows and strides could overflow the arithmetic of a tile.
@@ -129,6 +143,9 @@ pane::chooseScatterTile(sched::ScatterOp op, sched::TargetAttr target) {
         return std::max(axis.size, axis.stride) > longest;
       }))
     return std::nullopt;
-  return target.hasSerialTiles() ? chooseBand(op, target)
-                                 : chooseBox(op, target);
+  if (!target.hasSerialTiles())
+    return chooseBox(op, target);
+  if (prefersGathering(op, target))
+    return std::nullopt;
+  return chooseBand(op, target);
 }

@@ -12,6 +12,9 @@
 using namespace mlir;
 using namespace mlir::pane;
 
+/// In bytes: how far ahead a row is fetched, and the least buffer that gains.
+static constexpr int64_t rowDistance = 2048, smallestBuffer = 1 << 20;
+
 static bool isInColumn(Operation *access, kernel::ParallelOp loop) {
   auto walk = access->getParentOfType<scf::ForOp>();
   return walk && loop->isAncestor(walk);
@@ -53,7 +56,6 @@ void CacheHints::prefetchColumns(kernel::ParallelOp loop) const {
 }
 
 void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
-  constexpr int64_t distance = 2048, smallestBuffer = 1 << 20;
   ArrayRef<int64_t> extents = loop.getLimits();
   llvm::MapVector<Value, SmallVector<vector::LoadOp>> loads;
   loop.walk([&](vector::LoadOp load) {
@@ -75,12 +77,25 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
               (loop->getParentOfType<kernel::ParallelOp>() ||
                ShapedType::isDynamicShape(extents) ||
                llvm::product_of(extents) * step >= bytes / 3 * 2 ||
-               extents.back() * step >= 16 * distance);
+               extents.back() * step >= 16 * rowDistance);
     }
     if (gains)
       for (vector::LoadOp load : ofBuffer)
-        prefetch(load, distance, lineBytes);
+        prefetch(load, rowDistance, lineBytes);
   }
+}
+
+void CacheHints::prefetchFolds(kernel::ParallelOp loop) const {
+  auto visit = [&](auto access) {
+    MemRefType type = access.getMemRefType();
+    if (type.getRank() == 1 && getVectorBytes(access) >= lineBytes &&
+        (!type.hasStaticShape() ||
+         type.getNumElements() * getElementBytes(type.getElementType()) >=
+             smallestBuffer))
+      prefetch(access, rowDistance, lineBytes);
+  };
+  loop.walk([&](vector::LoadOp load) { visit(load); });
+  loop.walk([&](vector::StoreOp store) { visit(store); });
 }
 
 static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {

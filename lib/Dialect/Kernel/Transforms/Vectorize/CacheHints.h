@@ -17,6 +17,9 @@ struct CacheHints {
   /// loads.
   void prefetchRows(kernel::ParallelOp loop) const;
 
+  /// The same for the folds in `loop`, and for what they store too.
+  void prefetchFolds(kernel::ParallelOp loop) const;
+
   /// Makes the aligned stores of `loop` to a result of at least
   /// `streamingBytes` bypass the cache, which saves reading the lines first.
   /// Outside a column walk, the loop must also move four times as many bytes.

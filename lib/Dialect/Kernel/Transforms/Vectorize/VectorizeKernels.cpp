@@ -124,8 +124,10 @@ struct VectorizeKernelsPass
                         CacheHints hints) {
     loop.setLanes(1);
     hoistInvariants(loop);
-    for (kernel::FoldOp fold : loop.getBody()->getOps<kernel::FoldOp>())
-      return vectorizeFold(fold, vectorBytes);
+    for (kernel::FoldOp fold : loop.getBody()->getOps<kernel::FoldOp>()) {
+      vectorizeFold(fold, vectorBytes);
+      return hints.prefetchFolds(loop);
+    }
     loop = collapseLoops(loop);
     if (succeeded(vectorizeTranspose(loop, vectorBytes)))
       return;
