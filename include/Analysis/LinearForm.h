@@ -26,6 +26,9 @@ struct LinearForm {
   /// itself.
   bool isCutShort() const;
 
+  /// Whether it is `number` on every run.
+  bool equals(int64_t number) const;
+
   void add(Value index, int64_t factor);
 
   llvm::SmallMapVector<Value, int64_t, 4> terms;

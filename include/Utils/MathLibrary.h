@@ -8,6 +8,8 @@
 namespace mlir::pane {
 
 bool comesFromMathLibrary(Operation *op);
+/// Whether that holds for an op directly in `region`.
+bool callsMathLibrary(Region &region);
 
 } // namespace mlir::pane
 

@@ -127,3 +127,8 @@ std::optional<int64_t> LinearForm::getRemainder(int64_t modulus) const {
   int steps = 0;
   return findRemainder(*this, modulus, steps);
 }
+
+bool LinearForm::equals(int64_t number) const {
+  return constant == number &&
+         llvm::all_of(terms, [](auto &term) { return term.second == 0; });
+}

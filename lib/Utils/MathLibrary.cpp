@@ -19,3 +19,8 @@ bool pane::comesFromMathLibrary(Operation *op) {
               complex::CreateOp, complex::ImOp, complex::NegOp, complex::ReOp,
               complex::SubOp>(op);
 }
+
+bool pane::callsMathLibrary(Region &region) {
+  return llvm::any_of(region.getOps(),
+                      [](Operation &op) { return comesFromMathLibrary(&op); });
+}

@@ -253,8 +253,7 @@ Operation *LaneEmitter::emitInterleavedStores(Operation *first) {
     return nullptr;
   LinearForm distance = LinearForm::of(odd.getIndices().front());
   distance.add(even.getIndices().front(), -1);
-  if (distance.constant != 1 ||
-      llvm::any_of(distance.terms, [](auto &term) { return term.second != 0; }))
+  if (!distance.equals(1))
     return nullptr;
 
   for (Operation *op = first->getNextNode(); op != next; op = op->getNextNode())

@@ -158,9 +158,7 @@ private:
     };
     auto endsAt = [&](Size position) {
       add(position, -1);
-      bool isEqual =
-          end.constant == 0 &&
-          llvm::all_of(end.terms, [](auto &term) { return term.second == 0; });
+      bool isEqual = end.equals(0);
       add(position, 1);
       return isEqual;
     };

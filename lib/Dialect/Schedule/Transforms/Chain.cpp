@@ -42,8 +42,7 @@ Value Chain::paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
 }
 
 bool Chain::callsLibrary() const {
-  return llvm::any_of(window->getRegion(0).getOps(),
-                      [](Operation &op) { return comesFromMathLibrary(&op); });
+  return callsMathLibrary(window->getRegion(0));
 }
 
 Values Chain::withConstants(ImplicitLocOpBuilder &b, ValueRange state) const {

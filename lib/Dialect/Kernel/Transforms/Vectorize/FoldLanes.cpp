@@ -182,9 +182,7 @@ void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
     done = vectorizer.getEnd();
   };
   // A call of the math library waits for its results, so it gets more to do.
-  bool calls = llvm::any_of(fold.getCombine().getOps(), [](Operation &op) {
-    return comesFromMathLibrary(&op);
-  });
+  bool calls = callsMathLibrary(fold.getCombine());
   int64_t width = lanes * (lanewise || calls ? registers : 1);
   int64_t depth = lanewise ? 1 : registers;
   if (trips >= 2 * width * depth)

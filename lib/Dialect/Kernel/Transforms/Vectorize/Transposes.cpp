@@ -17,7 +17,7 @@ static constexpr int64_t longestShuffledStride = 4;
 /// written.
 static constexpr int64_t blocksInGroup = 4;
 
-/// Whether the last index takes `address` far, by a constant or by an extent.
+/// Whether the last index takes `address` far.
 static bool movesFar(const LinearForm &address, Value last) {
   return std::abs(address.terms.lookup(last)) > longestShuffledStride;
 }
