@@ -65,10 +65,10 @@ static void checkWindow(CoreBuilder &b, ReduceWindowOp op) {
 
 static void checkScatter(CoreBuilder &b, sched::ScatterOp op) {
   Sizes windows = getSizes(op.getDest());
-  for (auto [size, axis] : llvm::zip_equal(windows, op.getAxes()))
-    size = countWindows(axis, size);
-  b.requireSameSizes(windows, getSizes(op.getSource()),
-                     "its values and windows");
+  Sizes values = getSizes(op.getSource());
+  for (int64_t d : getActiveAxes(op.getAxes()))
+    windows[d] = values[d];
+  b.requireSameSizes(windows, values, "its values and windows");
   b.requireSameSizes(windows, getSizes(op.getChoices()),
                      "its choices and windows");
 }

@@ -164,34 +164,48 @@ static Step translate(Machine &machine, ConvertOp op) {
       });
 }
 
+/// The offset in `op`'s result of position `choice` of window `number`.
+static std::optional<int64_t> locateChoice(sched::ScatterOp op,
+                                           ArrayRef<WindowAxis> axes,
+                                           int64_t number, uint64_t choice) {
+  int64_t place = 0, pitch = 1;
+  for (auto [axis, windows, size] : llvm::reverse(llvm::zip_equal(
+           axes, getShape(op.getSource()), getShape(op.getDest())))) {
+    int64_t position = number % windows * axis.stride - axis.low +
+                       static_cast<int64_t>(choice % axis.size);
+    if (position < 0 || position >= size)
+      return std::nullopt;
+    place += position * pitch;
+    pitch *= size;
+    number /= windows;
+    choice /= axis.size;
+  }
+  return choice == 0 ? std::optional(place) : std::nullopt;
+}
+
 static Step translate(Machine &machine, sched::ScatterOp op) {
-  auto countInSlab = [&](Value tensor) {
-    return ShapedType::getNumElements(
-        getShape(tensor).drop_front(op.getFirstAxis()));
-  };
-  return [&machine, op = op.getResult(),
+  return [&machine, op, axes = op.getAxes(),
           dest = machine.getSource(op.getDestMutable()),
           combiner = machine.translate(op.getCombiner().front()),
           source = machine.get(op.getSource()),
           choices = machine.get(op.getChoices()),
           offsets = machine.getLayout(op.getChoices()),
           layout = machine.getLayout(op),
-          count = op.getSource().getType().getNumElements(),
-          windows = countInSlab(op.getSource()), elements = countInSlab(op)] {
-    Buffer result = machine.takeForWriting(dest, op);
+          count = op.getSource().getType().getNumElements()]() mutable {
+    Buffer result = machine.takeForWriting(dest, op.getResult());
     for (int64_t i = 0; i < count && !machine.hasFailed(); ++i) {
-      int64_t choice = llvm::SignExtend64(
-          machine.decide(offsets.load(choices->tensor.get(), i)),
-          8 * offsets.bytes);
-      if (choice < 0 || choice >= elements)
+      uint64_t choice = machine.decide(offsets.load(choices->tensor.get(), i));
+      std::optional<int64_t> place = locateChoice(
+          op, axes, i,
+          choice & llvm::maskTrailingOnes<uint64_t>(8 * offsets.bytes));
+      if (!place)
         continue;
-      int64_t place = i / windows * elements + choice;
-      combiner->arguments[0]->scalar = layout.load(result.get(), place);
+      combiner->arguments[0]->scalar = layout.load(result.get(), *place);
       combiner->arguments[1]->scalar = layout.load(source->tensor.get(), i);
       if (machine.run(combiner))
-        layout.store(result.get(), place, combiner->yields[0].from->scalar);
+        layout.store(result.get(), *place, combiner->yields[0].from->scalar);
     }
-    machine.get(op)->tensor = result;
+    machine.get(op.getResult())->tensor = result;
   };
 }
 

@@ -119,6 +119,20 @@ def gradient_of_a_pool(x):
     return jax.grad(lambda x: pool(x, (1, 2), (1, 2), "VALID").sum())(x)
 
 
+@case("b, 2*n, k + 2, 2", "b, n, k + 2, 2")
+def gradients_of_padded_pools(x, cotangent):
+    return (
+        jax.vjp(lambda x: pool(x, (1, 3, 3, 1), (1, 2, 1, 1), "SAME"), x)[1](cotangent),
+        jax.grad(lambda x: pool(x, (1, 17, 17, 1), (1, 1, 1, 1), "SAME").sum())(x),
+        jax.grad(lambda x: pool(x, (1, 2, 3, 1), (1, 1, 1, 1), "SAME").sum())(x)[:, 1:],
+    )
+
+
+@case("b + 2, n + 2")
+def reflected_border(x):
+    return pool(jnp.pad(x, 2, "reflect"), (5, 5), (1, 1), "VALID")
+
+
 @case("b + 4, n", "#k", "#b + 4, k")
 def gathers_and_scatters(x, rows, columns):
     taken = jnp.take_along_axis(x, columns, 1, mode="clip")

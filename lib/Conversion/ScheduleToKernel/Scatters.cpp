@@ -32,6 +32,38 @@ struct Reach {
 };
 } // namespace
 
+/// Adds the value of `window` to the element that it chose, if that is in the
+/// rows of `band`.
+static void send(ImplicitLocOpBuilder &b, sched::ScatterOp op, Value buffer,
+                 const Reach &band, const Values &window) {
+  Values sent = buildExtracts(b, {op.getChoices(), op.getSource()}, window);
+  Index choice(b,
+               b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), sent[0]));
+  Values within = delinearize(b, choice, op.getWindowDimensions());
+  Values at = window;
+  Values inside = {choice.isWithin(llvm::product_of(op.getWindowDimensions()))};
+  Sizes sizes = getSizes(op);
+  SmallVector<WindowAxis> axes = op.getAxes();
+  for (size_t d : getActiveAxes(axes)) {
+    Index position =
+        Index(b, window[d]) * axes[d].stride - axes[d].low + within[d];
+    at[d] = position;
+    inside.push_back(d == op.getFirstAxis()
+                         ? (position - band.first).isWithin(band.count)
+                         : position.isWithin(sizes[d]));
+  }
+  // Each test is a branch of its own, which costs less than to join them.
+  auto tryFrom = [&](auto &tryFrom, size_t next) -> void {
+    if (next < inside.size())
+      return buildIf(b, inside[next], [&] { tryFrom(tryFrom, next + 1); });
+    Value place = linearize(b, at, sizes);
+    sent[0] = memref::LoadOp::create(b, buffer, place);
+    memref::StoreOp::create(b, inlineCopy(b, op.getCombiner().front(), sent)[0],
+                            buffer, place);
+  };
+  tryFrom(tryFrom, 0);
+}
+
 /// One thread fills a band of rows, and then adds each window's value where it
 /// points. That is one step for each window, whatever its size.
 static kernel::LaunchOp buildBands(ImplicitLocOpBuilder &b, sched::ScatterOp op,
@@ -45,7 +77,6 @@ static kernel::LaunchOp buildBands(ImplicitLocOpBuilder &b, sched::ScatterOp op,
   int64_t height = (*op.getTile())[d];
   bands.push_back(Index(b, sizes[d]).ceilDiv(height).toSize());
   Size rowLength = countElements(b, row);
-  Size windowsInRow = countElements(b, ArrayRef<Size>(windowSlab).drop_front());
 
   return kernel::buildLaunch(b, bands, [&](ValueRange band) {
     auto locate = [&](Value offset, const Sizes &shape) {
@@ -67,23 +98,14 @@ static kernel::LaunchOp buildBands(ImplicitLocOpBuilder &b, sched::ScatterOp op,
                               buffer, Value(origin + at[0]));
     }).setRepeatable(true);
 
-    Index firstWindow = reach.firstWindow * windowsInRow;
-    buildFor(b, firstWindow, firstWindow + reach.windows * windowsInRow, {},
-             [&](Index number, ValueRange) {
-               Values sent = buildExtracts(b, {op.getChoices(), op.getSource()},
-                                           locate(number, windowSlab));
-               Index place = Index(b, b.createOrFold<arith::IndexCastOp>(
-                                          b.getIndexType(), sent[0])) -
-                             begin;
-               buildIf(b, place.isWithin(count), [&] {
-                 Value at = origin + place;
-                 sent[0] = memref::LoadOp::create(b, buffer, at);
-                 memref::StoreOp::create(
-                     b, inlineCopy(b, op.getCombiner().front(), sent)[0],
-                     buffer, at);
-               });
-               return Values();
-             });
+    windowSlab.front() = reach.windows.toSize();
+    buildLoopNest(b, windowSlab, {}, [&](ValueRange position, ValueRange) {
+      Values window = band.drop_back();
+      llvm::append_range(window, position);
+      window[d] = reach.firstWindow + window[d];
+      send(b, op, buffer, reach, window);
+      return Values();
+    });
   });
 }
 

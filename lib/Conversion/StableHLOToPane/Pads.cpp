@@ -77,7 +77,7 @@ static void absorbHoles(ReduceWindowOp window) {
 /// pool and its choices then become one window.
 static void shareInput(SelectAndScatterOp gradient) {
   auto pad = gradient.getInput().getDefiningOp<PadOp>();
-  if (!pad || !pad.getType().hasStaticShape() || hasHoles(pad))
+  if (!pad || hasHoles(pad))
     return;
   SmallVector<WindowAxis> plain = getWindowAxes(gradient), padded = plain;
   for (auto [axis, low, high] : llvm::zip_equal(padded, pad.getEdgePaddingLow(),
@@ -104,7 +104,13 @@ void rearrangePads(Operation *root) {
   root->walk(absorbHoles);
   SmallVector<SelectAndScatterOp> gradients;
   root->walk([&](SelectAndScatterOp op) { gradients.push_back(op); });
-  llvm::for_each(gradients, shareInput);
+  for (SelectAndScatterOp gradient : gradients) {
+    shareInput(gradient);
+    // The sizes of a slice must be known where its gradient is computed.
+    if (gradient->hasOneUse() &&
+        gradient->user_begin()->getBlock() == gradient->getBlock())
+      gradient->moveBefore(*gradient->user_begin());
+  }
 }
 
 } // namespace mlir::pane::stablehlo

@@ -2,6 +2,7 @@
 // sends the values there.
 
 #include "Dialect/Pane/PaneOps.h"
+#include "Dialect/Pane/Utils/Starts.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
@@ -14,36 +15,60 @@ namespace {
 /// The part of the result that is read. JAX pads a pool's input itself, and
 /// then slices the padding off the gradient.
 struct Crop {
-  explicit Crop(SelectAndScatterOp op)
-      : sizes(getSizes(op.getInput())), starts(sizes.size()) {
-    auto slice =
-        op->hasOneUse() ? dyn_cast<SliceOp>(*op->user_begin()) : nullptr;
-    isPart = slice && sizes.getValues().empty() &&
-             slice.getType().hasStaticShape() &&
-             slice.getType().getNumElements() > 0 &&
-             llvm::count(slice.getStrides(), 1) == std::ssize(sizes);
-    if (isPart) {
-      sizes = slice.getType().getShape();
-      starts = llvm::to_vector(slice.getStartIndices());
+  static std::optional<Crop> find(SelectAndScatterOp op) {
+    std::optional<Crop> crop =
+        op->hasOneUse() ? read(*op->user_begin()) : std::nullopt;
+    if (!crop || llvm::is_contained(crop->sizes, Size(0)) ||
+        crop->slice->getBlock() != op->getBlock())
+      return std::nullopt;
+    crop->axes = getWindowAxes(op);
+    for (auto [axis, start, size, whole] : llvm::zip_equal(
+             crop->axes, crop->starts, crop->sizes, getSizes(op.getInput()))) {
+      axis.low += start;
+      if (size.isStatic() && whole.isStatic())
+        axis.high += whole.getNumber() - start - size.getNumber();
+      Operation *maker =
+          size.isStatic() ? nullptr : size.getValue().getDefiningOp();
+      if ((axis == WindowAxis() && size != whole) ||
+          (maker && maker->getBlock() == op->getBlock() &&
+           op->isBeforeInBlock(maker)))
+        return std::nullopt;
     }
+    return crop;
   }
 
+  Operation *slice;
   Sizes sizes;
   SmallVector<int64_t> starts;
-  bool isPart;
+  /// The windows as seen from the part.
+  SmallVector<WindowAxis> axes = {};
+
+private:
+  static std::optional<Crop> read(Operation *user) {
+    if (auto slice = dyn_cast<SliceOp>(user);
+        slice && slice.getType().hasStaticShape() &&
+        llvm::count(slice.getStrides(), 1) == slice.getType().getRank())
+      return Crop{user, slice.getType().getShape(),
+                  llvm::to_vector(slice.getStartIndices())};
+    auto slice = dyn_cast<tensor::ExtractSliceOp>(user);
+    if (!slice || !slice.hasUnitStride() || slice.getDroppedDims().any())
+      return std::nullopt;
+    auto starts = getConstantIntValues(slice.getMixedOffsets());
+    if (!starts || !llvm::all_of(*starts, llvm::isUInt<48>))
+      return std::nullopt;
+    return Crop{user, getSizes(slice), *starts};
+  }
 };
 
-/// Finds where in the crop each window's chosen element is, as sched.scatter
-/// takes that.
+/// Finds the position that each window chooses, as sched.scatter takes it.
 class Chooser {
 public:
-  Chooser(CoreBuilder &b, SelectAndScatterOp op, const Crop &crop,
-          size_t firstAxis)
-      : b(b), op(op), crop(crop), axes(getWindowAxes(op)),
-        input(SizedType::of(op.getInput())), firstAxis(firstAxis) {
-    Size places =
-        countElements(b, ArrayRef<Size>(crop.sizes).drop_front(firstAxis));
-    type = b.getIntegerType(llvm::isInt<32>(places.getNumber()) ? 32 : 64);
+  Chooser(CoreBuilder &b, SelectAndScatterOp op)
+      : b(b), op(op), axes(getWindowAxes(op)),
+        input(SizedType::of(op.getInput())),
+        sizes(llvm::map_to_vector(axes, std::mem_fn(&WindowAxis::size))) {
+    unsigned bits = llvm::Log2_64_Ceil(llvm::product_of(sizes));
+    type = b.getIntegerType(llvm::bit_ceil(std::max(bits, 8U)));
   }
 
   Value build() { return yieldsToAnyAfterNaN() ? buildWindow() : buildLoops(); }
@@ -68,31 +93,34 @@ private:
            });
   }
 
-  Value getPlace(ValueRange at) {
-    Values within, inside;
-    for (auto [index, start, size, whole] :
-         llvm::zip_equal(at, crop.starts, crop.sizes, input.sizes)) {
-      within.push_back(Index(b, index) - start);
-      if (size != whole)
-        inside.push_back(Index(b, within.back()).isWithin(size));
-    }
-    auto getOffset = [&] {
-      return Values{b.createOrFold<arith::IndexCastOp>(
-          type,
-          Value(linearize(b, ArrayRef(within).drop_front(firstAxis),
-                          ArrayRef<Size>(crop.sizes).drop_front(firstAxis))))};
-    };
-    return buildWhen(b, inside, getOffset, b.constant(type, -1))[0];
+  /// Numbers positions as a window numbers its own. The number of an element,
+  /// less that of a window's start, is so its number in the window, even where
+  /// both wrap around.
+  Value getNumber(Values at, Type integer) {
+    for (auto [index, size] : llvm::zip_equal(at, sizes))
+      if (size == 1)
+        index = Index(b, 0);
+    return b.createOrFold<arith::IndexCastOp>(integer,
+                                              Value(linearize(b, at, sizes)));
+  }
+
+  Values getStart(Values window) {
+    for (auto [index, axis] : llvm::zip_equal(window, axes))
+      index = Index(b, index) * axis.stride - axis.low;
+    return window;
   }
 
   Value buildWindow() {
-    Value places = b.generate(input.with(type),
-                              [&](ValueRange at) { return getPlace(at); });
+    // Numbers as wide as the elements need no packing in a vector.
+    Type wide = b.getIntegerType(
+        std::max<int64_t>(type.getWidth(), 8 * getElementBytes(input.element)));
+    Value numbers = b.generate(
+        input.with(wide), [&](ValueRange at) { return getNumber(at, wide); });
     const auto &semantics = cast<FloatType>(input.element).getFloatSemantics();
     Values inits = {b.constant(input.element, APFloat::getNaN(semantics)),
-                    b.constant(type, -1)};
+                    b.zero(wide)};
     auto window = pane::ReduceWindowOp::create(
-        b, TypeRange{input.element, type}, ValueRange{op.getInput(), places},
+        b, TypeRange{input.element, wide}, ValueRange{op.getInput(), numbers},
         inits, axes);
     buildScalarRegion<YieldOp>(
         b, window.getReducer(), ValueRange(inits).getTypes(),
@@ -101,34 +129,34 @@ private:
               b, applyRegion(b, op.getSelect(), {pair[0], pair[2]})[0],
               pair.take_front(2), pair.drop_front(2));
         });
-    return window.getResult(1);
+    Value chosen = window.getResult(1);
+    return b.generate({getSizes(chosen), type}, [&](ValueRange at) {
+      Value within = arith::SubIOp::create(b, b.read(chosen, at),
+                                           getNumber(getStart(at), wide));
+      return wide == type ? within : arith::TruncIOp::create(b, type, within);
+    });
   }
 
-  /// Carries whether there is an element yet, that element, and its place.
+  /// Carries whether there is an element yet, that element, and its number.
   Value buildLoops() {
     auto consider = [&](ValueRange window, ValueRange offsets,
                         ValueRange best) {
-      Values inside, at;
-      for (auto [d, axis] : llvm::enumerate(axes)) {
-        Index position =
-            Index(b, window[d]) * axis.stride - axis.low + offsets[d];
-        at.push_back(position);
+      Values inside, at = addOffsets(b, getStart(window), offsets);
+      for (auto [index, axis, size] : llvm::zip_equal(at, axes, input.sizes))
         if (axis.low > 0 || axis.high > 0)
-          inside.push_back(position.isWithin(input.sizes[d]));
-      }
+          inside.push_back(Index(b, index).isWithin(size));
       auto compete = [&] {
         Value next = b.read(op.getInput(), at);
         Value keeps =
             b.both(best[0], applyRegion(b, op.getSelect(), {best[1], next})[0]);
         return buildSelect(b, keeps, best,
-                           {buildAll(b, {}), next, getPlace(at)});
+                           {buildAll(b, {}), next, getNumber(offsets, type)});
       };
       return buildWhen(b, inside, compete, best);
     };
-    auto sizes = llvm::map_to_vector(axes, std::mem_fn(&WindowAxis::size));
     return b.generate({getSizes(op.getSource()), type}, [&](ValueRange window) {
       Values none{b.constant(b.getI1Type(), 0),
-                  b.zero(getStorageType(input.element)), b.constant(type, -1)};
+                  b.zero(getStorageType(input.element)), b.zero(type)};
       return buildLoopNest(b, sizes, none,
                            [&](ValueRange offsets, ValueRange best) {
                              return consider(window, offsets, best);
@@ -138,11 +166,10 @@ private:
 
   CoreBuilder &b;
   SelectAndScatterOp op;
-  const Crop &crop;
   SmallVector<WindowAxis> axes;
   SizedType input;
-  size_t firstAxis;
-  Type type;
+  SmallVector<int64_t> sizes;
+  IntegerType type;
 };
 
 } // namespace
@@ -157,27 +184,24 @@ static Value lowerSelectAndScatter(CoreBuilder &b, SelectAndScatterOp op) {
   if (llvm::is_contained(windows, Size(0)) || type.isAlwaysEmpty())
     return b.fill(type, init);
 
-  Crop crop(op);
-  if (crop.isPart)
-    for (auto [axis, start, size, whole] :
-         llvm::zip_equal(axes, crop.starts, crop.sizes, type.sizes)) {
-      axis.low += start;
-      axis.high += whole.getNumber() - start - size.getNumber();
-    }
-  Value choices = Chooser(b, op, crop, getFirstActiveAxis(axes)).build();
+  std::optional<Crop> crop = Crop::find(op);
+  Value choices = Chooser(b, op).build();
   Type stored = getStorageType(type.element);
   Value source = b.adapt(b.storage(b.convert(op.getSource(), type.element)),
                          getTensorType(choices).clone(stored));
   auto scatter = sched::ScatterOp::create(
-      b, source, choices, b.fill({crop.sizes, stored}, init), axes);
+      b, source, choices,
+      b.fill({crop ? crop->sizes : type.sizes, stored}, init),
+      crop ? crop->axes : axes);
   buildScalarRegion<sched::YieldOp>(
       b, scatter.getCombiner(), stored,
       [&](ValueRange pair) { return applyRegion(b, op.getScatter(), pair); });
-  // A slice of this update folds to the crop itself.
-  Value whole = crop.isPart ? b.update(b.empty(type.with(stored)), scatter,
-                                       buildIndices(b, crop.starts))
-                            : scatter.getResult();
-  return b.typed(whole, type.getType());
+  if (!crop)
+    return b.typed(scatter, type.getType());
+  // The slice stays only for the sake of its checks.
+  Value part = crop->slice->getResult(0);
+  part.replaceAllUsesWith(castToType(b, scatter, part.getType()));
+  return b.empty(type);
 }
 
 void addPoolGradientPatterns(RewritePatternSet &patterns) {

@@ -1,6 +1,7 @@
 // Turns the small tensors in which StableHLO computes sizes into scalar code.
 
 #include "Conversion/StableHLOToPane/SizeOperands.h"
+#include "Analysis/LinearForm.h"
 #include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
@@ -79,27 +80,73 @@ static bool computesList(Operation *op) {
   return isa<ConstantOp, ReshapeOp>(op) || op->hasTrait<Pointwise>();
 }
 
-/// The index that `integer` holds, if it is the size of a tensor less some
-/// number. That cannot wrap, for `get_dimension_size` checks its result.
-static Value findIndex(CoreBuilder &b, Value integer) {
-  auto skipResizes = [&] {
-    while (isa_and_present<arith::ExtSIOp, arith::TruncIOp>(
-               integer.getDefiningOp()) &&
-           integer.getType().getIntOrFloatBitWidth() >= 32)
-      integer = integer.getDefiningOp()->getOperand(0);
-  };
-  skipResizes();
-  int64_t change = 0;
-  if (auto sum = integer.getDefiningOp<arith::AddIOp>()) {
-    change = getConstantIntValue(sum.getRhs()).value_or(1);
-    integer = sum.getLhs();
-    skipResizes();
+namespace {
+/// Reads an integer as a sum of tensors' sizes, so that later passes can tell
+/// which sizes are equal however JAX has spelled them.
+class SumOfSizes {
+public:
+  explicit SumOfSizes(Value integer) : type(integer.getType()) {
+    isSum = add(integer, 1);
+    form.terms.remove_if([](auto &term) { return term.second == 0; });
   }
-  auto cast = integer.getDefiningOp<arith::IndexCastOp>();
-  if (change > 0 || change < INT32_MIN || !cast ||
-      !cast.getIn().getDefiningOp<tensor::DimOp>())
-    return nullptr;
-  return Index(b, cast.getIn()) + change;
+
+  /// The sum as an index, or null.
+  Value build(CoreBuilder &b) const {
+    if (!isSum || form.terms.empty())
+      return isSum && llvm::isInt<32>(form.constant) ? form.build(b) : Value();
+    Index sum = form.build(b);
+    // `get_dimension_size` has checked that a size fits.
+    bool fits = form.terms.size() == 1 && form.terms.front().second == 1 &&
+                form.constant <= 0 && form.constant >= INT32_MIN;
+    if (type.isInteger(32) && !fits)
+      b.require((sum - INT32_MIN).isWithin(int64_t{1} << 32),
+                "a size or a position does not fit an i32");
+    return sum;
+  }
+
+private:
+  bool add(Value integer, uint64_t factor) {
+    constexpr int mostSteps = 64;
+    if (std::optional<int64_t> number = getConstantIntValue(integer)) {
+      form.constant += factor * *number;
+      return true;
+    }
+    Operation *op = integer.getDefiningOp();
+    if (!op || ++steps > mostSteps || !integer.getType().isInteger() ||
+        integer.getType().getIntOrFloatBitWidth() < 32)
+      return false;
+    if (isa<arith::IndexCastOp>(op)) {
+      auto size = op->getOperand(0).getDefiningOp<tensor::DimOp>();
+      if (size)
+        form.terms[size] += factor;
+      return size;
+    }
+    if (isa<arith::ExtSIOp>(op))
+      return add(op->getOperand(0), factor);
+    // Narrower arithmetic than the sum's would wrap around sooner.
+    if (integer.getType().getIntOrFloatBitWidth() <
+        type.getIntOrFloatBitWidth())
+      return false;
+    if (isa<arith::TruncIOp>(op))
+      return add(op->getOperand(0), factor);
+    if (isa<arith::AddIOp, arith::SubIOp>(op))
+      return add(op->getOperand(0), factor) &&
+             add(op->getOperand(1), isa<arith::AddIOp>(op) ? factor : -factor);
+    std::optional<int64_t> multiple =
+        isa<arith::MulIOp>(op) ? getConstantIntValue(op->getOperand(1))
+                               : std::nullopt;
+    return multiple && add(op->getOperand(0), factor * *multiple);
+  }
+
+  Type type;
+  LinearForm form;
+  int steps = 0;
+  bool isSum;
+};
+} // namespace
+
+static Value findIndex(CoreBuilder &b, Value integer) {
+  return SumOfSizes(integer).build(b);
 }
 
 static Value toIndex(CoreBuilder &b, Value integer, Type list) {

@@ -50,19 +50,19 @@ func.func @dilated_colours(%x: tensor<2x1500x3xi64>, %init: i64) -> tensor<2x298
 // CHECK-LABEL: @padded_argmax
 // CHECK-COUNT-4: kernel.scratch
 //   CHECK-NOT: kernel.scratch
-//       CHECK: kernel.stage {{.*}} < 1, %{{.*}} < 8)
-func.func @padded_argmax(%x: tensor<2x900xi32>, %at: tensor<2x900xi32>)
-    -> (tensor<2x900xi32>, tensor<2x900xi32>) {
+//       CHECK: kernel.stage {{.*}} < 1, %{{.*}} < 16)
+func.func @padded_argmax(%x: tensor<2x4000xi32>, %at: tensor<2x4000xi32>)
+    -> (tensor<2x4000xi32>, tensor<2x4000xi32>) {
   %lowest = arith.constant -2147483648 : i32
-  %y:2 = pane.reduce_window %x, %at init %lowest, %lowest window [1, 301] padding [[0, 0], [150, 150]]
-      : tensor<2x900xi32>, tensor<2x900xi32> -> tensor<2x900xi32>, tensor<2x900xi32> {
+  %y:2 = pane.reduce_window %x, %at init %lowest, %lowest window [1, 2001] padding [[0, 0], [1000, 1000]]
+      : tensor<2x4000xi32>, tensor<2x4000xi32> -> tensor<2x4000xi32>, tensor<2x4000xi32> {
   ^bb0(%a: i32, %i: i32, %b: i32, %j: i32):
     %keep = arith.cmpi sge, %a, %b : i32
     %value = arith.select %keep, %a, %b : i32
     %position = arith.select %keep, %i, %j : i32
     pane.yield %value, %position : i32, i32
   }
-  return %y#0, %y#1 : tensor<2x900xi32>, tensor<2x900xi32>
+  return %y#0, %y#1 : tensor<2x4000xi32>, tensor<2x4000xi32>
 }
 
 func.func @longer_than_scratch(%x: tensor<30100xi32>, %init: i32) -> tensor<101xi32> {

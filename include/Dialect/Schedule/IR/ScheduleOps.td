@@ -93,22 +93,23 @@ def Schedule_ScatterOp : Schedule_Op<"scatter",
   let summary = "Sends each window's value to the element that it chose";
   let description = [{
     This is the second half of a max pool's gradient. There is a value and a
-    choice for each window over `dest`. Windows go in row-major order, and the
-    region combines the chosen element with the value.
+    choice for each window. Windows go in row-major order, and the region
+    combines the chosen element of `dest` with the value.
 
-    A choice is the row-major offset of an element of its window, among the
-    dimensions from the first in which a window does anything. A negative one
-    drops the value. Any other gives a result that is not defined.
+    A choice is the number of a position within its window, unsigned and in
+    row-major order. One that is past the window, or outside `dest`, drops the
+    value. So there may be any number of windows, except along a dimension in
+    which they do nothing.
 
     With a `tile`, a GPU's block takes that many elements of the result. A CPU's
     task takes the tile's size in that first dimension, and all of the later ones.
     Without a tile it becomes a map.
 
     ```mlir
-    func.func @unpool(%g: tensor<8x4xf32>, %at: tensor<8x4xi32>, %zeros: tensor<8x9xf32>)
+    func.func @unpool(%g: tensor<8x4xf32>, %at: tensor<8x4xi8>, %zeros: tensor<8x9xf32>)
         -> tensor<8x9xf32> {
       %dx = sched.scatter %g at %at into %zeros window [1, 3] strides [1, 2] tile [1, 9]
-          : tensor<8x4xf32>, tensor<8x4xi32> into tensor<8x9xf32> {
+          : tensor<8x4xf32>, tensor<8x4xi8> into tensor<8x9xf32> {
       ^bb0(%so_far: f32, %next: f32):
         %sum = arith.addf %so_far, %next : f32
         sched.yield %sum : f32
@@ -118,7 +119,7 @@ def Schedule_ScatterOp : Schedule_Op<"scatter",
     ```
   }];
   let arguments = (ins RankedTensorOf<[Schedule_State]>:$source,
-                       RankedTensorOf<[I32, I64]>:$choices,
+                       RankedTensorOf<[I8, I16, I32, I64]>:$choices,
                        RankedTensorOf<[Schedule_State]>:$dest,
                        DenseI64ArrayAttr:$window_dimensions,
                        OptionalAttr<DenseI64ArrayAttr>:$window_strides,

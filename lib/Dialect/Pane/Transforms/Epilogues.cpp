@@ -84,6 +84,21 @@ static linalg::GenericOp merge(linalg::GenericOp first,
   return merged;
 }
 
+/// A map that alone reads some result of `map`, at its own position, or null.
+static linalg::GenericOp findOnlyReader(linalg::GenericOp map) {
+  for (Value result : map.getResults()) {
+    auto read = result.hasOneUse()
+                    ? dyn_cast<tensor::ExtractOp>(*result.user_begin())
+                    : nullptr;
+    auto reader =
+        read ? dyn_cast<linalg::GenericOp>(read->getParentOp()) : nullptr;
+    if (reader && reader->getBlock() == map->getBlock() &&
+        map.getNumResults() > 1 && readsOwnPosition(read, reader))
+      return reader;
+  }
+  return nullptr;
+}
+
 void pane::mergeEpilogues(Operation *window) {
   // Each result is a stream of stores, and a core follows only so many.
   constexpr size_t mostEpilogues = 8;
@@ -93,4 +108,9 @@ void pane::mergeEpilogues(Operation *window) {
   linalg::GenericOp merged = maps.front();
   for (linalg::GenericOp map : llvm::drop_begin(maps))
     merged = merged ? merge(merged, map) : nullptr;
+  // Fusion has left these apart, as the map's other results are needed whole.
+  for (size_t count = maps.size(); merged && count < mostEpilogues; ++count) {
+    linalg::GenericOp reader = findOnlyReader(merged);
+    merged = reader ? merge(merged, reader) : nullptr;
+  }
 }

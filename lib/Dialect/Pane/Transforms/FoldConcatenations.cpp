@@ -88,6 +88,26 @@ static Values findTrail(Value tensor) {
   return trail;
 }
 
+/// Whether `parts` add up to `whole` in every run.
+static bool addsUpTo(ArrayRef<Size> parts, Size whole) {
+  LinearForm rest;
+  auto add = [&](Size size, int64_t sign) {
+    if (size.isStatic())
+      rest.constant += sign * size.getNumber();
+    else
+      rest.add(size.getValue(), sign);
+  };
+  add(whole, 1);
+  for (Size part : parts)
+    add(part, -1);
+  // One size may have been read by several ops.
+  for (auto &[term, factor] : rest.terms)
+    for (auto &[other, otherFactor] : rest.terms)
+      if (term != other && areSameValues(term, other))
+        factor += std::exchange(otherFactor, 0);
+  return rest.equals(0);
+}
+
 namespace {
 /// Updates of an empty tensor, in order, that fill it along one dimension.
 class Concatenation {
@@ -149,29 +169,17 @@ private:
   }
 
   bool fillsAlong(size_t d) const {
-    LinearForm end;
-    auto add = [&](Size size, int64_t sign) {
-      if (size.isStatic())
-        end.constant += sign * size.getNumber();
-      else
-        end.add(size.getValue(), sign);
-    };
-    auto endsAt = [&](Size position) {
-      add(position, -1);
-      bool isEqual = end.equals(0);
-      add(position, 1);
-      return isEqual;
-    };
+    Sizes lengths;
     for (DynamicUpdateSliceOp update : updates) {
       Sizes part = getSizes(update.getUpdate());
       Value start = update.getStarts()[d];
-      if (!start.getType().isIndex() || !endsAt(start))
+      if (!start.getType().isIndex() || !addsUpTo(lengths, start))
         return false;
-      add(std::exchange(part[d], sizes[d]), 1);
-      if (part != sizes)
+      lengths.push_back(std::exchange(part[d], sizes[d]));
+      if (!llvm::equal(part, sizes, addsUpTo))
         return false;
     }
-    return endsAt(sizes[d]);
+    return addsUpTo(lengths, sizes[d]);
   }
 
   Value findCommonSource() {

@@ -11,11 +11,13 @@
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/MergeEqualOps.h"
 #include "Utils/Simplify.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::pane {
@@ -374,10 +376,21 @@ private:
             read.getIndices().back().getDefiningOp<arith::RemUIOp>());
   }
 
+  /// Whether the map makes a narrower copy of a computed tensor. Storing that
+  /// copy in place of the other saves memory traffic.
+  bool narrows() {
+    SmallVector<tensor::ExtractOp> loads = getLoads(map);
+    return map.getNumResults() == 1 && loads.size() == 1 &&
+           skipViews(loads[0].getTensor()).getDefiningOp() &&
+           getElementBytes(loads[0].getType()) >
+               getElementBytes(getElementTypeOrSelf(map.getResult(0)));
+  }
+
   bool isWorthwhile() {
     bool cheap = isCheap(map);
     if (cheap && getLoads(map).empty())
       return true;
+    bool mayRepeat = cheap && !narrows();
     if (isNeededWhole || (!cheap && sites.size() > 1))
       return false;
     return llvm::all_of(sites, [&](Site &site) {
@@ -387,7 +400,7 @@ private:
           (!isKernel(consumer) && holds<LoopLikeOpInterface>(map)) ||
           (splitsIndices(site) && !isElementwise(map)))
         return false;
-      return (cheap && isKernel(consumer)) ||
+      return (mayRepeat && isKernel(consumer)) ||
              countRuns(site) <= estimateElements(map.getResult(0));
     });
   }

@@ -102,14 +102,16 @@ size_t ScatterOp::getFirstAxis() { return getFirstActiveAxis(getAxes()); }
 
 LogicalResult ScatterOp::verify() {
   ArrayRef<int64_t> shape = getShape(getDest());
-  auto windows = getWindow(*this).countWindows(shape, getLoc());
-  if (failed(windows))
+  if (failed(getWindow(*this).countWindows(shape, getLoc())))
     return failure();
-  if (failed(verifyCompatibleShape(*windows, getShape(getSource()))) ||
+  SmallVector<int64_t> windows(shape);
+  for (int64_t d : getActiveAxes(getAxes()))
+    windows[d] = ShapedType::kDynamic;
+  if (failed(verifyCompatibleShape(windows, getShape(getSource()))) ||
       getShape(getSource()) != getShape(getChoices()))
     return emitOpError()
            << "needs a value and a choice for each of its windows, as in "
-           << getDest().getType().clone(*windows);
+           << getDest().getType().clone(windows);
   if (getSource().getType().getElementType() !=
       getDest().getType().getElementType())
     return emitOpError("needs values of the result's element type");

@@ -32,9 +32,12 @@ FoldCosts::FoldCosts(sched::WindowOp window, bool inSerialTile)
 
 double FoldCosts::get(const Level &level) const {
   constexpr double misaligned = 0.3, latency = 1.5;
+  // The instructions of a long combine also wait for each other.
+  constexpr double slowness = 8;
   // One register for each block leaves nothing to do while a combine runs.
   if (level.vanHerkPiece)
-    return getVanHerk() + latency * lanes / level.vanHerkPiece;
+    return getVanHerk() +
+           (latency + slowness * combine) * lanes / level.vanHerkPiece;
   double cost =
       table + getCombines(level.longTaps.size() + level.shortTaps.size() - 1);
   for (int64_t tap :

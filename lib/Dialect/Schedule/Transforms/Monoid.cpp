@@ -133,6 +133,60 @@ protected:
   }
 };
 
+/// A sum of widened integers, in the narrowest type that holds any window's.
+class NarrowSum : public Arithmetic {
+public:
+  /// Null if no narrower type than the result's will do.
+  static std::unique_ptr<Monoid> make(ImplicitLocOpBuilder &b,
+                                      ReduceWindowOp window,
+                                      const Combiner &combiner) {
+    unsigned position = combiner.positions.front();
+    Type result = window.getInits()[position].getType();
+    Value input = window.getInputs()[position];
+    if (auto convert = skipStorageCasts(input).getDefiningOp<ConvertOp>();
+        convert && !convert.getSaturate() &&
+        getElementTypeOrSelf(convert.getType()).isInteger() &&
+        getStorageType(getElementTypeOrSelf(input)) == result)
+      input = convert.getSource();
+    auto element = dyn_cast<IntegerType>(getElementTypeOrSelf(input));
+    if (combiner.kind != CombinerKind::Add || !result.isInteger() || !element)
+      return nullptr;
+    unsigned bits =
+        element.getWidth() +
+        llvm::Log2_64_Ceil(llvm::product_of(window.getWindowDimensions()));
+    bits = llvm::bit_ceil(std::max(bits, 8U));
+    if (bits >= result.getIntOrFloatBitWidth())
+      return nullptr;
+    auto sum = std::make_unique<NarrowSum>(b, window, combiner);
+    sum->stateType = b.getIntegerType(bits);
+    sum->isSigned = !element.isUnsigned() && element.getWidth() > 1;
+    return sum;
+  }
+
+  using Arithmetic::Arithmetic;
+
+  Values encode(ValueRange elements) override {
+    return {b.createOrFold<arith::TruncIOp>(stateType, elements[0])};
+  }
+
+  Values decode(ValueRange state) override {
+    return {isSigned ? b.createOrFold<arith::ExtSIOp>(getType(), state[0])
+                     : b.createOrFold<arith::ExtUIOp>(getType(), state[0])};
+  }
+
+  Values getIdentity() override {
+    return {buildInteger(b, APInt(stateType.getWidth(), 0))};
+  }
+
+  Values finish(ValueRange inits, ValueRange state) override {
+    return combine(inits, decode(state));
+  }
+
+private:
+  IntegerType stateType;
+  bool isSigned = false;
+};
+
 /// The largest element `m`, and the sum `t` of exp(x - m) over the others. That
 /// takes one exp for a combine, and leaves the logarithm to the end.
 class ScaledSum : public Arithmetic {
@@ -336,6 +390,8 @@ static std::unique_ptr<Monoid> makeMonoid(ImplicitLocOpBuilder &b,
     return std::make_unique<OrderedKeys>(b, window, combiner);
   if (combiner.kind == LogAddExp)
     return std::make_unique<ScaledSum>(b, window, combiner);
+  if (auto sum = NarrowSum::make(b, window, combiner))
+    return sum;
   // 1 + 0i is no identity: times an infinity it gives a NaN.
   Type type = window.getInits()[combiner.positions.front()].getType();
   if (combiner.kind == Selection ||

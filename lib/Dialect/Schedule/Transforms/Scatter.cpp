@@ -16,16 +16,13 @@ Value pane::gatherChosen(ImplicitLocOpBuilder &b, sched::ScatterOp op,
                          ValueRange at, function_ref<Values(ValueRange)> read) {
   SmallVector<WindowAxis> axes = op.getAxes();
   Sizes windows = getSizes(op.getSource());
-  size_t first = op.getFirstAxis();
-  Value own = b.createOrFold<arith::IndexCastOp>(
-      getElementTypeOrSelf(op.getChoices()),
-      Value(linearize(b, at.drop_front(first),
-                      ArrayRef<Size>(getSizes(op)).drop_front(first))));
   auto overlaps = llvm::map_to_vector(
       axes, [](const WindowAxis &axis) { return countWindowsOver(axis, 1); });
+  int64_t taps = llvm::product_of(op.getWindowDimensions());
 
   auto visit = [&](ValueRange steps, ValueRange soFar) {
     Values window = at, exists;
+    Index own(b, 0);
     for (int64_t d : getActiveAxes(axes)) {
       const WindowAxis &axis = axes[d];
       int64_t whole = llvm::divideFloorSigned(axis.low, axis.stride);
@@ -33,15 +30,21 @@ Value pane::gatherChosen(ImplicitLocOpBuilder &b, sched::ScatterOp op,
           (Index(b, at[d]) + llvm::mod(axis.low, axis.stride)) / axis.stride;
       window[d] = last + (whole - overlaps[d] + 1) + steps[d];
       exists.push_back(Index(b, window[d]).isWithin(windows[d]));
+      Index within =
+          Index(b, at[d]) + axis.low - Index(b, window[d]) * axis.stride;
       if (axis.size % axis.stride != 0)
-        exists.push_back(
-            (Index(b, at[d]) + axis.low - Index(b, window[d]) * axis.stride)
-                .isBelow(axis.size));
+        exists.push_back(within.isBelow(axis.size));
+      own = own * axis.size + within;
     }
     auto receive = [&] {
       Values sent = read(window);
-      Value isChosen =
-          arith::CmpIOp::create(b, arith::CmpIPredicate::eq, sent[0], own);
+      Value isChosen = arith::CmpIOp::create(
+          b, arith::CmpIPredicate::eq, sent[0],
+          b.createOrFold<arith::IndexCastOp>(sent[0].getType(), Value(own)));
+      // A type that is too narrow to number the whole window names its start.
+      if (unsigned width = sent[0].getType().getIntOrFloatBitWidth();
+          !llvm::isUIntN(width, taps - 1))
+        isChosen = buildAll(b, {isChosen, own.isBelow(int64_t{1} << width)});
       return buildSelect(
           b, isChosen,
           inlineCopy(b, op.getCombiner().front(), {soFar[0], sent[1]}), soFar);
@@ -127,7 +130,7 @@ static bool prefersGathering(sched::ScatterOp op, sched::TargetAttr target) {
   for (const WindowAxis &axis : axes)
     overlaps *= countWindowsOver(axis, 1);
   int64_t lanes = target.getVectorBytes() /
-                  getElementBytes(getElementTypeOrSelf(op.getChoices()));
+                  getElementBytes(getElementTypeOrSelf(op.getType()));
   return overlaps <= mostOverlaps &&
          getPitch(getShape(op), getActiveAxes(axes).back()) >= 2 * lanes;
 }

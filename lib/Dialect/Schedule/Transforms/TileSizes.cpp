@@ -84,8 +84,11 @@ public:
     tables = std::min<int64_t>(tables, 2 + keepsElements);
     if (goesByRows(chain, target) && chain.getOutermostStep() == 0 && !isStaged)
       tables = 1;
-    // A lone walk prefetches into the next tile, so it needs no long rows.
-    runCost = !target.hasCache() || isLoneWalk() ? 2048 : 8192;
+    // A walk prefetches into the next tile, so it needs no long rows. Tiles of
+    // few channels also have no halo between them.
+    runCost = !target.hasCache() || isLoneWalk() ? 2048
+              : walksChannels()                  ? 1024
+                                                 : 8192;
   }
 
   ArrayRef<int64_t> getResultShape() const { return resultShape; }
@@ -174,6 +177,11 @@ private:
 
   bool isLoneWalk() const {
     return target.hasSerialTiles() && chain.steps.size() == 1 && !isStaged;
+  }
+
+  bool walksChannels() const {
+    return !isStaged && chain.steps[0].method == sched::Method::VanHerk &&
+           !isLaneAxis(chain.inputShape, getActiveAxes(chain.axes).back());
   }
 
   static double getProduct(ArrayRef<double> extents) {

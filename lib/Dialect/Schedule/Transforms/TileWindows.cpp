@@ -1,5 +1,6 @@
 // Makes the decisions that each schedule leaves open.
 
+#include "Dialect/Pane/Transforms/Fusion.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
@@ -72,13 +73,33 @@ static std::array<sched::WindowOp, 2> splitLastStep(sched::WindowOp window) {
   return {first, last};
 }
 
+/// A step along several axes would test an edge at each tap, or need a copy of
+/// its input. One axis after the other needs neither.
+static SmallVector<sched::StepAttr> separateAtEdges(sched::WindowOp window) {
+  SmallVector<sched::StepAttr> steps(window.getSchedule()->getSteps());
+  auto producer = window.getInputs()[0].getDefiningOp<linalg::GenericOp>();
+  ArrayRef<int64_t> axes = steps.front().getAxes();
+  if (axes.size() < 2 || !window.getCommutative() || !producer ||
+      !isCheap(producer) || !branchesAlongLanes(producer))
+    return steps;
+  auto makeStep = [&](ArrayRef<int64_t> along) {
+    return sched::StepAttr::get(window.getContext(), Method::Direct, along, {},
+                                0);
+  };
+  steps.front() = makeStep(axes.back());
+  steps.insert(steps.begin(), makeStep(axes.drop_back()));
+  return steps;
+}
+
 /// Says whether it has replaced `window`.
 static bool complete(sched::WindowOp window, sched::TargetAttr target) {
   MLIRContext *context = window.getContext();
   ScheduleAttr given = *window.getSchedule();
-  auto steps = llvm::map_to_vector(given.getSteps(), [&](sched::StepAttr step) {
-    return planLevels(window, step, target);
-  });
+  SmallVector<sched::StepAttr> steps(given.getSteps());
+  if (target.hasSerialTiles() && given.getTile().empty())
+    steps = separateAtEdges(window);
+  for (sched::StepAttr &step : steps)
+    step = planLevels(window, step, target);
   Method method = steps.front().getMethod();
   int64_t chunk = given.getChunk();
   if (method == Method::Scan && chunk == 0)

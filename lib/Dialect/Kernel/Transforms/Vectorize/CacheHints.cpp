@@ -42,16 +42,19 @@ static bool isScratch(Value buffer) {
 }
 
 void CacheHints::prefetchColumns(kernel::ParallelOp loop) const {
-  int64_t distance = 4 * lineBytes;
+  auto fetchNext = [&](auto access) {
+    prefetch(access, std::max(4 * lineBytes, getVectorBytes(access)),
+             lineBytes);
+  };
   loop.walk([&](vector::LoadOp load) {
     if (isInColumn(load, loop) && !isScratch(load.getBase()))
-      prefetch(load, distance, lineBytes);
+      fetchNext(load);
   });
   loop.walk([&](vector::StoreOp store) {
     // What streams past the cache must not be fetched into it.
     if (isInColumn(store, loop) && !isScratch(store.getBase()) &&
         !isa<scf::IfOp>(store->getParentOp()))
-      prefetch(store, distance, lineBytes);
+      fetchNext(store);
   });
 }
 
@@ -83,19 +86,6 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
       for (vector::LoadOp load : ofBuffer)
         prefetch(load, rowDistance, lineBytes);
   }
-}
-
-void CacheHints::prefetchFolds(kernel::ParallelOp loop) const {
-  auto visit = [&](auto access) {
-    MemRefType type = access.getMemRefType();
-    if (type.getRank() == 1 && getVectorBytes(access) >= lineBytes &&
-        (!type.hasStaticShape() ||
-         type.getNumElements() * getElementBytes(type.getElementType()) >=
-             smallestBuffer))
-      prefetch(access, rowDistance, lineBytes);
-  };
-  loop.walk([&](vector::LoadOp load) { visit(load); });
-  loop.walk([&](vector::StoreOp store) { visit(store); });
 }
 
 static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {
@@ -167,5 +157,29 @@ void CacheHints::streamStores(kernel::ParallelOp loop, Value isWanted) const {
           (steps * stepBytes + written).isAtLeast(4 * streamingBytes));
     if (Value gains = buildAll(b, conditions); !matchPattern(gains, m_Zero()))
       stream(store, gains, lineBytes);
+  });
+}
+
+void CacheHints::prefetchFolds(kernel::ParallelOp loop) const {
+  auto visit = [&](auto access) {
+    MemRefType type = access.getMemRefType();
+    if (type.getRank() == 1 && getVectorBytes(access) >= lineBytes &&
+        (!type.hasStaticShape() ||
+         type.getNumElements() * getElementBytes(type.getElementType()) >=
+             smallestBuffer))
+      prefetch(access, rowDistance, lineBytes);
+  };
+  loop.walk([&](vector::LoadOp load) { visit(load); });
+  loop.walk([&](vector::StoreOp store) {
+    if (!isa<BlockArgument>(store.getBase()) ||
+        getVectorBytes(store) % lineBytes != 0 ||
+        isReadBack(store.getBase(), loop))
+      return visit(store);
+    // A scan reads as much as it writes.
+    ImplicitLocOpBuilder b(loop.getLoc(), loop);
+    Value gains = buildBytes(b, store.getBase()).isAtLeast(2 * streamingBytes);
+    if (matchPattern(gains, m_Zero()))
+      return visit(store);
+    stream(store, gains, lineBytes);
   });
 }

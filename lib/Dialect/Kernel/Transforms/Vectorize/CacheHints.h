@@ -17,7 +17,8 @@ struct CacheHints {
   /// loads.
   void prefetchRows(kernel::ParallelOp loop) const;
 
-  /// The same for the folds in `loop`, and for what they store too.
+  /// The same for the folds in `loop`, and for what they store too, unless
+  /// that is large enough to bypass the cache.
   void prefetchFolds(kernel::ParallelOp loop) const;
 
   /// Makes the aligned stores of `loop` to a result of at least

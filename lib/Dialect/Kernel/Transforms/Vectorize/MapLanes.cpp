@@ -21,6 +21,9 @@ static constexpr int64_t maxUnrolledOps = 96;
 /// A step at an edge costs several others, so a row of fewer takes narrow ones.
 static constexpr int64_t fewestStepsWithEdges = 8;
 
+/// A loop of so few steps is no walk down a column.
+static constexpr uint64_t mostTripsOfTaps = 2;
+
 static constexpr int64_t minStreamedVectors = 64;
 /// A row of unknown length that is shorter than a step gets this many times
 /// fewer lanes, before it goes element by element.
@@ -61,7 +64,8 @@ static LaneCounts chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
   // carry.
   loop.walk([&](scf::ForOp walk) {
     unsigned carried = llvm::bit_ceil(walk.getNumResults());
-    if (ops <= 2 * maxUnrolledOps)
+    std::optional<APInt> trips = walk.getStaticTripCount();
+    if (ops <= 2 * maxUnrolledOps && !(trips && trips->ule(mostTripsOfTaps)))
       bytes = std::max(bytes, 2 * maxRegisters * vectorBytes / carried);
   });
   return {std::min(vectorBytes / narrowest, bytes / widest), bytes / widest};
@@ -238,9 +242,9 @@ private:
     box.push_back(extents[axis].inGroups(vectors, steps));
     // A line that is written twice costs more than streaming saves in a short
     // row.
-    Value mayStream =
-        isExact ? buildAll(b, {})
-                : Index(b, box.back().getBound()).isAtLeast(minStreamedVectors);
+    Value mayStream = b.createOrFold<arith::OrIOp>(
+        Index(b, box.back().getBound()).isAtLeast(minStreamedVectors),
+        (count % steps).equals(0));
     kernel::ParallelOp vectorized = buildLike(b, loop, box, [&](ValueRange at) {
       Index offset = Index(b, at.back()) * steps;
       emitStep(at.drop_back(),
