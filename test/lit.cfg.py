@@ -12,7 +12,7 @@ Features
   cuda, rocm                    a device that works
   sm_80, gfx942, ...            that device runs code for this chip
   ptxas, libdevice, rocm-device-libs, cuda-headers, hip-headers
-  numpy, jax, scipy, torch, pytest
+  numpy, jax, torch, pytest, ...   that Python has the package
   python-package                `import pane` works
   sanitizers                    the build has them
   avx2, avx512f, f16c, x86_64   the host has it
@@ -68,7 +68,8 @@ def output_of(*command):
 
 
 probe = "import importlib.util as u, sys; print(*filter(u.find_spec, sys.argv[1:]))"
-features.update(output_of(python, "-c", probe, "numpy", "jax", "scipy", "torch", "pytest").split())
+packages = "dask flax jax numpy pandas polars pytest scipy torch xarray".split()
+features.update(output_of(python, "-c", probe, *packages).split())
 
 suffix = output_of(python, "-c", "import sysconfig as s; print(s.get_config_var('EXT_SUFFIX'))")
 if (build / f"python/pane/_core{suffix.strip()}").exists():

@@ -4,6 +4,7 @@
 #define PANE_DRIVER_ARRAY_H
 
 #include "Runtime/Runtime.h"
+#include "Support/Formats.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
@@ -11,41 +12,7 @@
 #include <limits>
 #include <memory>
 
-namespace llvm {
-struct fltSemantics;
-} // namespace llvm
-
 namespace mlir::pane {
-
-/// An element type as it is stored. Quantized types count as their storage
-/// type. There is one object for each, so addresses can be compared.
-struct Element {
-  enum Kind { Bool, Signed, Unsigned, Float, Complex };
-
-  /// As in MLIR: "ui8".
-  llvm::StringRef name;
-  /// As in NumPy and ml_dtypes: "uint8".
-  llvm::StringRef dtype;
-  /// As in a .npy header, without the byte order: "u1".
-  llvm::StringRef npyCode;
-  llvm::StringRef cType;
-  Kind kind;
-  int64_t bytes;
-  /// The format of a float, or of each part of a complex number.
-  const llvm::fltSemantics *semantics = nullptr;
-
-  int64_t getNumParts() const { return kind == Complex ? 2 : 1; }
-  int64_t getPartBytes() const { return bytes / getNumParts(); }
-  /// The bits of the part at `data`, and the value of a float part.
-  uint64_t readBits(const char *data) const;
-  double readFloat(const char *data) const;
-  void writeBits(char *data, uint64_t bits) const;
-
-  static llvm::ArrayRef<Element> getAll();
-  /// The element whose `field` is `value`, or null.
-  static const Element *find(llvm::StringRef Element::*field,
-                             llvm::StringRef value);
-};
 
 using Shape = llvm::SmallVector<int64_t, 6>;
 
@@ -53,7 +20,7 @@ struct ArrayType {
   /// A `?` dimension.
   static constexpr int64_t dynamic = std::numeric_limits<int64_t>::min();
 
-  const Element *element = nullptr;
+  const ElementFormat *element = nullptr;
   Shape shape;
 
   bool operator==(const ArrayType &) const = default;
@@ -78,7 +45,7 @@ public:
   static llvm::Expected<Array> allocate(const ArrayType &type);
 
   const ArrayType &getType() const { return type; }
-  const Element &getElement() const { return *type.element; }
+  const ElementFormat &getElement() const { return *type.element; }
   char *data() const { return memory.get(); }
   char *at(int64_t index) const { return data() + index * type.element->bytes; }
 

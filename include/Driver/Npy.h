@@ -12,9 +12,10 @@ namespace mlir::pane {
 /// Reads any version, byte order and layout. A file of raw 1-byte elements
 /// that does not record its type takes it from `wanted`, if that is an 8-bit
 /// float.
-llvm::Expected<Array> readNpy(std::FILE *file, const Element *wanted);
+llvm::Expected<Array> readNpy(std::FILE *file, const ElementFormat *wanted);
 /// The path "-" is standard input.
-llvm::Expected<Array> readNpy(llvm::StringRef path, const Element *wanted);
+llvm::Expected<Array> readNpy(llvm::StringRef path,
+                              const ElementFormat *wanted);
 
 /// A type that NumPy lacks is written as raw bytes, and is recorded in a
 /// comment in the header.

@@ -21,7 +21,7 @@ Location locateInText(llvm::SourceMgr &sources, MLIRContext *context,
 /// is not closed ends with its line.
 size_t getQuotedLength(StringRef text);
 
-/// A copy of `file` that MLIR's parser reads, with the same lines and columns,
+/// A copy of `file` that MLIR's parser reads, with the same lines,
 /// or null if it needs none.
 std::unique_ptr<llvm::MemoryBuffer> adaptMlirText(llvm::MemoryBufferRef file);
 

@@ -43,6 +43,8 @@ public:
 private:
   int64_t partBytes;
   bool isBoolean;
+  /// The bits that count, if there are fewer than a byte has.
+  uint64_t mask = ~uint64_t{0};
 };
 
 /// Writes the elements of `constant` to `buffer`, in row-major order.

@@ -11,6 +11,12 @@ namespace mlir::pane {
 bool isElementType(Type type);
 bool isStartType(Type type);
 
+/// Whether `type` is a float in which arithmetic may have no result.
+bool lacksNaNOrZero(Type type);
+/// Whether it is such a float, or one without -0. Tricks on the bits of IEEE's
+/// floats do not work on these.
+bool isIrregularFloat(Type type);
+
 /// Whether an element, or a tensor's, is read as an unsigned integer. Booleans
 /// and quantized types with unsigned storage are.
 bool isUnsigned(Type type);

@@ -4,72 +4,15 @@
 #include "Support/Error.h"
 #include "Support/Limits.h"
 #include "mlir/Support/LLVM.h"
-#include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <bit>
 #include <cstring>
 
 using namespace mlir;
 using namespace mlir::pane;
 using llvm::Error;
 using llvm::Expected;
-
-static_assert(std::endian::native == std::endian::little);
-
-ArrayRef<Element> Element::getAll() {
-  static const Element elements[] = {
-      {"i1", "bool", "b1", "uint8_t", Bool, 1},
-      {"i8", "int8", "i1", "int8_t", Signed, 1},
-      {"i16", "int16", "i2", "int16_t", Signed, 2},
-      {"i32", "int32", "i4", "int32_t", Signed, 4},
-      {"i64", "int64", "i8", "int64_t", Signed, 8},
-      {"ui8", "uint8", "u1", "uint8_t", Unsigned, 1},
-      {"ui16", "uint16", "u2", "uint16_t", Unsigned, 2},
-      {"ui32", "uint32", "u4", "uint32_t", Unsigned, 4},
-      {"ui64", "uint64", "u8", "uint64_t", Unsigned, 8},
-      {"f8E4M3FN", "float8_e4m3fn", "V1", "uint8_t", Float, 1,
-       &APFloat::Float8E4M3FN()},
-      {"f8E5M2", "float8_e5m2", "V1", "uint8_t", Float, 1,
-       &APFloat::Float8E5M2()},
-      {"f16", "float16", "f2", "uint16_t", Float, 2, &APFloat::IEEEhalf()},
-      {"bf16", "bfloat16", "V2", "uint16_t", Float, 2, &APFloat::BFloat()},
-      {"f32", "float32", "f4", "float", Float, 4, &APFloat::IEEEsingle()},
-      {"f64", "float64", "f8", "double", Float, 8, &APFloat::IEEEdouble()},
-      {"complex<f32>", "complex64", "c8", "float", Complex, 8,
-       &APFloat::IEEEsingle()},
-      {"complex<f64>", "complex128", "c16", "double", Complex, 16,
-       &APFloat::IEEEdouble()},
-  };
-  return elements;
-}
-
-const Element *Element::find(StringRef Element::*field, StringRef value) {
-  for (const Element &element : getAll())
-    if (element.*field == value)
-      return &element;
-  return nullptr;
-}
-
-uint64_t Element::readBits(const char *data) const {
-  uint64_t bits = 0;
-  std::memcpy(&bits, data, getPartBytes());
-  return bits;
-}
-
-void Element::writeBits(char *data, uint64_t bits) const {
-  std::memcpy(data, &bits, getPartBytes());
-}
-
-double Element::readFloat(const char *data) const {
-  uint64_t bits = readBits(data);
-  if (getPartBytes() == sizeof(double))
-    return std::bit_cast<double>(bits);
-  if (getPartBytes() == sizeof(float))
-    return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  return APFloat(*semantics, APInt(8 * bytes, bits)).convertToDouble();
-}
 
 bool ArrayType::isStatic() const { return !llvm::is_contained(shape, dynamic); }
 
@@ -110,14 +53,16 @@ Expected<ArrayType> ArrayType::parse(StringRef text) {
                       "', which is not of the form 2x3xf32");
   if (rest.starts_with("si"))
     rest = rest.drop_front();
-  type.element = Element::find(&Element::name, rest == "index" ? "i64" : rest);
+  type.element =
+      ElementFormat::find(&ElementFormat::name, rest == "index" ? "i64" : rest);
   if (type.element) {
     if (auto passed = findPassedLimit(type.shape, type.element->bytes))
       return badInput(*passed);
     return type;
   }
-  auto names = llvm::map_range(Element::getAll(),
-                               [](const Element &each) { return each.name; });
+  auto names =
+      llvm::map_range(ElementFormat::getAll(),
+                      [](const ElementFormat &each) { return each.name; });
   return badInput("has the unknown element type '" + rest +
                   "'; the types are " + llvm::join(names, ", "));
 }

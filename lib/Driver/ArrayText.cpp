@@ -16,36 +16,33 @@ using namespace mlir;
 using namespace mlir::pane;
 using llvm::Expected;
 
-static std::optional<uint64_t> parseFloat(StringRef text,
-                                          const Element &element) {
+static std::optional<uint64_t> parseReal(StringRef text,
+                                         const ElementFormat &element) {
   std::string lower = text.lower();
   StringRef word = lower;
   if (!word.consume_front("-"))
     word.consume_front("+");
-  APFloat value(*element.semantics);
   if (word == "nan")
-    return APFloat::getQNaN(*element.semantics).bitcastToAPInt().getZExtValue();
+    lower = "nan";
   if (word == "inf" || word == "infinity")
     lower = text.starts_with("-") ? "-inf" : "inf";
-  if (llvm::errorToBool(
-          value.convertFromString(lower, APFloat::rmNearestTiesToEven)
-              .takeError()) ||
-      value.isNaN())
+  auto value = parseFloat(lower, *element.semantics, /*mayOverflow=*/true);
+  if (!value || (value->isNaN() && lower != "nan"))
     return std::nullopt;
-  return value.bitcastToAPInt().getZExtValue();
+  return value->bitcastToAPInt().getZExtValue();
 }
 
 static std::optional<uint64_t> parseInteger(StringRef text,
-                                            const Element &element) {
-  if (element.kind == Element::Bool && text.equals_insensitive("true"))
+                                            const ElementFormat &element) {
+  if (element.kind == ElementFormat::Bool && text.equals_insensitive("true"))
     return 1;
-  if (element.kind == Element::Bool && text.equals_insensitive("false"))
+  if (element.kind == ElementFormat::Bool && text.equals_insensitive("false"))
     return 0;
   if (text.consume_front("+") && text.starts_with("-"))
     return std::nullopt;
   unsigned radix = text.contains_insensitive("0x") ? 0 : 10;
-  unsigned width = element.kind == Element::Bool ? 1 : 8 * element.bytes;
-  if (int64_t value = 0; element.kind == Element::Signed) {
+  unsigned width = element.kind == ElementFormat::Bool ? 1 : element.bits;
+  if (int64_t value = 0; element.kind == ElementFormat::Signed) {
     if (!text.getAsInteger(radix, value) && llvm::isIntN(width, value))
       return value;
   } else if (uint64_t bits = 0;
@@ -68,7 +65,7 @@ static Expected<Array> parseInline(StringRef text) {
   SmallVector<StringRef> words;
   llvm::SplitString(valueText, words, ",[]() \t\r\n");
 
-  const Element &element = *type->element;
+  const ElementFormat &element = *type->element;
   int64_t count = type->getNumElements();
   int64_t parts = element.getNumParts();
   int64_t given = words.size() / parts;
@@ -84,7 +81,7 @@ static Expected<Array> parseInline(StringRef text) {
     if (word.size() > maxNumberLength)
       return badInput("cannot be read: " + describeLongNumber());
     std::optional<uint64_t> bits = element.semantics
-                                       ? parseFloat(word, element)
+                                       ? parseReal(word, element)
                                        : parseInteger(word, element);
     if (!bits)
       return badInput("holds '" + word + "', which is not a value of " +
@@ -98,14 +95,14 @@ static Expected<Array> parseInline(StringRef text) {
   return array;
 }
 
-Expected<Array> pane::readArray(StringRef text, const Element *wanted) {
+Expected<Array> pane::readArray(StringRef text, const ElementFormat *wanted) {
   return text.consume_front("@") ? readNpy(text, wanted) : parseInline(text);
 }
 
-static std::string formatPart(const Element &element, const char *data) {
+static std::string formatPart(const ElementFormat &element, const char *data) {
   uint64_t bits = element.readBits(data);
-  if (element.kind == Element::Signed)
-    return std::to_string(llvm::SignExtend64(bits, 8 * element.bytes));
+  if (element.kind == ElementFormat::Signed)
+    return std::to_string(llvm::SignExtend64(bits, element.bits));
   if (!element.semantics)
     return std::to_string(bits);
   double value = element.readFloat(data);
@@ -120,9 +117,9 @@ static std::string formatPart(const Element &element, const char *data) {
 }
 
 std::string pane::formatElement(const Array &array, int64_t index) {
-  const Element &element = array.getElement();
+  const ElementFormat &element = array.getElement();
   std::string first = formatPart(element, array.at(index));
-  if (element.kind != Element::Complex)
+  if (element.kind != ElementFormat::Complex)
     return first;
   return "(" + first + "," +
          formatPart(element, array.at(index) + element.getPartBytes()) + ")";

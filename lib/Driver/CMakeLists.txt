@@ -17,5 +17,6 @@ pane_add_library(PaneDriver
   RandomArray.cpp
   ResultChecker.cpp
   Resume.cpp
+  Serialized.cpp
   Target.cpp
   LINKS PaneInterpreter PaneRegistration)

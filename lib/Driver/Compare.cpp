@@ -14,15 +14,17 @@ using namespace mlir;
 using namespace mlir::pane;
 
 /// How many floats one passes on the way from `a` to `b`.
-static uint64_t countSteps(uint64_t a, uint64_t b, int64_t bytes) {
-  uint64_t sign = uint64_t{1} << (8 * bytes - 1);
+static uint64_t countSteps(uint64_t a, uint64_t b,
+                           const ElementFormat &element) {
+  bool isSigned = llvm::APFloat::semanticsHasSignedRepr(*element.semantics);
+  uint64_t sign = static_cast<uint64_t>(isSigned) << (element.bits - 1);
   if ((a ^ b) & sign)
     return (a & ~sign) + (b & ~sign);
   return std::max(a, b) - std::min(a, b);
 }
 
 /// The error in one part of an element, unless it is tolerated.
-static std::optional<double> findError(const Element &element,
+static std::optional<double> findError(const ElementFormat &element,
                                        const char *actual, const char *expected,
                                        const Tolerance &tolerance) {
   uint64_t a = element.readBits(actual), b = element.readBits(expected);
@@ -30,8 +32,8 @@ static std::optional<double> findError(const Element &element,
     return std::nullopt;
   if (!element.semantics) {
     // Flipping the sign bit orders signed integers as unsigned ones.
-    uint64_t flip = static_cast<uint64_t>(element.kind == Element::Signed)
-                    << (8 * element.bytes - 1);
+    uint64_t flip = static_cast<uint64_t>(element.kind == ElementFormat::Signed)
+                    << (element.bits - 1);
     return std::max(a ^ flip, b ^ flip) - std::min(a ^ flip, b ^ flip);
   }
   double x = element.readFloat(actual), y = element.readFloat(expected);
@@ -40,11 +42,10 @@ static std::optional<double> findError(const Element &element,
   if (!std::isfinite(x) || !std::isfinite(y))
     return INFINITY;
   double error = std::abs(x - y);
-  bool close =
-      error == 0
-          ? tolerance.zerosAreEqual
-          : error <= tolerance.absolute + tolerance.relative * std::abs(y) ||
-                countSteps(a, b, element.getPartBytes()) <= tolerance.maxUlps;
+  bool close = error == 0 ? tolerance.zerosAreEqual
+                          : error <= tolerance.absolute +
+                                         tolerance.relative * std::abs(y) ||
+                                countSteps(a, b, element) <= tolerance.maxUlps;
   return close ? std::nullopt : std::optional(error);
 }
 
@@ -56,7 +57,7 @@ static std::string formatIndex(int64_t linear, ArrayRef<int64_t> shape) {
 }
 
 static std::string describeBounds(const ResultBounds &bounds,
-                                  const Element &element, int64_t index) {
+                                  const ElementFormat &element, int64_t index) {
   Array ends = llvm::cantFail(Array::allocate({&element, {2}}));
   bounds.getEnds(index, ends.at(0), ends.at(1));
   std::string lowest = formatElement(ends, 0), highest = formatElement(ends, 1);
@@ -71,7 +72,7 @@ std::optional<std::string> pane::findDifference(const Array &actual,
   const ArrayType &type = actual.getType();
   if (std::memcmp(actual.data(), expected.data(), type.getBytes()) == 0)
     return std::nullopt;
-  const Element &element = *type.element;
+  const ElementFormat &element = *type.element;
   int64_t total = type.getNumElements(), count = 0, first = 0, worst = 0;
   double largest = -1;
   for (int64_t i = 0; i < total; ++i) {

@@ -75,36 +75,37 @@ static Expected<StringRef> findField(StringRef text, StringRef key,
   return groups[1];
 }
 
-static Error parseElement(StringRef code, const Element *wanted,
+static Error parseElement(StringRef code, const ElementFormat *wanted,
                           Header &header) {
   if (code == "[")
     return badInput("holds records (a structured dtype), not numbers");
   code = code.drop_front();
   header.bigEndian = code.starts_with(">");
-  // ml_dtypes writes this for 8-bit floats, but never for f8E5M2.
-  if (code == "<V1")
+  // ml_dtypes writes this for all its types of one byte but f8E5M2.
+  if (code == "<V1" && wanted && wanted->name == "f8E5M2")
     wanted = nullptr;
   code = code.ltrim("<>|=");
   if (code.starts_with("O"))
     return badInput("holds pickled Python objects, not numbers");
   if (code == "f1")
-    header.type.element = Element::find(&Element::name, "f8E5M2");
+    header.type.element = ElementFormat::find(&ElementFormat::name, "f8E5M2");
   else if (wanted && wanted->npyCode == code)
     header.type.element = wanted;
   else
-    header.type.element = Element::find(&Element::npyCode, code);
+    header.type.element = ElementFormat::find(&ElementFormat::npyCode, code);
   if (!header.type.element)
     return badInput("has the unsupported dtype '" + code + "'");
   return Error::success();
 }
 
 /// Replaces `element`, which has the file's descr, by the recorded type.
-static Error parseTypeRecord(StringRef text, const Element *&element) {
+static Error parseTypeRecord(StringRef text, const ElementFormat *&element) {
   size_t start = text.find(typeRecord);
   if (start == StringRef::npos)
     return Error::success();
   StringRef name = text.substr(start + typeRecord.size()).trim();
-  const Element *recorded = Element::find(&Element::dtype, name);
+  const ElementFormat *recorded =
+      ElementFormat::find(&ElementFormat::dtype, name);
   if (!recorded)
     return badInput("has the unsupported dtype '" + name + "'");
   if (recorded->npyCode != element->npyCode)
@@ -114,7 +115,8 @@ static Error parseTypeRecord(StringRef text, const Element *&element) {
   return Error::success();
 }
 
-static Expected<Header> parseHeader(StringRef text, const Element *wanted) {
+static Expected<Header> parseHeader(StringRef text,
+                                    const ElementFormat *wanted) {
   Header header;
   StringRef code, order, shape;
   if (Error error =
@@ -156,7 +158,7 @@ static Expected<Array> fromFortranOrder(const Array &stored) {
   return array;
 }
 
-Expected<Array> pane::readNpy(std::FILE *file, const Element *wanted) {
+Expected<Array> pane::readNpy(std::FILE *file, const ElementFormat *wanted) {
   Expected<std::string> text = takeHeaderText(file);
   if (!text)
     return text.takeError();
@@ -177,14 +179,21 @@ Expected<Array> pane::readNpy(std::FILE *file, const Element *wanted) {
   if (header->bigEndian)
     for (size_t i = 0; i < bytes; i += partBytes)
       std::reverse(data + i, data + i + partBytes);
-  if (array->getElement().kind == Element::Bool)
+  if (array->getElement().kind == ElementFormat::Bool)
     std::transform(data, data + bytes, data, [](char c) { return c != 0; });
+  if (unsigned bits = array->getElement().bits;
+      bits < 8 &&
+      std::any_of(
+          data, data + bytes, [&](uint8_t byte) { return byte >> bits; }))
+    return badInput("has bytes of more than " + Twine(bits) +
+                    " bits, so it holds another type than " +
+                    array->getElement().name);
   if (header->fortranOrder)
     return fromFortranOrder(*array);
   return array;
 }
 
-Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
+Expected<Array> pane::readNpy(StringRef path, const ElementFormat *wanted) {
   auto cannotRead = [] {
     return badInput("cannot be read: " + llvm::errnoAsErrorCode().message());
   };
@@ -203,7 +212,7 @@ Expected<Array> pane::readNpy(StringRef path, const Element *wanted) {
 }
 
 void pane::writeNpy(const Array &array, raw_ostream &out) {
-  const Element &element = array.getElement();
+  const ElementFormat &element = array.getElement();
   bool isRaw = element.npyCode[0] == 'V';
   bool hasByteOrder = element.bytes > 1 && !isRaw;
   std::string header =

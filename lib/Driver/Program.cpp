@@ -7,6 +7,7 @@
 #include "DiskCache.h"
 #include "Import/Entry.h"
 #include "Record.h"
+#include "Serialized.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
@@ -35,7 +36,7 @@ static std::optional<ArrayType> getArrayType(Type type) {
     return std::nullopt;
   std::string name = isUnsigned(type) && !type.isInteger(1) ? "u" : "";
   llvm::raw_string_ostream(name) << getStorageType(type);
-  array.element = Element::find(&Element::name, name);
+  array.element = ElementFormat::find(&ElementFormat::name, name);
   return array;
 }
 
@@ -153,6 +154,8 @@ static void boxScalars(func::FuncOp entry) {
 
 Expected<Program> Program::load(StringRef path, const LoadOptions &options) {
   auto text = readProgramFile(path);
+  if (text)
+    text = deserialize(std::move(*text));
   if (!text)
     return text.takeError();
   return load(std::move(*text), options);

@@ -18,7 +18,7 @@ llvm::Expected<pane::Array> pane::makeRandomArray(const ArrayType &type,
   llvm::Expected<Array> array = Array::allocate(type);
   if (!array)
     return array;
-  const Element &element = *type.element;
+  const ElementFormat &element = *type.element;
   int64_t partBytes = element.getPartBytes();
   std::mt19937_64 random(seed);
   auto fill = [&](auto makeBits) {
@@ -28,7 +28,7 @@ llvm::Expected<pane::Array> pane::makeRandomArray(const ArrayType &type,
 
   if (!element.semantics) {
     uint64_t mask = type.shape.empty() ? 15 : ~uint64_t{0};
-    if (element.kind == Element::Bool)
+    if (element.kind == ElementFormat::Bool)
       mask = 1;
     fill([&](uint64_t bits) { return bits & mask; });
   } else if (partBytes == sizeof(double)) {
@@ -43,10 +43,12 @@ llvm::Expected<pane::Array> pane::makeRandomArray(const ArrayType &type,
     // APFloat is too slow to round every element of a large array.
     std::array<uint16_t, 4096> samples;
     for (uint16_t &sample : samples) {
-      APFloat value(toUnitRange(random()));
-      bool inexact = false;
-      value.convert(*element.semantics, APFloat::rmNearestTiesToEven, &inexact);
-      sample = value.bitcastToAPInt().getZExtValue();
+      double number = toUnitRange(random());
+      if (!APFloat::semanticsHasSignedRepr(*element.semantics))
+        number = std::abs(number);
+      sample = roundTo(APFloat(number), *element.semantics)
+                   .bitcastToAPInt()
+                   .getZExtValue();
     }
     fill([&](uint64_t bits) { return samples[bits % samples.size()]; });
   }

@@ -49,14 +49,14 @@ inline void take(llvm::StringRef &bytes, std::optional<unsigned> &index) {
 }
 
 inline void put(std::string &bytes, const ArrayType &type) {
-  put(bytes, type.element - Element::getAll().data());
+  put(bytes, type.element - ElementFormat::getAll().data());
   put(bytes, std::ssize(type.shape));
   for (int64_t size : type.shape)
     put(bytes, size);
 }
 
 inline void take(llvm::StringRef &bytes, ArrayType &type) {
-  type.element = &Element::getAll()[takeNumber(bytes)];
+  type.element = &ElementFormat::getAll()[takeNumber(bytes)];
   type.shape.resize(takeNumber(bytes));
   for (int64_t &size : type.shape)
     take(bytes, size);

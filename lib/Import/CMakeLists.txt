@@ -5,6 +5,7 @@ pane_add_library(PaneImport
   CheckShapes.cpp
   CheckSupport.cpp
   ClampIndices.cpp
+  CustomCalls.cpp
   Entry.cpp
   FlattenTuples.cpp
   InlineCalls.cpp

@@ -1,11 +1,11 @@
 // Inlines every call. Upstream's inliner would also canonicalize, which
 // changes float results, and has no bound on the size that it reaches.
 
+#include "CustomCalls.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
 #include "Support/Limits.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -116,51 +116,8 @@ LogicalResult Inliner::run(func::FuncOp function) {
   return success();
 }
 
-/// Gives a custom call that folds windows a region, which calls its reducer.
-static LogicalResult expandDynamicWindow(stablehlo::CustomCallOp call,
-                                         SymbolTableCollection &symbols) {
-  auto names = call->getAttrOfType<ArrayAttr>("called_computations");
-  auto name = names && names.size() == 1 ? dyn_cast<FlatSymbolRefAttr>(names[0])
-                                         : nullptr;
-  auto reducer = name
-                     ? symbols.lookupNearestSymbolFrom<func::FuncOp>(call, name)
-                     : nullptr;
-  if (!reducer)
-    return call.emitOpError()
-           << "must name its reducer in 'called_computations'";
-  reducer.setPrivate();
-  IRRewriter rewriter(call);
-  Location loc = call.getLoc();
-  OperationState state(loc,
-                       stablehlo::DynamicReduceWindowOp::getOperationName());
-  state.addOperands(call.getOperands());
-  state.addTypes(call.getResultTypes());
-  state.addRegion();
-  Operation *window = rewriter.create(state);
-  Block *body = rewriter.createBlock(
-      &window->getRegion(0), {}, reducer.getArgumentTypes(),
-      SmallVector<Location>(reducer.getNumArguments(), loc));
-  stablehlo::ReturnOp::create(
-      rewriter, loc,
-      func::CallOp::create(rewriter, loc, reducer, body->getArguments())
-          .getResults());
-  rewriter.replaceOp(call, window);
-  return verify(window);
-}
-
-static LogicalResult expandDynamicWindows(Operation *module) {
-  SymbolTableCollection symbols;
-  WalkResult walk = module->walk([&](stablehlo::CustomCallOp call) {
-    return stablehlo::classifyCallTarget(call.getCallTargetName()) ==
-                   stablehlo::CallTarget::DynamicWindow
-               ? WalkResult(expandDynamicWindow(call, symbols))
-               : WalkResult::advance();
-  });
-  return failure(walk.wasInterrupted());
-}
-
 LogicalResult pane::inlineCalls(func::FuncOp function) {
-  return failure(failed(expandDynamicWindows(function->getParentOp())) ||
+  return failure(failed(expandCustomCalls(function->getParentOp())) ||
                  failed(Inliner().run(function)));
 }
 
@@ -171,7 +128,7 @@ namespace mlir::pane {
 namespace {
 struct InlineCalls : impl::InlineCallsBase<InlineCalls> {
   void runOnOperation() override {
-    if (failed(expandDynamicWindows(getOperation())))
+    if (failed(expandCustomCalls(getOperation())))
       return signalPassFailure();
     auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
     auto isEntry = [](func::FuncOp function) {

@@ -2,6 +2,8 @@
 // these give what the imported op would, and never trap.
 
 #include "Machine.h"
+#include "Support/Formats.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -17,10 +19,7 @@ using Float = const APFloat &;
 
 APFloat interpreter::roundDouble(double value,
                                  const llvm::fltSemantics &semantics) {
-  APFloat result(value);
-  bool losesInfo = false;
-  result.convert(semantics, APFloat::rmNearestTiesToEven, &losesInfo);
-  return result;
+  return roundTo(APFloat(value), semantics);
 }
 
 static unsigned getWidth(Value value) {
@@ -29,18 +28,22 @@ static unsigned getWidth(Value value) {
 }
 
 namespace {
-/// Reads a register as an APInt or an APFloat.
+/// Reads a register as an APInt or an APFloat, which may be widened to an f64.
 struct Operand {
-  Operand(Machine &machine, Value value)
-      : held(machine.get(value)), width(getWidth(value)) {
+  Operand(Machine &machine, Value value, bool widens)
+      : held(machine.get(value)), width(getWidth(value)), widens(widens) {
     if (auto type = dyn_cast<FloatType>(value.getType()))
       semantics = &type.getFloatSemantics();
   }
   operator APInt() const { return held->scalar.asInteger(width); }
-  operator APFloat() const { return held->scalar.asFloat(*semantics); }
+  operator APFloat() const {
+    APFloat own = held->scalar.asFloat(*semantics);
+    return widens ? APFloat(toDouble(own)) : own;
+  }
 
   const Register *held;
   unsigned width;
+  bool widens;
   const llvm::fltSemantics *semantics = nullptr;
 };
 
@@ -82,13 +85,17 @@ private:
 
   template <typename Meaning, size_t... I>
   Step bind(Meaning meaning, unsigned result, std::index_sequence<I...>) {
+    bool widens = lacksNaNOrZero(op->getResult(result).getType());
     return [=, target = machine.get(op->getResult(result)),
             format = Format(op->getResult(result).getType()),
-            ... operands = Operand(machine, op->getOperand(I))] {
+            ... operands = Operand(machine, op->getOperand(I), widens)] {
       auto value = meaning(operands...);
       if constexpr (std::is_same_v<decltype(value), double>) {
         target->unrounded = value;
         target->scalar = Element{format.fromDouble(value)};
+      } else if constexpr (std::is_same_v<decltype(value), APFloat>) {
+        target->scalar =
+            Element::of(widens ? roundTo(value, *format.semantics) : value);
       } else {
         target->scalar = Element::of(value);
       }
@@ -252,7 +259,7 @@ static void defineCasts(Meanings &m, Operation *op) {
   m.define<ExtFOp, TruncFOp>(
       [=](Float a) { return roundDouble(a.convertToDouble(), *semantics); });
   m.define<SIToFPOp, UIToFPOp>([=](Int a) {
-    APFloat real(*semantics);
+    APFloat real(lacksNaNOrZero(*semantics) ? APFloat::IEEEquad() : *semantics);
     real.convertFromAPInt(a, !isUnsigned, APFloat::rmNearestTiesToEven);
     return real;
   });

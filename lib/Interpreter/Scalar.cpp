@@ -1,6 +1,7 @@
 // An element together with the values that another target may compute for it.
 
 #include "Scalar.h"
+#include "Support/Formats.h"
 #include "Utils/Types.h"
 
 #include <bit>
@@ -22,6 +23,8 @@ Format::Format(Type element) {
   if (!real)
     return;
   semantics = &real.getFloatSemantics();
+  isSigned = APFloat::semanticsHasSignedRepr(*semantics);
+  hasMinusZero = hasNegativeZero(*semantics);
   largestNumber = Element::of(APFloat::semanticsHasInf(*semantics)
                                   ? APFloat::getInf(*semantics)
                                   : APFloat::getLargest(*semantics))
@@ -33,7 +36,7 @@ double Format::toDouble(uint64_t bits) const {
     return std::bit_cast<double>(bits);
   if (width == 32)
     return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  return Element{bits}.asFloat(*semantics).convertToDouble();
+  return pane::toDouble(Element{bits}.asFloat(*semantics));
 }
 
 uint64_t Format::fromDouble(double number) const {
@@ -41,10 +44,7 @@ uint64_t Format::fromDouble(double number) const {
     return std::bit_cast<uint64_t>(number);
   if (width == 32)
     return std::bit_cast<uint32_t>(static_cast<float>(number));
-  APFloat result(number);
-  bool losesInfo = false;
-  result.convert(*semantics, APFloat::rmNearestTiesToEven, &losesInfo);
-  return Element::of(result).bits;
+  return Element::of(roundTo(APFloat(number), *semantics)).bits;
 }
 
 double Format::getEpsilon() const {
@@ -57,14 +57,14 @@ double Format::getSmallestNormal() const {
 }
 
 uint64_t Format::toRank(uint64_t bits) const {
-  if (!semantics)
+  if (!isSigned)
     return bits;
   return bits ^ (bits & getSignBit() ? getMask() : getSignBit());
 }
 
 uint64_t Format::fromRank(uint64_t rank) const {
   rank &= getMask();
-  if (!semantics)
+  if (!isSigned)
     return rank;
   return rank ^ (rank & getSignBit() ? getSignBit() : getMask());
 }

@@ -38,7 +38,10 @@ public:
   explicit Format(Type element);
 
   bool isNaN(uint64_t bits) const {
-    return semantics && (bits & ~getSignBit()) > largestNumber;
+    if (semantics && isSigned && !hasMinusZero)
+      return bits == getSignBit();
+    return semantics &&
+           (isSigned ? bits & ~getSignBit() : bits) > largestNumber;
   }
   double toDouble(uint64_t bits) const;
   /// Rounds to the nearest float.
@@ -63,6 +66,8 @@ public:
 
 private:
   uint64_t largestNumber = 0;
+  /// Whether this is a float with a sign, and with a sign for zero too.
+  bool isSigned = false, hasMinusZero = false;
 };
 
 /// The type in which a free op on `type` computes: f32 for narrower floats.

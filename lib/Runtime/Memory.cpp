@@ -24,6 +24,9 @@ constexpr int64_t hugePageBytes = 2 << 20;
 /// From this size on, malloc would map and unmap pages for each request.
 constexpr int64_t largeBytes = 128 << 10;
 constexpr size_t maxIdleBlocks = 64;
+/// A block serves requests down to this part of its size. So a few blocks do
+/// for photos of many sizes, and a small result never holds a huge block.
+constexpr int64_t maxWaste = 2;
 
 /// Precedes the memory that is handed out.
 struct alignas(alignment) Block {
@@ -54,6 +57,22 @@ Block *mapBlock(int64_t bytes) {
   return new (start) Block{bytes};
 }
 
+/// A block that starts with the pages of `smaller`, which then need no faults.
+Block *growBlock(Block *smaller, int64_t bytes) {
+  int64_t had = smaller->bytes;
+  // Linux aligns a mapping to huge pages if it is made of whole ones.
+  if (bytes >= hugePageBytes)
+    bytes = roundUp(bytes, hugePageBytes);
+  void *moved = mremap(smaller, had, bytes, MREMAP_MAYMOVE);
+  if (moved == MAP_FAILED) {
+    munmap(smaller, had);
+    return mapBlock(bytes);
+  }
+  if (bytes >= hugePageBytes)
+    madvise(moved, bytes, MADV_HUGEPAGE);
+  return new (moved) Block{bytes};
+}
+
 class Pool {
 public:
   /// Never destroyed, because threads may outlive static objects.
@@ -68,19 +87,13 @@ public:
 
   Block *take(int64_t bytes) {
     std::scoped_lock lock(mutex);
-    auto fit = std::ranges::find_if(idle, [&](Block *block) {
-      return block->bytes >= bytes && block->bytes <= bytes + bytes / 4;
-    });
-    Block *block = nullptr;
-    if (fit != idle.end()) {
-      block = *fit;
-      idleBytes -= block->bytes;
-      idle.erase(fit);
-    } else if (int64_t room = paneMemoryLimit() - usedBytes - bytes;
-               room >= 0) {
+    Block *block = takeIdle(bytes, bytes, maxWaste * bytes);
+    if (int64_t room = paneMemoryLimit() - usedBytes - bytes;
+        !block && room >= 0) {
       // The system would grant more than it has, and kill the process later.
       shrink(room / 2);
-      block = mapBlock(bytes);
+      Block *smaller = takeIdle(bytes, bytes / maxWaste + 1, bytes);
+      block = smaller ? growBlock(smaller, bytes) : mapBlock(bytes);
     }
     usedBytes += block ? block->bytes : 0;
     return block;
@@ -100,6 +113,21 @@ public:
   }
 
 private:
+  /// The block that is nearest to `bytes`, and from `least` to `most`.
+  Block *takeIdle(int64_t bytes, int64_t least, int64_t most) {
+    auto nearest = std::ranges::min_element(idle, {}, [&](Block *block) {
+      bool fits = block->bytes >= least && block->bytes <= most;
+      return fits ? std::abs(block->bytes - bytes) : INT64_MAX;
+    });
+    if (nearest == idle.end() || (*nearest)->bytes < least ||
+        (*nearest)->bytes > most)
+      return nullptr;
+    Block *block = *nearest;
+    idleBytes -= block->bytes;
+    idle.erase(nearest);
+    return block;
+  }
+
   void shrink(int64_t limit) {
     while (idleBytes > limit || idle.size() > maxIdleBlocks) {
       idleBytes -= idle.back()->bytes;

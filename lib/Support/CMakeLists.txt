@@ -1,7 +1,8 @@
-# Errors, limits and files.
+# Errors, limits, files and number formats.
 
 pane_add_library(PaneSupport
   Error.cpp
   Files.cpp
+  Formats.cpp
   Limits.cpp
   LINKS pane_runtime)

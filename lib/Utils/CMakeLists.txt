@@ -8,6 +8,7 @@ pane_add_library(PaneUtils
   ExpandComplex.cpp
   MathLibrary.cpp
   MergeEqualOps.cpp
+  NarrowFloats.cpp
   ScalarConvert.cpp
   Simplify.cpp
   Sizes.cpp

@@ -1,6 +1,7 @@
 // One known element of any type, and what pane.convert makes of it.
 
 #include "Utils/Element.h"
+#include "Support/Formats.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -26,12 +27,17 @@ std::optional<Element> Element::of(Attribute constant) {
 ElementLayout::ElementLayout(Type element)
     : bytes(getElementBytes(element)),
       partBytes(isa<ComplexType>(element) ? bytes / 2 : bytes),
-      isBoolean(element.isInteger(1)) {}
+      isBoolean(element.isInteger(1)) {
+  if (bytes == 1 && !isBoolean)
+    mask = llvm::maskTrailingOnes<uint64_t>(
+        getStorageType(element).getIntOrFloatBitWidth());
+}
 
 Element ElementLayout::load(const char *buffer, int64_t index) const {
   Element element;
   const char *address = buffer + index * bytes;
   std::memcpy(&element.bits, address, partBytes);
+  element.bits &= mask;
   if (partBytes != bytes)
     std::memcpy(&element.imaginaryBits, address + partBytes, partBytes);
   return isBoolean ? Element::of(element.bits != 0) : element;
@@ -89,21 +95,22 @@ static const llvm::fltSemantics &getSemantics(Type type) {
   return cast<FloatType>(type).getFloatSemantics();
 }
 
-static APFloat roundTo(APFloat value, const llvm::fltSemantics &semantics) {
-  bool losesInfo = false;
-  value.convert(semantics, toNearest, &losesInfo);
-  return value;
+static APFloat roundInteger(const APSInt &value,
+                            const llvm::fltSemantics &semantics) {
+  APFloat result(lacksNaNOrZero(semantics) ? APFloat::IEEEquad() : semantics);
+  result.convertFromAPInt(value, value.isSigned(), toNearest);
+  return lacksNaNOrZero(semantics) ? roundTo(result, semantics) : result;
 }
 
-static APFloat roundTo(const APSInt &value,
-                       const llvm::fltSemantics &semantics) {
-  APFloat result(semantics);
-  result.convertFromAPInt(value, value.isSigned(), toNearest);
-  return result;
+/// The end of the finite range on the side of a number that left it.
+static APFloat getLimit(const llvm::fltSemantics &semantics, bool isBelow) {
+  return isBelow && !APFloat::semanticsHasSignedRepr(semantics)
+             ? APFloat::getSmallest(semantics)
+             : APFloat::getLargest(semantics, isBelow);
 }
 
 APFloat Quantization::getFloatZeroPoint() const {
-  return roundTo(APSInt::get(zeroPoint), scale.getSemantics());
+  return roundInteger(APSInt::get(zeroPoint), scale.getSemantics());
 }
 
 Quantization pane::getQuantization(quant::QuantizedType uniform,
@@ -148,9 +155,9 @@ static Element convertInteger(APSInt value, Type to, bool saturate) {
       value = clamp(value, getIntegerRange(to));
     return Element::of(value.extOrTrunc(getStorageWidth(to)));
   }
-  APFloat result = roundTo(value, getSemantics(to));
+  APFloat result = roundInteger(value, getSemantics(to));
   if (saturate && !result.isFinite())
-    result = APFloat::getLargest(result.getSemantics(), value.isNegative());
+    result = getLimit(result.getSemantics(), value.isNonPositive());
   return Element::of(result);
 }
 
@@ -164,11 +171,13 @@ static Element convertFloat(APFloat value, Type to, bool truncate,
   if (truncate && kept < precision && !value.isNaN()) {
     APInt bits = value.bitcastToAPInt();
     bits.clearLowBits(precision - kept);
+    if (bits.isSignMask() && !hasNegativeZero(value.getSemantics()))
+      bits = 0;
     value = APFloat(value.getSemantics(), bits);
   }
   APFloat result = roundTo(value, semantics);
   if (saturate && !value.isNaN() && !result.isFinite())
-    result = APFloat::getLargest(semantics, value.isNegative());
+    result = getLimit(semantics, value.isNegative() || value.isZero());
   return Element::of(result);
 }
 
@@ -184,7 +193,8 @@ static APFloat dequantize(const APSInt &stored,
                           const Quantization &parameters) {
   APSInt offset(stored.extOrTrunc(64), /*isUnsigned=*/false);
   offset -= APSInt::get(parameters.zeroPoint);
-  return roundTo(offset, parameters.scale.getSemantics()) * parameters.scale;
+  return roundInteger(offset, parameters.scale.getSemantics()) *
+         parameters.scale;
 }
 
 static APSInt quantize(Element expressed, const Quantization &parameters,

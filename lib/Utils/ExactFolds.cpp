@@ -3,7 +3,9 @@
 
 #include "Utils/ExactFolds.h"
 #include "Utils/Builders.h"
+#include "Utils/NarrowFloats.h"
 #include "Utils/ScalarBuilder.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/Matchers.h"
 
@@ -11,11 +13,16 @@ using namespace mlir;
 using namespace mlir::pane;
 
 bool pane::foldsExactly(Operation *op) {
+  if (mayLackResult(op))
+    return false;
   return !isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) ||
          isa<complex::CreateOp, complex::ImOp, complex::ReOp>(op);
 }
 
 Value pane::keepRounding(OpBuilder &builder, Location loc, Value converted) {
+  // Such a conversion is expanded before any rewrite can see it.
+  if (lacksNaNOrZero(converted.getType()))
+    return converted;
   return ScalarBuilder(builder, loc).with<arith::AddFOp>(converted, 0.0);
 }
 

@@ -1,6 +1,7 @@
 // pane.convert on one element, as scalar code of the core form.
 
 #include "Utils/ScalarConvert.h"
+#include "Support/Formats.h"
 #include "Utils/Element.h"
 #include "Utils/ExactFolds.h"
 #include "Utils/ScalarBuilder.h"
@@ -15,6 +16,15 @@ using llvm::APSInt;
 
 static APFloat getLargest(FloatType type) {
   return APFloat::getLargest(type.getFloatSemantics());
+}
+
+static bool isSigned(FloatType type) {
+  return APFloat::semanticsHasSignedRepr(type.getFloatSemantics());
+}
+
+static APFloat getLowest(FloatType type) {
+  return isSigned(type) ? -getLargest(type)
+                        : APFloat::getSmallest(type.getFloatSemantics());
 }
 
 namespace {
@@ -91,6 +101,8 @@ Value Converter::convertReal(Value value, Type from, Type to) {
 }
 
 Value Converter::isNonzero(Value value) {
+  if (lacksNaNOrZero(value.getType()))
+    value = resizeFloat(value, getF32Type());
   return isa<FloatType>(value.getType()) ? test(FloatTest::UNE, value, 0.0)
                                          : test(IntTest::ne, value, 0);
 }
@@ -109,13 +121,22 @@ Value Converter::clampInteger(Value value, Type type,
 
 Value Converter::integerToFloat(Value value, Type from, FloatType to) {
   double largest = getLargest(to).convertToDouble();
+  auto toFloat = [&](Type type) {
+    return isUnsigned(from) ? make<arith::UIToFPOp>(type, value)
+                            : make<arith::SIToFPOp>(type, value);
+  };
+  if (options.saturate && !isSigned(to))
+    return select(test(isUnsigned(from) ? IntTest::ne : IntTest::sgt, value, 0),
+                  toFloat(to), constant(to, getLowest(to)));
+  if (options.saturate && largest != std::floor(largest))
+    return floatToFloat(keepRounding(*this, getLoc(), toFloat(getF32Type())),
+                        to);
   if (options.saturate && largest < 0x1p63) {
     auto limit = static_cast<int64_t>(largest);
     value =
         clampInteger(value, from, {APSInt::get(-limit), APSInt::get(limit)});
   }
-  Value result = isUnsigned(from) ? make<arith::UIToFPOp>(to, value)
-                                  : make<arith::SIToFPOp>(to, value);
+  Value result = toFloat(to);
   bool isExact = getWidth(value) <= to.getFPMantissaWidth();
   return isExact ? result : keepRounding(*this, getLoc(), result);
 }
@@ -162,6 +183,9 @@ Value Converter::clearSurplusBits(Value value, FloatType to) {
     return value;
   unsigned surplus = from.getFPMantissaWidth() - to.getFPMantissaWidth();
   Value cleared = with<arith::AndIOp>(toBits(value), ~uint64_t{0} << surplus);
+  if (!hasNegativeZero(from.getFloatSemantics()))
+    cleared = select(test(IntTest::eq, cleared, llvm::minIntN(from.getWidth())),
+                     constant(cleared.getType(), 0), cleared);
   return select(isNaN(value), value, bitcast(from, cleared));
 }
 
@@ -181,8 +205,8 @@ Value Converter::floatToFloat(Value value, FloatType to) {
       value.getType().isF64() || to.isF64() ? getF64Type() : getF32Type();
   value = resizeFloat(value, wide);
   if (options.saturate) {
-    double largest = getLargest(to).convertToDouble();
-    Value high = constant(wide, largest), low = constant(wide, -largest);
+    Value high = constant(wide, getLargest(to).convertToDouble());
+    Value low = constant(wide, getLowest(to).convertToDouble());
     value = select(test(FloatTest::OLT, high, value), high, value);
     value = select(test(FloatTest::OGT, low, value), low, value);
   }

@@ -1,6 +1,7 @@
 // Element types, and the signless types that store them.
 
 #include "Utils/Types.h"
+#include "Support/Formats.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -8,31 +9,54 @@
 
 using namespace mlir;
 
-static bool isWholeByteInteger(Type type) {
+using pane::ElementFormat;
+
+static bool isStoredInteger(Type type) {
   auto integer = dyn_cast<IntegerType>(type);
-  return integer && llvm::is_contained({8u, 16u, 32u, 64u}, integer.getWidth());
+  return integer && llvm::any_of(ElementFormat::getAll(), [&](auto &format) {
+           return format.kind == ElementFormat::Signed &&
+                  format.bits == integer.getWidth();
+         });
+}
+
+static bool isStoredFloat(Type type) {
+  auto real = dyn_cast<FloatType>(type);
+  return real && llvm::any_of(ElementFormat::getAll(), [&](auto &format) {
+           return format.semantics == &real.getFloatSemantics();
+         });
 }
 
 bool pane::isElementType(Type type) {
   if (auto complex = dyn_cast<ComplexType>(type))
     return isa<Float32Type, Float64Type>(complex.getElementType());
   if (auto any = dyn_cast<quant::AnyQuantizedType>(type))
-    return isWholeByteInteger(any.getStorageType());
+    return isStoredInteger(any.getStorageType());
   if (isa<quant::UniformQuantizedType, quant::UniformQuantizedPerAxisType>(
           type)) {
     auto uniform = cast<quant::QuantizedType>(type);
-    return isWholeByteInteger(uniform.getStorageType()) &&
-           isElementType(uniform.getExpressedType());
+    return isStoredInteger(uniform.getStorageType()) &&
+           isStoredFloat(uniform.getExpressedType()) &&
+           !isIrregularFloat(uniform.getExpressedType());
   }
-  return type.isSignlessInteger(1) || isWholeByteInteger(type) ||
-         isa<Float16Type, BFloat16Type, Float32Type, Float64Type,
-             Float8E4M3FNType, Float8E5M2Type>(type);
+  return type.isSignlessInteger(1) || isStoredInteger(type) ||
+         isStoredFloat(type);
+}
+
+bool pane::lacksNaNOrZero(Type type) {
+  auto real = dyn_cast<FloatType>(type);
+  return real && lacksNaNOrZero(real.getFloatSemantics());
+}
+
+bool pane::isIrregularFloat(Type type) {
+  auto real = dyn_cast<FloatType>(type);
+  return real &&
+         (lacksNaNOrZero(type) || !hasNegativeZero(real.getFloatSemantics()));
 }
 
 bool pane::isStartType(Type type) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))
-    return tensor.getRank() == 0 && isWholeByteInteger(tensor.getElementType());
-  return type.isIndex() || isWholeByteInteger(type);
+    return tensor.getRank() == 0 && isStoredInteger(tensor.getElementType());
+  return type.isIndex() || isStoredInteger(type);
 }
 
 bool pane::isUnsigned(Type type) {

@@ -11,7 +11,8 @@ import numpy as np
 from pane import _core, _dlpack
 from pane._core import View
 from pane._dlpack import library_of
-from pane._elements import DTYPES, ELEMENTS, NARROWER, element_of
+from pane._dlpack import to_numpy as to_numpy
+from pane._elements import DTYPES, ELEMENTS, NARROWER, element_of, kind_of
 from pane._errors import BadInputError
 from pane._gpu import Gpu, find_gpu
 
@@ -19,13 +20,6 @@ _SCALARS = (int, float, complex, str, bytes, np.generic)
 _MAX_RANK = 64
 
 _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
-
-
-def to_numpy(view: View) -> Any:
-    memory: Any = view
-    if view.is_contiguous:
-        return np.ndarray(view.shape, DTYPES[view.element], memory)
-    return np.ndarray(view.shape, DTYPES[view.element], memory, view.offset, view.strides)
 
 
 class Place(NamedTuple):
@@ -39,9 +33,22 @@ class Place(NamedTuple):
 HOST = Place()
 
 
+def _refuse_compiling() -> None:
+    raise BadInputError(
+        "torch.compile cannot trace this function of Pane; "
+        "use pane.torch, or wrap the call in torch.compiler.disable"
+    )
+
+
 def _check_untracked(torch: Any, tensor: Any) -> None:
-    if tensor.requires_grad or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
-        raise BadInputError("a tensor carries a gradient, which Pane would lose; detach it")
+    if "torch._dynamo" in sys.modules and torch.compiler.is_compiling():
+        # The tracer would swallow an exception, and go on to fail without a reason.
+        torch.compiler.disable(_refuse_compiling)()
+    is_recorded = tensor.requires_grad and torch.is_grad_enabled()
+    if is_recorded or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None:
+        raise BadInputError(
+            "a tensor carries a gradient, which Pane would lose; detach it, or use pane.torch"
+        )
     if torch.jit.is_tracing():
         raise BadInputError("torch.jit.trace would record Pane's result as a constant")
     if torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None:
@@ -58,6 +65,8 @@ def _resolve(array: Any) -> Any:
         return array
     check_unmasked(array)
     _check_untracked(library, array)
+    # DLPack refuses such a tensor even while no gradient is recorded.
+    array = array.detach() if array.requires_grad else array
     return array.resolve_conj().resolve_neg()
 
 
@@ -67,6 +76,9 @@ def _view_foreign(array: Any, place: Place, keeps_layout: bool) -> tuple[View, P
     library = library_of(array)
     name = library.__name__ if library else ""
     may_write = name in ("torch", "cupy")
+    if _dlpack.is_small_jax_array(array):
+        own_place = Place(functools.partial(_dlpack.export_to, library), name)
+        return view_one(np.asarray(array))[0], own_place if place is HOST else place
     kind, ordinal = array.__dlpack_device__()
     if kind not in _DLPACK_TARGETS:
         if not library:
@@ -200,7 +212,7 @@ def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, An
             with np.errstate(all="ignore"):
                 scalar = np.asarray(value, dtype)
             # A float without infinities overflows to NaN.
-            must_equal = dtype.kind in "biu" or (np.isnan(scalar).any() and value == value)
+            must_equal = kind_of(ELEMENTS[dtype]) in "biu" or (np.isnan(scalar).any() and value == value)
             if scalar.ndim == 0 and (not must_equal or scalar.item() == value):
                 return scalar
     except (OverflowError, TypeError, ValueError):

@@ -7,11 +7,18 @@ import numpy as np
 
 from pane import _core
 from pane._core import View
-from pane._elements import DTYPES, ELEMENTS, check_fits_jax, element_of
+from pane._elements import DTYPES, UINT8, bits_of, check_fits_jax, element_of
+from pane._errors import BadInputError
 
-_BYTE = ELEMENTS[np.dtype(np.uint8)]
-# Older versions of PyTorch have these types, but pass them through DLPack only as bytes.
-_FLOAT8 = {index for index, dtype in enumerate(DTYPES) if dtype.name.startswith("float8")}
+# The types of ml_dtypes that take a byte. DLPack packs some of them, and libraries lack others.
+_SMALL = {index for index, dtype in enumerate(DTYPES) if dtype.itemsize == 1 and dtype.kind in "Vf"}
+
+
+def to_numpy(view: View) -> Any:
+    memory: Any = view
+    if view.is_contiguous:
+        return np.ndarray(view.shape, DTYPES[view.element], memory)
+    return np.ndarray(view.shape, DTYPES[view.element], memory, view.offset, view.strides)
 
 
 def library_of(array: Any) -> Any:
@@ -22,10 +29,22 @@ def library_of(array: Any) -> Any:
     return None
 
 
+def is_small_jax_array(array: Any) -> bool:
+    """Whether `array` must pass through NumPy, which has a byte for each element."""
+    library = library_of(array)
+    return bool(library and library.__name__ == "jax" and bits_of(element_of(array.dtype)) < 8)
+
+
+def torch_dtype(torch: Any, element: int) -> Any:
+    if not hasattr(torch, name := DTYPES[element].name):
+        raise BadInputError(f"PyTorch has no dtype for a result of {name}; pass NumPy arrays")
+    return getattr(torch, name)
+
+
 def view_array(array: Any, may_write: bool, **options: int) -> View:
     """`options` are those of `__dlpack__`."""
     source, torch = array if may_write else None, sys.modules.get("torch")
-    if torch and library_of(array) is torch and array.itemsize == 1 and array.is_floating_point():
+    if torch and library_of(array) is torch and array.itemsize == 1:
         capsule = array.view(torch.uint8).__dlpack__(**options)
         return _core.view_dlpack(capsule, source).reinterpret(element_of(array.dtype))
     return _core.view_dlpack(array.__dlpack__(**options), source)
@@ -35,8 +54,10 @@ def export_to(library: Any, view: View) -> Any:
     """An array of `library` that shares the memory of `view`."""
     if library.__name__ == "jax":
         check_fits_jax(library, view.element)
+        if view.element in _SMALL:
+            return library.numpy.asarray(to_numpy(view))
         return library.dlpack.from_dlpack(view.export())
-    if library.__name__ == "torch" and view.element in _FLOAT8:
-        dtype = getattr(library, DTYPES[view.element].name)
-        return library.from_dlpack(view.reinterpret(_BYTE).export()).view(dtype)
+    if library.__name__ == "torch" and view.element in _SMALL:
+        dtype = torch_dtype(library, view.element)
+        return library.from_dlpack(view.reinterpret(UINT8).export()).view(dtype)
     return library.from_dlpack(view.export())

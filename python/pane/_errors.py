@@ -1,6 +1,8 @@
 """One exception for each way in which a call can fail."""
 
-from typing import NoReturn
+import difflib
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
 
 
 class Error(Exception):
@@ -22,3 +24,15 @@ class UnavailableError(Error):
 def raise_failure(status: int, message: bytes) -> NoReturn:
     kind = {1: CheckError, 3: UnavailableError}.get(status, BadInputError)
     raise kind(message.decode(errors="replace"))
+
+
+def check_choice(
+    role: str, name: Any, choices: Sequence[str], synonyms: Mapping[str, str] | None = None
+) -> None:
+    """Refuses a name that is none of `choices`, and suggests the nearest."""
+    if isinstance(name, str) and name in choices:
+        return
+    known = {choice: choice for choice in choices} | dict(synonyms or {})
+    near = difflib.get_close_matches(str(name).lower(), known, 1)
+    hint = f"; did you mean {known[near[0]]!r}?" if near else "."
+    raise BadInputError(f"unknown {role} {name!r}{hint} The choices are {', '.join(choices)}")

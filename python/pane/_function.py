@@ -105,6 +105,16 @@ def _deserialize(data: bytes) -> Any:
         raise BadInputError(f"JAX cannot read the export: {error}") from error
 
 
+def _read_bytecode(data: bytes) -> bytes:
+    from jax.extend.mlir import deserialize_portable_artifact
+    from jax.interpreters.mlir import make_ir_context
+
+    try:
+        return str(deserialize_portable_artifact(data, make_ir_context())).encode()
+    except Exception as error:
+        raise BadInputError(f"JAX cannot read the bytecode: {error}") from error
+
+
 def compile(
     program: str | bytes | bytearray | os.PathLike[str] | Lowered | Exported,
     target: str = "auto",
@@ -114,6 +124,8 @@ def compile(
     threads: int = 0,
 ) -> Function:
     """Compiles Pane, StableHLO or HLO text, a file of it, or JAX's `Lowered` or `Exported`.
+
+    With JAX installed, it also reads a serialized export and StableHLO bytecode.
 
     A program with `?` is compiled once, for any extent. The target "auto" runs each call where
     its arrays are. `entry` defaults to `main` or the only public function, and `threads` to all
@@ -139,6 +151,8 @@ def compile(
     # What `Exported.serialize` writes has MLIR's bytecode within it.
     if text.find(_BYTECODE_MARK) > 0 and b"\0" in text[:4]:
         text, select = _read_exported(_deserialize(text))
+    elif text.startswith(_BYTECODE_MARK) and b"vhlo" in text:
+        text = _read_bytecode(text)
     compiled = Program(text, file, target, chip, entry, threads)
     compiled.prepare()
     return Function(compiled, select)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pane._core import View
-from pane._dlpack import view_array
+from pane._dlpack import torch_dtype, view_array
 from pane._elements import DTYPES, check_fits_jax
 
 _ALIGNMENT = 16
@@ -91,7 +91,7 @@ class _TorchGpu(_StreamedGpu):
         return self.library.cuda.device(self.ordinal)
 
     def _dtype(self, element: int) -> Any:
-        return getattr(self.library, DTYPES[element].name)
+        return torch_dtype(self.library, element)
 
     def make_dense(self, array: Any) -> Any:
         array = array.contiguous()

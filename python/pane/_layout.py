@@ -47,7 +47,7 @@ def may_share_elements(one: View, other: View) -> bool:
     return bool(np.may_share_memory(_arrays.to_numpy(one), _arrays.to_numpy(other), _MOST_WORK))
 
 
-def _view_out(out: Any, place: Place, shape: tuple[int, ...], element: int) -> View:
+def view_out(out: Any, place: Place, shape: tuple[int, ...], element: int) -> View:
     if not isinstance(out, np.ndarray) and not _arrays.is_foreign(out):
         try:
             out = np.asarray(memoryview(out))
@@ -81,7 +81,7 @@ class Call:
     ) -> None:
         """`shape` and `element` are those of the result."""
         self.place, self._target, self._shape, self._out = place, target, shape, out
-        self.out_view = None if out is None else _view_out(out, place, shape, element)
+        self.out_view = None if out is None else view_out(out, place, shape, element)
         #: None if the axes keep their order, as they must for JAX's arrays.
         self.order = None if x.is_contiguous or place.library == "jax" else _find_order(x)
         self.arguments: list[View] = []
@@ -133,14 +133,14 @@ class Call:
         wanted = home and self.transpose(home)
         result = program.run_into(self.arguments, place, self.permute(self._shape), wanted)
         if not home:
-            return self._restore_axes(result, place)
+            return self.restore_axes(result, place)
         if result is not wanted and place.gpu:
-            place.gpu.assign(home.source, self._restore_axes(result, place))
+            place.gpu.assign(home.source, self.restore_axes(result, place))
         elif result is not wanted:
-            _arrays.to_numpy(home)[...] = self._restore_axes(result, _arrays.HOST)
+            _arrays.to_numpy(home)[...] = self.restore_axes(result, _arrays.HOST)
         return self.hand_back(home)
 
-    def _restore_axes(self, result: View, place: Place) -> Any:
+    def restore_axes(self, result: View, place: Place) -> Any:
         if not self.order:
             return place.wrap(result)
         axes = sorted(range(len(self.order)), key=self.order.__getitem__)

@@ -115,3 +115,14 @@ class Program:
     ) -> View:
         """The only result, with `shape`. It is `out` if the kernel can write there."""
         return self._find_code(place.gpu, views).call_into(views, place.gpu, shape, out)
+
+    def fill(
+        self,
+        views: Sequence[View],
+        results: Sequence[View],
+        gpu: Gpu | None,
+        threads: int = 0,
+        team: int = 0,
+    ) -> None:
+        """Writes to `results`. `team` is the address of a `GOMP_parallel` to take threads from."""
+        self._find_code(gpu, views).fill(views, results, threads, gpu, team)

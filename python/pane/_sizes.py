@@ -28,10 +28,27 @@ def as_key(sizes: Sizes) -> int | tuple[int, ...]:
     return operator.index(cast(Any, sizes))
 
 
-def per_axis(name: str, sizes: int | tuple[int, ...], rank: int, least: int = 1) -> list[int]:
+def check_axes(axes: int | tuple[int, ...] | None, rank: int) -> tuple[int, ...]:
+    """The axes as numbers from 0. None stands for all."""
+    if axes is None:
+        return tuple(range(rank))
+    given = (axes,) if isinstance(axes, int) else axes
+    for axis in given:
+        if not -rank <= axis < rank:
+            raise BadInputError(f"there is no axis {axis} in an array of {rank} dimensions")
+    chosen = tuple(axis % rank for axis in given)
+    if len(set(chosen)) != len(chosen):
+        raise BadInputError(f"the axes {axes} name one axis twice")
+    return chosen
+
+
+def per_axis(
+    name: str, sizes: int | tuple[int, ...], rank: int, least: int = 1, of_axes: bool = False
+) -> list[int]:
     values = [sizes] * rank if isinstance(sizes, int) else list(sizes)
     if len(values) != rank:
-        raise BadInputError(f"{name} is {sizes}, but the array has {rank} dimensions")
+        wanted = f"axes has {rank} entries" if of_axes else f"the array has {rank} dimensions"
+        raise BadInputError(f"{name} is {sizes}, but {wanted}")
     if any(value < least for value in values):
         raise BadInputError(f"{name} is {sizes}, but no entry may be less than {least}")
     return values

@@ -184,10 +184,10 @@ class ProgramText:
             self.add(f"""{name} = tensor.expand_shape {source} {groups}
               output_shape {mix(sizes, pattern)} : {tensor(rows, element)} into {operand.type}""")
 
-    def finish(self, result: str, target: str) -> Program:
-        """The program that returns %result, which has the type `result`."""
-        head = f"func.func @{self._name}({', '.join(self._parameters)}) -> {result} {{"
-        text = "\n".join([head, *self._lines, f"return %result : {result}", "}"])
+    def finish(self, types: str, target: str, names: str = "%result") -> Program:
+        """The program that returns the values `names`, which have `types`."""
+        head = f"func.func @{self._name}({', '.join(self._parameters)}) -> ({types}) {{"
+        text = "\n".join([head, *self._lines, f"return {names} : {types}", "}"])
         return Program(text.encode(), f"<pane.{self._name}>", target=target)
 
 

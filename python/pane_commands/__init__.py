@@ -7,4 +7,6 @@ from pathlib import Path
 
 def main() -> None:
     command = Path(__file__).parents[1] / "pane" / "bin" / Path(sys.argv[0]).name
+    # The tools read serialized programs through this Python's JAX.
+    os.environ.setdefault("PANE_PYTHON", sys.executable)
     os.execv(command, [command.name, *sys.argv[1:]])

@@ -25,16 +25,9 @@ void python::check(llvm::Error error) {
           nb::bytes(failure.message.data(), failure.message.size()));
 }
 
-static nb::dlpack::dtype getDLPackType(const Element &element) {
-  using Code = nb::dlpack::dtype_code;
-  static constexpr std::array byKind = {Code::Bool, Code::Int, Code::UInt,
-                                        Code::Float, Code::Complex};
-  Code code = element.name == "bf16"       ? Code::Bfloat
-              : element.name == "f8E4M3FN" ? Code::Float8_E4M3FN
-              : element.name == "f8E5M2"   ? Code::Float8_E5M2
-                                           : byKind[element.kind];
-  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * element.bytes),
-          1};
+static nb::dlpack::dtype getDLPackType(const ElementFormat &element) {
+  return {element.dlpackCode,
+          static_cast<uint8_t>(element.bits * element.getNumParts()), 1};
 }
 
 View View::allocate(const ArrayType &type, std::optional<Device> device) {
@@ -163,7 +156,7 @@ static View reshape(View view, const std::vector<int64_t> &shape) {
 /// An array of `sizes` x 0 bytes beside `view`, which tells a program sizes.
 static View makeSizeCarrier(const View &view,
                             const std::vector<int64_t> &sizes) {
-  ArrayType type{Element::find(&Element::name, "i8"),
+  ArrayType type{ElementFormat::find(&ElementFormat::name, "i8"),
                  Shape(sizes.begin(), sizes.end())};
   type.shape.push_back(0);
   return {.type = std::move(type),
@@ -172,22 +165,23 @@ static View makeSizeCarrier(const View &view,
 }
 
 static View makeInteger(int64_t value) {
-  static const Element *element = Element::find(&Element::name, "i64");
+  static const ElementFormat *element =
+      ElementFormat::find(&ElementFormat::name, "i64");
   auto owner = std::make_shared<int64_t>(value);
   return {.type = {element, {}},
           .data = reinterpret_cast<char *>(owner.get()),
           .owner = owner};
 }
 
-static const Element &getElement(size_t index) {
-  if (index >= Element::getAll().size())
+static const ElementFormat &getElement(size_t index) {
+  if (index >= ElementFormat::getAll().size())
     throw nb::value_error("there is no such element type");
-  return Element::getAll()[index];
+  return ElementFormat::getAll()[index];
 }
 
 /// The buffer's own format is not asked for, since ml_dtypes' types have none.
 static View viewBuffer(nb::handle array, size_t index) {
-  const Element &element = getElement(index);
+  const ElementFormat &element = getElement(index);
   struct HeldBuffer : Py_buffer {
     ~HeldBuffer() { PyBuffer_Release(this); }
   };
@@ -227,10 +221,12 @@ static std::optional<Device> getDevice(int type, int32_t ordinal) {
 /// Without a `source`, the array is read-only.
 static View viewDLPack(const nb::ndarray<nb::ro> &array,
                        const nb::object &source) {
-  const Element *element = llvm::find_if(Element::getAll(), [&](auto &each) {
-    return getDLPackType(each) == array.dtype();
-  });
-  if (element == Element::getAll().end())
+  const ElementFormat *element =
+      llvm::find_if(ElementFormat::getAll(), [&](auto &each) {
+        return getDLPackType(each) == array.dtype();
+      });
+  // DLPack packs elements that are narrower than a byte.
+  if (element == ElementFormat::getAll().end() || element->bits < 8)
     check(badInput("an array has an unsupported dtype: DLPack code " +
                    llvm::Twine(int{array.dtype().code}) + " with " +
                    llvm::Twine(int{array.dtype().bits}) + " bits"));
@@ -252,6 +248,9 @@ static View viewDLPack(const nb::ndarray<nb::ro> &array,
 static nb::ndarray<nb::array_api>
 exportDLPack(nb::pointer_and_handle<View> self) {
   const View &view = *self.p;
+  if (view.type.element->bits < 8)
+    check(badInput("DLPack cannot pass " + view.type.element->dtype +
+                   " with a byte for each element"));
   llvm::SmallVector<size_t> shape(view.type.shape.begin(),
                                   view.type.shape.end());
   int device = !view.device                          ? nb::device::cpu::value
@@ -299,7 +298,7 @@ static nb::tuple makeTuple(llvm::ArrayRef<int64_t> numbers) {
 
 void python::bindArrays(nb::module_ &module) {
   nb::list elements;
-  for (const Element &element : Element::getAll())
+  for (const ElementFormat &element : ElementFormat::getAll())
     elements.append(nb::make_tuple(element.name.str(), element.dtype.str()));
   module.attr("ELEMENTS") = elements;
 
@@ -309,7 +308,7 @@ void python::bindArrays(nb::module_ &module) {
       .def_prop_ro("type", [](const View &view) { return view.type.str(); })
       .def_prop_ro("element",
                    [](const View &view) {
-                     return view.type.element - Element::getAll().data();
+                     return view.type.element - ElementFormat::getAll().data();
                    })
       .def_prop_ro("shape",
                    [](const View &view) { return makeTuple(view.type.shape); })
@@ -337,6 +336,11 @@ void python::bindArrays(nb::module_ &module) {
       .def("carry_sizes", makeSizeCarrier)
       .def("reinterpret", reinterpret)
       .def("export", exportDLPack);
+  module.def("allocate", [](const std::vector<int64_t> &shape, size_t element) {
+    return View::allocate(
+        {&getElement(element), Shape(shape.begin(), shape.end())},
+        std::nullopt);
+  });
   module.def("view_buffer", viewBuffer);
   module.def("view_integer", makeInteger);
   module.def("view_dlpack", viewDLPack, nb::arg(), nb::arg().none());

@@ -5,6 +5,7 @@
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "Interrupts.h"
+#include "OpenMpTeam.h"
 #include "Support/Error.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -54,7 +55,7 @@ public:
       return View::allocate(type, device);
     return nb::cast<View>(
         gpu.attr("allocate")(std::vector(type.shape.begin(), type.shape.end()),
-                             type.element - Element::getAll().data()));
+                             type.element - ElementFormat::getAll().data()));
   }
 
   /// What the library raised for a temporary, such as its own lack of memory.
@@ -65,7 +66,7 @@ private:
     auto &self = *static_cast<CallMemory *>(context);
     nb::gil_scoped_acquire gil;
     try {
-      ArrayType type{Element::find(&Element::name, "ui8"), {bytes}};
+      ArrayType type{ElementFormat::find(&ElementFormat::name, "ui8"), {bytes}};
       return self.temporaries.emplace_back(self.allocate(type)).data;
     } catch (const std::exception &) {
       self.raised = std::current_exception();
@@ -100,7 +101,7 @@ public:
   View allocate(const ArrayType &type) const { return memory.allocate(type); }
   void addResult(const View &view);
 
-  void run(int threads);
+  void run(int threads, StartTeam team = nullptr);
 
 private:
   const Executable &executable;
@@ -157,10 +158,10 @@ void Call::addResult(const View &view) {
   buffers.push_back({view.data, device.has_value()});
 }
 
-void Call::run(int threads) {
+void Call::run(int threads, StartTeam team) {
   paneSetThreads(threads);
   Interruptible interruptible(Interruptible::Caller::Python);
-  Error outcome = withoutGil([&]() -> Error {
+  auto invoke = [&]() -> Error {
     Invocation invocation(executable,
                           device ? std::optional(device->kind) : std::nullopt);
     if (Error error = invocation.bind(buffers, types.extents))
@@ -168,6 +169,13 @@ void Call::run(int threads) {
     if (Error error = invocation.run(waits))
       return error;
     return invocation.fetch();
+  };
+  Error outcome = withoutGil([&]() -> Error {
+    if (!team || threads <= 1 || device)
+      return invoke();
+    std::optional<Error> error;
+    runWithTeam(team, threads, [&] { error = invoke(); });
+    return std::move(*error); // NOLINT(bugprone-unchecked-optional-access)
   });
   if (interruptible.hasRaised()) {
     llvm::consumeError(std::move(outcome));
@@ -215,6 +223,24 @@ static nb::object callInto(const Executable &executable,
   return out;
 }
 
+/// Writes each result to an array that the caller made. `team` is 0, or the
+/// address of a `StartTeam`.
+static void fill(const Executable &executable,
+                 const std::vector<View *> &arguments,
+                 const std::vector<View *> &results, int threads,
+                 nb::handle gpu, uintptr_t team) {
+  Call call(executable, arguments, gpu);
+  check(call.findTypes());
+  if (results.size() != call.getResultTypes().size())
+    throw nb::value_error("the program has another number of results");
+  for (auto [index, result] : llvm::enumerate(results)) {
+    if (!call.canWrite(index, *result))
+      throw nb::value_error("a result cannot be written to the given array");
+    call.addResult(*result);
+  }
+  call.run(threads, reinterpret_cast<StartTeam>(team));
+}
+
 static bool accepts(const Executable &executable,
                     const std::vector<View *> &arguments) {
   CallTypes types;
@@ -229,5 +255,7 @@ void python::bindCalls(nb::module_ &module) {
       .def("call", call, nb::arg(), nb::arg(), nb::arg().none())
       .def("call_into", callInto, nb::arg(), nb::arg().none(), nb::arg(),
            nb::arg().none())
+      .def("fill", fill, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg())
       .def("try_update", tryUpdate, nb::arg(), nb::arg(), nb::arg().none());
 }

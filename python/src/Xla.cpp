@@ -36,9 +36,9 @@ public:
     return *cache;
   }
 
-  /// `digest` stands for `text`.
-  Expected<Kernel> find(StringRef digest, StringRef text,
-                        const Target &target) {
+  /// `digest` stands for `text`. `shapes` fix each `?` of its arguments.
+  Expected<Kernel> find(StringRef digest, StringRef text, const Target &target,
+                        llvm::ArrayRef<Shape> shapes = {}) {
     // The GPUs of one machine may differ.
     std::string chip;
     if (target.device) {
@@ -49,7 +49,8 @@ public:
     }
     std::unique_lock lock(mutex);
     auto found = std::ranges::find_if(entries, [&](const Entry &entry) {
-      return entry.digest == digest && entry.chip == chip;
+      return entry.digest == digest && entry.chip == chip &&
+             llvm::equal(entry.shapes, shapes);
     });
     if (found != entries.end()) {
       entries.splice(entries.begin(), entries, found);
@@ -57,7 +58,7 @@ public:
     }
     // Other kernels keep running meanwhile.
     lock.unlock();
-    Expected<Executable> compiled = compile(text, target);
+    Expected<Executable> compiled = compile(text, target, shapes);
     if (!compiled)
       return compiled.takeError();
     lock.lock();
@@ -67,7 +68,7 @@ public:
     if (llvm::count_if(entries, isForCpu) >= capacity)
       entries.erase(
           std::prev(llvm::find_if(llvm::reverse(entries), isForCpu).base()));
-    entries.push_front({digest.str(), chip,
+    entries.push_front({digest.str(), chip, shapes.vec(),
                         std::make_shared<Executable>(std::move(*compiled))});
     return entries.front().kernel;
   }
@@ -77,14 +78,19 @@ private:
 
   struct Entry {
     std::string digest, chip;
+    std::vector<Shape> shapes;
     Kernel kernel;
   };
 
-  static Expected<Executable> compile(StringRef text, const Target &target) {
+  static Expected<Executable> compile(StringRef text, const Target &target,
+                                      llvm::ArrayRef<Shape> shapes) {
     Expected<Program> program = python::load(text, "<kernel>", "");
     if (!program)
       return program.takeError();
     std::vector<ArrayType> arguments = program->getSignature().arguments;
+    for (auto [type, shape] : llvm::zip(arguments, shapes))
+      if (llvm::any_of(type.shape, [](int64_t size) { return size < 0; }))
+        type.shape = shape;
     return python::compile(*program, arguments, {.target = &target});
   }
 
@@ -250,11 +256,32 @@ static Error callOnCopies(const Executable &kernel, PaneDeviceKind home,
   return invocation.fetch();
 }
 
+static int64_t countInByte(XLA_FFI_DataType type) {
+  switch (type) {
+  case XLA_FFI_DataType_S2:
+  case XLA_FFI_DataType_U2:
+    return 4;
+  case XLA_FFI_DataType_S4:
+  case XLA_FFI_DataType_U4:
+  case XLA_FFI_DataType_F4E2M1FN:
+    return 2;
+  default:
+    return 1;
+  }
+}
+
 static Error callKernel(XLA_FFI_CallFrame &frame, const Target &platform) {
   const Target &target = platform.orElseCpu();
-  Expected<KernelCache::Kernel> kernel =
-      KernelCache::get().find(getAttribute(frame.attrs, "digest"),
-                              getAttribute(frame.attrs, "program"), target);
+  StringRef text = getAttribute(frame.attrs, "program");
+  // An export with symbolic shapes has them only now.
+  std::vector<Shape> shapes;
+  if (text.contains('?'))
+    for (void *argument : llvm::ArrayRef(frame.args.args, frame.args.size)) {
+      const auto &buffer = *static_cast<const XLA_FFI_Buffer *>(argument);
+      shapes.emplace_back(buffer.dims, buffer.dims + buffer.rank);
+    }
+  Expected<KernelCache::Kernel> kernel = KernelCache::get().find(
+      getAttribute(frame.attrs, "digest"), text, target, shapes);
   if (!kernel)
     return kernel.takeError();
   // Loading waits for the device, which can deadlock once collectives run.
@@ -266,7 +293,12 @@ static Error callKernel(XLA_FFI_CallFrame &frame, const Target &platform) {
     return std::ranges::equal(given, types, [&](void *item, auto &type) {
       const auto &buffer = *static_cast<const XLA_FFI_Buffer *>(item);
       buffers.push_back(buffer.data);
-      return llvm::ArrayRef(buffer.dims, buffer.rank).equals(type.shape);
+      llvm::ArrayRef dims(buffer.dims, buffer.rank);
+      // The kernel takes the bytes in which XLA packs narrow elements.
+      if (int64_t count = countInByte(buffer.dtype); count > 1)
+        return llvm::divideCeilSigned(llvm::product_of(dims), count) ==
+               type.getBytes();
+      return dims.equals(type.shape);
     });
   };
   const Signature &signature = (*kernel)->getSignature();

@@ -41,6 +41,6 @@ def least_bytes(program: Path) -> int:
                     return multiply_out(keyword.value)
     signature = re.findall(r"@main\(.*", program.read_text())[0]
     return sum(
-        math.prod(map(int, re.findall(r"\d+", shape))) * int(bits) // 8
+        math.prod(map(int, re.findall(r"\d+", shape))) * math.ceil(int(bits) / 8)
         for shape, bits in re.findall(r"tensor<((?:\d+x)*)[a-z]+(\d+)", signature)
     )

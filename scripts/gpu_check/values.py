@@ -8,28 +8,18 @@ from typing import Any
 
 from runtime import Program
 
-FLOATS = {
-    "float8_e4m3fn": 1,
-    "float8_e5m2": 1,
-    "float16": 2,
-    "bfloat16": 2,
-    "float32": 4,
-    "float64": 8,
-}
+# The least magnitude that is a NaN, for the 8-bit floats that have several.
+FIRST_NANS = {"float8_e4m3fn": 0x7F, "float8_e5m2": 0x7D, "float8_e4m3": 0x79, "float8_e3m4": 0x71}
+FLOATS = dict.fromkeys(FIRST_NANS, 1) | {"float16": 2, "bfloat16": 2, "float32": 4, "float64": 8}
 SAMPLE_BYTES = 1 << 16
 PARTS = {"complex64": "float32", "complex128": "float64"}
 
 
 def decode(dtype: str, data: bytes) -> float:
-    if dtype == "float8_e4m3fn":
-        # These bits make a half whose exponent has a bias that is larger by 8.
-        half = (data[0] & 0x80) << 8 | (data[0] & 0x7F) << 7
-        return (
-            math.nan
-            if data[0] & 0x7F == 0x7F
-            else 256 * decode("float16", half.to_bytes(2, "little"))
-        )
-    if dtype in ("float8_e5m2", "bfloat16"):
+    """An 8-bit float is never compared with a tolerance, so its code stands for its value."""
+    if dtype in FIRST_NANS:
+        return math.nan if data[0] & 0x7F >= FIRST_NANS[dtype] else data[0]
+    if dtype == "bfloat16":
         data = bytes(len(data)) + data
     return float(struct.unpack("<" + {2: "e", 4: "f", 8: "d"}[len(data)], data)[0])
 

@@ -55,8 +55,8 @@ func.func @main() {
 
 // -----
 
-// expected-error @+1 {{type 'tensor<2xi4>' is not supported}}
-func.func @main(%x: tensor<2xi4>) {
+// expected-error @+1 {{type 'tensor<2xi3>' is not supported}}
+func.func @main(%x: tensor<2xi3>) {
   return
 }
 

@@ -8,9 +8,12 @@ from reference.elements import (
     COMPLEX,
     FLOATS,
     any_values,
+    bits_of,
     dtype_of,
     edge_values,
+    from_bits,
     small_values,
+    width_of,
 )
 
 np.seterr(all="ignore")
@@ -28,33 +31,35 @@ def signs(rng, count, element):
     """A product of these never becomes 0."""
     if element in FLOATS or element == "i1":
         return rng.choice([1, -1], count)
-    return any_values(rng, count, element) | 1
+    return from_bits(bits_of(any_values(rng, count, element)) | 1, element)
 
 
 def sparse(rng, count, element):
     """Mostly zeros, so that a long `or` or `max` still depends on its window."""
-    return np.where(rng.random(count) < pick_share(rng, count), small(rng, count, element), 0)
+    values = small(rng, count, element)
+    return np.where(rng.random(count) < pick_share(rng, count), values, np.zeros((), values.dtype))
 
 
 def dense(rng, count, element):
     """The same for `and` and `min`."""
     values = sparse(rng, count, element).astype(dtype_of(element))
-    return -abs(values) if element in FLOATS else ~values
+    if element in FLOATS:
+        return -abs(values)
+    return ~values if element == "i1" else from_bits(~bits_of(values), element)
 
 
 def rising(rng, count, element):
     """The ends of each window hold its least and its greatest value."""
-    dtype = dtype_of(element)
     if element == "i1":
         return np.arange(count) % (count // 3 + 2) > count // 6
     steps = np.cumsum(rng.integers(0, 3, count)) - count
     if element not in FLOATS:
-        return steps.astype(dtype)
+        return from_bits(steps, element)
     # Successive bit patterns, since narrow floats have few whole numbers.
-    sign = 1 << (8 * dtype.itemsize - 1)
+    sign = 1 << (width_of(element) - 1)
     magnitudes = (abs(steps) % min(sign * 15 // 16, 2**62)).astype(np.uint64)
     bits = magnitudes | (steps < 0).astype(np.uint64) * np.uint64(sign)
-    return bits.astype(f"u{dtype.itemsize}").view(dtype)
+    return from_bits(bits, element)
 
 
 def falling(rng, count, element):

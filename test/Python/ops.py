@@ -191,7 +191,7 @@ X = np.zeros((4, 4), np.float32)
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: pane.reduce_window(X, "mean", 2), "the reducer is 'mean', not one of add,"),
+        (lambda: pane.reduce_window(X, "median", 2), "unknown reducer 'median'.* add, mul,"),
         (lambda: pane.reduce_window(X, "xor", 2), "'xor' does not apply to float32"),
         (lambda: pane.reduce_window(X, "max", (2,)), "but the array has 2 dimensions"),
         (lambda: pane.reduce_window(X, "max", 2, 0), "strides is 0"),

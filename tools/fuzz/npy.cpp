@@ -8,7 +8,8 @@
 
 using namespace mlir::pane;
 
-static llvm::Expected<Array> read(std::string bytes, const Element *wanted) {
+static llvm::Expected<Array> read(std::string bytes,
+                                  const ElementFormat *wanted) {
   std::FILE *file = fmemopen(bytes.data(), bytes.size(), "rb");
   require(file, "the bytes can be opened");
   llvm::Expected<Array> array = readNpy(file, wanted);
@@ -17,7 +18,7 @@ static llvm::Expected<Array> read(std::string bytes, const Element *wanted) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  llvm::ArrayRef<Element> elements = Element::getAll();
+  llvm::ArrayRef<ElementFormat> elements = ElementFormat::getAll();
   llvm::Expected<Array> array =
       read(std::string(data, data + size), &elements[size % elements.size()]);
   if (!array) {

@@ -14,5 +14,5 @@ def LowerExactGpuOps : Pass<"pane-lower-exact-gpu-ops", "gpu::GPUModuleOp"> {
     Option<"amd", "amd", "bool", "false", "Send all other math to AMD's library">
   ];
   let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
-                           "NVVM::NVVMDialect", "vector::VectorDialect"];
+                           "NVVM::NVVMDialect", "ROCDL::ROCDLDialect", "vector::VectorDialect"];
 }

@@ -1,4 +1,4 @@
-// The table of CHLO's elementwise ops: arity, element kinds, result.
+// CHLO's scan, and the table of its elementwise ops: arity, element kinds, result.
 
 include "Dialect/StableHLO/Base.td"
 
@@ -27,3 +27,14 @@ def Chlo_ChloIsNegInfOp : Row<"is_neg_inf", 1, [Real], "Boolean">;
 def Chlo_ChloIsPosInfOp : Row<"is_pos_inf", 1, [Real], "Boolean">;
 def Chlo_ChloNextAfterOp : Row<"next_after", 2, [Real]>;
 def Chlo_ChloMulhiOp : Row<"mulhi", 2, [Int]>;
+
+// The operands are the inputs and then the inits.
+def Chlo_ChloScanOp
+    : Op<Chlo_Dialect, "scan", [DeclareOpInterfaceMethods<ShapeRule>]> {
+  let arguments = (ins Variadic<StaticShapeTensorOf<AllKinds>>:$tensors,
+      I64Attr:$dimension, OptionalAttr<BoolAttr>:$is_reverse,
+      OptionalAttr<BoolAttr>:$is_associative);
+  let results = (outs Variadic<Hlo_Value>:$results);
+  let regions = (region SizedRegion<1>:$body);
+  let hasCustomAssemblyFormat = 1;
+}

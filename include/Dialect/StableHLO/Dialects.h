@@ -41,15 +41,23 @@ LogicalResult verifyShapeRule(Operation *op);
 InFlightDiagnostic emitUnsupported(Location loc, const Twine &what);
 ParseResult rejectCustomSyntax(OpAsmParser &parser, OperationState &state);
 
+/// The front end attribute that Python's `pane.associative` gives its barriers.
+constexpr StringLiteral associativeMark = "pane_associative";
+
 /// What a `stablehlo.custom_call` does.
 enum class CallTarget {
   Unknown,
   Annotation, ///< Returns its operands.
   Check,
   ShapeAssertion,
-  DynamicWindow, ///< Becomes an op of its own when calls are inlined.
+  // These become other ops when calls are inlined.
+  DynamicWindow,
+  Function, ///< An elementwise op of CHLO.
+  Allocation,
 };
 CallTarget classifyCallTarget(StringRef name);
+/// The op of CHLO that a custom call stands for, without its dialect, or "".
+StringRef findFunctionOfCall(StringRef target);
 
 } // namespace mlir::pane::stablehlo
 

@@ -241,9 +241,8 @@ def Hlo_DynamicReduceWindowOp : Hlo_Op<"dynamic_reduce_window"> {
 //===----------------------------------------------------------------------===//
 
 def Hlo_ReturnOp : Op<StableHLO_Dialect, "return", [Terminator,
-    ParentOneOf<["ReduceOp", "ReduceWindowOp", "ScatterOp", "MapOp",
-                 "DynamicReduceWindowOp", "SelectAndScatterOp", "WhileOp",
-                 "IfOp", "CaseOp"]>]> {
+    PredOpTrait<"it ends the region of an op of StableHLO or CHLO",
+        CPred<"::llvm::isa_and_present<ShapeRule>($_op.getParentOp())">>]> {
   let arguments = (ins Variadic<Hlo_Value>:$values);
   let assemblyFormat = "$values attr-dict (`:` type($values)^)?";
 }

@@ -25,6 +25,7 @@ struct Chip {
   /// Whether instructions convert between f32 and these types.
   bool nativeF16 = false;
   bool nativeBF16 = false;
+  /// Those of NVIDIA are f8E4M3FN and f8E5M2, and those of AMD the FNUZ types.
   bool nativeF8 = false;
 
   bool isGpu() const { return vendor != Vendor::CPU; }

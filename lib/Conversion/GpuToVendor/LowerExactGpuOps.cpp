@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
@@ -118,6 +119,56 @@ LogicalResult extendFromF8(arith::ExtFOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+bool isFnuz(Value value) {
+  return isa<Float8E4M3FNUZType, Float8E5M2FNUZType>(
+      getElementTypeOrSelf(value));
+}
+
+/// truncf(x) to an FNUZ type -> cvt.pk(x), which overflows to NaN as Pane does.
+LogicalResult truncateToFnuz(arith::TruncFOp op, PatternRewriter &rewriter) {
+  if (!isFnuz(op))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type word = b.getI32Type();
+  Value zero = arith::ConstantIntOp::create(b, word, 0);
+  Value bits = convertInPairs(
+      b, convertFloat(b, op.getIn(), b.getF32Type()), b.getI8Type(),
+      [&](Value low, Value high) -> Value {
+        Value pair =
+            isa<Float8E4M3FNUZType>(getElementTypeOrSelf(op.getType()))
+                ? Value(ROCDL::CvtPkFp8F32Op::create(b, word, low, high, zero,
+                                                     false))
+                : ROCDL::CvtPkBf8F32Op::create(b, word, low, high, zero, false);
+        return LLVM::BitcastOp::create(
+            b, VectorType::get(2, b.getI8Type()),
+            arith::TruncIOp::create(b, b.getI16Type(), pair));
+      });
+  rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, op.getType(), bits);
+  return success();
+}
+
+LogicalResult extendFromFnuz(arith::ExtFOp op, PatternRewriter &rewriter) {
+  if (!isFnuz(op.getIn()))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type f32 = b.getF32Type();
+  auto extend = [&](Value byte) -> Value {
+    Value word = arith::ExtUIOp::create(b, b.getI32Type(), byte);
+    if (isa<Float8E4M3FNUZType>(getElementTypeOrSelf(op.getIn())))
+      return ROCDL::CvtF32Fp8Op::create(b, f32, word, 0);
+    return ROCDL::CvtF32Bf8Op::create(b, f32, word, 0);
+  };
+  Value bits = arith::BitcastOp::create(
+      b, withElement(op.getType(), b.getI8Type()), op.getIn());
+  Value wide = convertInPairs(b, bits, f32, [&](Value low, Value high) {
+    return vector::FromElementsOp::create(
+        b, VectorType::get(2, f32), ValueRange{extend(low), extend(high)});
+  });
+  rewriter.replaceOp(op,
+                     convertFloat(b, wide, getElementTypeOrSelf(op.getType())));
+  return success();
+}
+
 /// AMD's library gives +0 for expm1(-0) and log1p(-0).
 void restoreSign(Operation *op) {
   if (!isa<math::ExpM1Op, math::Log1pOp>(op))
@@ -163,6 +214,8 @@ struct LowerExactGpuOpsPass
     RewritePatternSet rewrites(context);
     rewrites.add(truncateToF8);
     rewrites.add(extendFromF8);
+    rewrites.add(truncateToFnuz);
+    rewrites.add(extendFromFnuz);
     arith::populateCeilFloorDivExpandOpsPatterns(rewrites);
     vector::populateVectorInterleaveToShufflePatterns(rewrites);
     vector::populateVectorInsertExtractStridedSliceTransforms(rewrites);

@@ -11,5 +11,6 @@ pane_add_library(PaneStableHLOToPane
   PoolGradients.cpp
   Reductions.cpp
   ScalarRules.cpp
+  Scans.cpp
   SizeOperands.cpp
   LINKS PaneCoreForm PaneStableHLO)

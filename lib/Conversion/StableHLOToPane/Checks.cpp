@@ -5,6 +5,7 @@
 #include "Dialect/StableHLO/Annotations.h"
 #include "Functions.h"
 #include "Patterns.h"
+#include "Support/Formats.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -17,6 +18,8 @@ using FloatTest = arith::CmpFPredicate;
 static Value countSteps(CoreBuilder &b, Value x, Value y) {
   auto rank = [&](Value real) {
     Value key = b.resize(buildOrderKey(b, real), 64, /*isUnsigned=*/false);
+    if (!hasNegativeZero(cast<FloatType>(real.getType()).getFloatSemantics()))
+      return key;
     return b.make<arith::AddIOp>(key, b.with<arith::ShRUIOp>(key, 63));
   };
   Value from = rank(x), to = rank(y);

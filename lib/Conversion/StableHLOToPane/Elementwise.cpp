@@ -34,8 +34,14 @@ Value stablehlo::buildCompare(CoreBuilder &b, Direction direction, Value left,
 
 Value stablehlo::buildOrderKey(CoreBuilder &b, Value real) {
   Value bits = b.toBits(real);
+  if (isa<Float8E8M0FNUType>(real.getType()))
+    return b.with<arith::XOrIOp>(bits, INT8_MIN);
   Value signs = b.with<arith::ShRSIOp>(bits, b.getWidth(bits) - 1);
-  return b.make<arith::XOrIOp>(bits, b.with<arith::ShRUIOp>(signs, 1));
+  Value key = b.make<arith::XOrIOp>(bits, b.with<arith::ShRUIOp>(signs, 1));
+  if (!isIrregularFloat(real.getType()) || lacksNaNOrZero(real.getType()))
+    return key;
+  // The NaN that has the bits of -0 is a negative one, so it comes first.
+  return b.select(b.isNaN(real), bits, b.make<arith::SubIOp>(key, signs));
 }
 
 static Value compare(CoreBuilder &b, CompareOp op, Type element, ValueRange x) {
@@ -46,18 +52,25 @@ static Value compare(CoreBuilder &b, CompareOp op, Type element, ValueRange x) {
   return buildCompare(b, direction, x[0], x[1], isUnsigned(element));
 }
 
-static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
+static Value reducePrecision(CoreBuilder &b, Value x, unsigned exponentBits,
+                             unsigned mantissaBits) {
   auto type = cast<FloatType>(x.getType());
   unsigned width = type.getWidth(), mantissa = type.getFPMantissaWidth() - 1;
   unsigned exponent = width - 1 - mantissa;
+  if (isIrregularFloat(type)) {
+    Value wide = b.make<arith::ExtFOp>(b.getF32Type(), x);
+    wide = reducePrecision(b, wide, exponentBits < exponent ? exponentBits : 8,
+                           mantissaBits < mantissa ? mantissaBits : 23);
+    return b.make<arith::TruncFOp>(type, wide);
+  }
   Value bits = b.toBits(x);
   APFloat huge(HUGE_VAL);
   bool inexact;
   huge.convert(type.getFloatSemantics(), APFloat::rmNearestTiesToEven,
                &inexact);
-  if (op.getMantissaBits() < mantissa) {
+  if (mantissaBits < mantissa) {
     // To nearest even: add just under a half, and the last bit that stays.
-    unsigned dropped = mantissa - op.getMantissaBits();
+    unsigned dropped = mantissa - mantissaBits;
     Value last =
         b.with<arith::AndIOp>(b.with<arith::ShRUIOp>(bits, dropped), 1);
     bits = b.with<arith::AddIOp>(b.make<arith::AddIOp>(bits, last),
@@ -70,9 +83,9 @@ static Value reducePrecision(CoreBuilder &b, ReducePrecisionOp op, Value x) {
       x = b.select(b.test(IntTest::slt, flips, 0), nan, x);
     }
   }
-  if (op.getExponentBits() < exponent) {
+  if (exponentBits < exponent) {
     int64_t bias = llvm::maxIntN(exponent);
-    int64_t reach = llvm::maxIntN(op.getExponentBits());
+    int64_t reach = llvm::maxIntN(exponentBits);
     Value sign = b.with<arith::AndIOp>(bits, APInt::getSignMask(width));
     Value biased =
         b.with<arith::ShRUIOp>(b.make<arith::XOrIOp>(bits, sign), mantissa);
@@ -89,7 +102,8 @@ Value stablehlo::buildElement(CoreBuilder &b, Operation *op, Type element,
   if (auto comparison = dyn_cast<CompareOp>(op))
     return compare(b, comparison, element, x);
   if (auto reduction = dyn_cast<ReducePrecisionOp>(op))
-    return reducePrecision(b, reduction, x[0]);
+    return reducePrecision(b, x[0], reduction.getExponentBits(),
+                           reduction.getMantissaBits());
   if (name == "select")
     return b.select(x[0], x[1], x[2]);
   if (name == "clamp") {

@@ -180,6 +180,19 @@ Complex stablehlo::logistic(Complex z) {
                                Complex{power.re + 1, power.im});
 }
 
+Complex stablehlo::powerOfTwo(Complex z) {
+  using std::numbers::ln2;
+  Real length = z.re.apply<math::Exp2Op>();
+  Complex turn = apply<complex::ExpOp>({z.re.like(0), z.im * ln2});
+  return {length * turn.re,
+          z.im.where(is(z.im, Test::OEQ, 0), length * turn.im)};
+}
+
+Complex stablehlo::binaryLog(Complex z) {
+  Complex natural = apply<complex::LogOp>(z);
+  return {natural.re * std::numbers::log2e, natural.im * std::numbers::log2e};
+}
+
 // These three follow Kahan, "Branch cuts for complex elementary functions".
 
 Complex stablehlo::arcCos(Complex z) {

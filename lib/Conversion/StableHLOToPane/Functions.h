@@ -50,6 +50,8 @@ Real scaledBesselI1(Real x);
 
 Complex cubeRoot(Complex z);
 Complex logistic(Complex z);
+Complex powerOfTwo(Complex z);
+Complex binaryLog(Complex z);
 Complex arcCos(Complex z);
 Complex arcCosh(Complex z);
 Complex arcSin(Complex z);

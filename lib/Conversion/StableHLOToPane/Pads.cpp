@@ -35,7 +35,7 @@ static bool ignoresPadding(ReduceWindowOp window, PadOp pad) {
     return false;
   StringRef name = combiner->getName().getStringRef();
   return name == "stablehlo.maximum" || name == "stablehlo.minimum" ||
-         (name == "stablehlo.add" &&
+         (name == "stablehlo.add" && !lacksNaNOrZero(element) &&
           init == Builder(window).getZeroAttr(element));
 }
 

@@ -22,8 +22,10 @@ struct ConvertStableHLOToPane
     : impl::ConvertStableHLOToPaneBase<ConvertStableHLOToPane> {
   void runOnOperation() override {
     if (failed(requireSupportedTypes(getOperation())) ||
+        failed(stablehlo::rewriteScans(getOperation())) ||
         failed(stablehlo::scalarizeSizeOperands(getOperation())))
       return signalPassFailure();
+    stablehlo::markAssociativeReducers(getOperation());
     stablehlo::rearrangePads(getOperation());
     RewritePatternSet patterns(&getContext());
     stablehlo::addElementwisePatterns(patterns);

@@ -31,6 +31,14 @@ void buildScalarRegion(CoreBuilder &b, Region &region, TypeRange types,
   Yield::create(b, b.getLoc(), body(block->getArguments()));
 }
 
+/// On a window of StableHLO, this means what `associative` does on Pane's.
+constexpr StringLiteral associativeAttribute = "pane.associative";
+/// Sets it where JAX's reducer is a function that `pane.associative` wrapped.
+void markAssociativeReducers(Operation *root);
+
+/// Replaces each chlo.scan by a window.
+LogicalResult rewriteScans(Operation *root);
+
 /// Moves pads into windows and out of them, where that saves work later.
 void rearrangePads(Operation *root);
 

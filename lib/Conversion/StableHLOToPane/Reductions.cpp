@@ -38,7 +38,8 @@ Values buildWindow(CoreBuilder &b, Operation *op, ValueRange tensors,
       results.push_back(b.fill({sizes, element}, init));
     return results;
   }
-  auto window = pane::ReduceWindowOp::create(b, elements, inputs, inits, axes);
+  auto window = pane::ReduceWindowOp::create(b, elements, inputs, inits, axes,
+                                             op->hasAttr(associativeAttribute));
   buildScalarRegion<YieldOp>(
       b, window.getReducer(), window.getInits().getTypes(),
       [&](ValueRange pair) { return applyRegion(b, op->getRegion(0), pair); });
@@ -47,6 +48,31 @@ Values buildWindow(CoreBuilder &b, Operation *op, ValueRange tensors,
                           ? folded
                           : b.reshape(folded, {sizes, element}));
   return results;
+}
+
+static bool isMarkedBarrier(Operation *op) {
+  auto marks =
+      isa_and_present<OptimizationBarrierOp>(op)
+          ? op->getAttrOfType<DictionaryAttr>("mhlo.frontend_attributes")
+          : nullptr;
+  return marks && marks.contains(associativeMark);
+}
+
+/// The wrapper puts a marked barrier on each side of its function. The reducer
+/// is that function only if nothing lies outside those.
+void markAssociativeReducers(Operation *root) {
+  root->walk([](ReturnOp exit) {
+    Operation *owner = exit->getParentOp();
+    if (!isa<ReduceOp, ReduceWindowOp, DynamicReduceWindowOp>(owner))
+      return;
+    Block &body = *exit->getBlock();
+    auto barriers =
+        llvm::filter_to_vector(llvm::make_pointer_range(body), isMarkedBarrier);
+    if (barriers.size() == 2 &&
+        llvm::equal(barriers[0]->getOperands(), body.getArguments()) &&
+        llvm::equal(barriers[1]->getResults(), exit.getOperands()))
+      owner->setAttr(associativeAttribute, UnitAttr::get(owner->getContext()));
+  });
 }
 
 Sizes getWindowCounts(Value input, ArrayRef<WindowAxis> axes) {

@@ -26,6 +26,10 @@ template <ScalarRule Rule> static Value twice(CoreBuilder &b, ValueRange x) {
   return Rule(b, {x[0], x[0]});
 }
 
+static Value fusedMultiplyAdd(CoreBuilder &b, ValueRange x) {
+  return b.make<math::FmaOp>(x[0], x[1], x[2]);
+}
+
 static Value same(CoreBuilder &, ValueRange x) { return x[0]; }
 
 static Value zero(CoreBuilder &b, ValueRange x) {
@@ -123,6 +127,13 @@ static Value widened(CoreBuilder &b, ValueRange x) {
   return resizeFloat(b, Rule(b, operands), part);
 }
 
+/// The same only for a float that may lack the constants of `Rule`.
+template <ScalarRule Rule>
+static Value ifIrregular(CoreBuilder &b, ValueRange x) {
+  return isIrregularFloat(x[0].getType()) ? widened<32, Rule>(b, x)
+                                          : Rule(b, x);
+}
+
 template <Real (*Function)(Real)>
 static Value onReal(CoreBuilder &b, ValueRange x) {
   return Function({b, x[0]});
@@ -166,13 +177,19 @@ constexpr ScalarRule againstInfinity = widened<32, testInfinity<Test, Sign>>;
 static Value nextAfter(CoreBuilder &b, ValueRange x) {
   Value from = b.toBits(x[0]), to = b.toBits(x[1]);
   Type bits = from.getType();
+  bool isIrregular = isIrregularFloat(x[0].getType());
+  Value start = isIrregular ? resizeFloat(b, x[0], b.getF32Type()) : x[0];
   Value outward = b.test(IntTest::eq, b.test(FloatTest::OLT, x[0], x[1]),
-                         b.test(FloatTest::OGT, x[0], 0.0));
+                         b.test(FloatTest::OGT, start, 0.0));
   Value stepped = b.make<arith::AddIOp>(
       from, b.select(outward, b.constant(bits, 1), b.constant(bits, -1)));
   Value tiniest = b.with<arith::OrIOp>(
       b.with<arith::AndIOp>(to, APInt::getSignMask(b.getWidth(to))), 1);
-  Value next = b.select(b.test(FloatTest::OEQ, x[0], 0.0), tiniest, stepped);
+  // In a float without -0, those bits are NaN.
+  if (isIrregular && !lacksNaNOrZero(x[0].getType()))
+    stepped = b.select(b.test(IntTest::eq, from, INT8_MIN + 1),
+                       b.select(outward, stepped, b.zero(bits)), stepped);
+  Value next = b.select(b.test(FloatTest::OEQ, start, 0.0), tiniest, stepped);
   next = b.select(b.test(FloatTest::UEQ, x[0], x[1]), to, next);
   return b.select(b.isNaN(x[0]), x[0], b.bitcast(x[0].getType(), next));
 }
@@ -202,6 +219,7 @@ constexpr Row rows[] = {
    binary<arith::SubIOp>},
   {"multiply", binary<arith::MulFOp>, binary<complex::MulOp>,
    binary<arith::MulIOp>, nullptr, binary<arith::AndIOp>},
+  {"fma", fusedMultiplyAdd},
   {"square", twice<binary<arith::MulFOp>>, twice<binary<complex::MulOp>>,
    twice<binary<arith::MulIOp>>},
   {"divide", binary<arith::DivFOp>, precise2<complex::DivOp>,
@@ -217,7 +235,7 @@ constexpr Row rows[] = {
   {"negate", unary<arith::NegFOp>, unary<complex::NegOp>, negate},
   {"abs", unary<math::AbsFOp>, precise<complex::AbsOp>, unary<math::AbsIOp>,
    same},
-  {"sign", onReal<realSign>, precise<complex::SignOp>, signedSign,
+  {"sign", ifIrregular<onReal<realSign>>, precise<complex::SignOp>, signedSign,
    unsignedSign},
   {"mulhi", nullptr, nullptr, highHalf<arith::MulSIExtendedOp>,
    highHalf<arith::MulUIExtendedOp>},
@@ -243,7 +261,7 @@ constexpr Row rows[] = {
   {"is_neg_inf", againstInfinity<FloatTest::OEQ, -1>},
 
   {"real", same, unary<complex::ReOp>},
-  {"imag", zero, unary<complex::ImOp>},
+  {"imag", ifIrregular<zero>, unary<complex::ImOp>},
   {"conj", same, unary<complex::ConjOp>},
   {"complex", [](CoreBuilder &b, ValueRange x) -> Value {
      return Complex{{b, x[0]}, {b, x[1]}};
@@ -253,8 +271,10 @@ constexpr Row rows[] = {
   {"rsqrt", widened<32, onReal<reciprocalRoot>>, precise<complex::RsqrtOp>},
   {"cbrt", unary<math::CbrtOp>, complexFormula<cubeRoot>},
   {"exponential", unary<math::ExpOp>, precise<complex::ExpOp>},
+  {"exp2", unary<math::Exp2Op>, complexFormula<powerOfTwo>},
   {"exponential_minus_one", unary<math::ExpM1Op>, precise<complex::Expm1Op>},
   {"log", unary<math::LogOp>, precise<complex::LogOp>},
+  {"log2", unary<math::Log2Op>, complexFormula<binaryLog>},
   {"log_plus_one", unary<math::Log1pOp>, precise<complex::Log1pOp>},
   {"logistic", widened<32, onReal<realLogistic>>, complexFormula<logistic>},
   {"sine", unary<math::SinOp>, precise<complex::SinOp>},

@@ -47,7 +47,23 @@ ParseResult stablehlo::rejectCustomSyntax(OpAsmParser &,
   return emitUnsupported(state.location, "'" + state.name.getStringRef() + "'");
 }
 
+StringRef stablehlo::findFunctionOfCall(StringRef target) {
+  // JAX calls a library of its own for each platform.
+  if (target.consume_back("_ffi") &&
+      llvm::is_contained({"cpu", "cu", "hip"}, target.split('_').first) &&
+      llvm::is_contained({"lgamma", "digamma"}, target.split('_').second))
+    return target.split('_').second;
+  // An export names in this way what StableHLO had no op for.
+  bool isKnown = target.consume_front("mhlo.") &&
+                 llvm::is_contained({"acos", "acosh", "asin", "asinh", "atanh",
+                                     "cosh", "erf", "sinh", "tan"},
+                                    target);
+  return isKnown ? target : "";
+}
+
 CallTarget stablehlo::classifyCallTarget(StringRef name) {
+  if (!findFunctionOfCall(name).empty())
+    return CallTarget::Function;
   return llvm::StringSwitch<CallTarget>(name)
       .Cases({"Sharding", "LayoutConstraint", "annotate_device_placement",
               "xla.sdy.FuncResultSharding"},
@@ -55,6 +71,7 @@ CallTarget stablehlo::classifyCallTarget(StringRef name) {
       .Cases({"check.eq", "check.expect_eq", "check.expect_almost_eq",
               "check.expect_close"},
              CallTarget::Check)
+      .Case("AllocateBuffer", CallTarget::Allocation)
       .Case("shape_assertion", CallTarget::ShapeAssertion)
       .Case("stablehlo.dynamic_reduce_window", CallTarget::DynamicWindow)
       .Default(CallTarget::Unknown);

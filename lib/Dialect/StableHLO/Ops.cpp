@@ -307,6 +307,8 @@ void WhileOp::print(OpAsmPrinter &printer) {
 #include "Dialect/StableHLO/Ops.cpp.inc"
 
 void StableHLODialect::initialize() {
+  // Some custom calls become its ops.
+  getContext()->loadDialect<ChloDialect>();
   allowUnknownOperations();
   addAttributeDefinitions();
   addElementwiseOps();

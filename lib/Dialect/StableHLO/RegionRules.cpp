@@ -281,6 +281,19 @@ LogicalResult CustomCallOp::inferTypes(SmallVectorImpl<Type> &types) {
   case CallTarget::DynamicWindow:
     llvm::append_range(types, getResultTypes());
     return success();
+  case CallTarget::Function:
+    if (!getNumOperands())
+      return emitOpError() << "@" << getCallTargetName() << " takes a tensor";
+    types.push_back(getOperand(0).getType());
+    return success();
+  case CallTarget::Allocation:
+    if (auto type = getNumResults() == 1
+                        ? dyn_cast<RankedTensorType>(getType(0))
+                        : nullptr;
+        !type || !type.hasStaticShape())
+      return emitOpError("@AllocateBuffer gives one tensor of known sizes");
+    types.push_back(getType(0));
+    return success();
   case CallTarget::Annotation:
     llvm::append_range(types, getOperandTypes());
     return success();

@@ -2,34 +2,18 @@
 
 #include "Draft.h"
 #include "Dialect/StableHLO/Ops.h"
+#include "Support/Formats.h"
 #include "Utils/TypeLimits.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "mlir/AsmParser/AsmParser.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::hlo;
 
 static Type findElementType(MLIRContext *context, StringRef name) {
-  Builder builder(context);
-  unsigned width;
-  if (!name.substr(1).getAsInteger(10, width) &&
-      llvm::is_contained({8u, 16u, 32u, 64u}, width)) {
-    if (name.front() == 's')
-      return builder.getIntegerType(width);
-    if (name.front() == 'u')
-      return builder.getIntegerType(width, /*isSigned=*/false);
-  }
-  return llvm::StringSwitch<Type>(name)
-      .Case("pred", builder.getI1Type())
-      .Case("f8e4m3fn", builder.getType<Float8E4M3FNType>())
-      .Case("f8e5m2", builder.getType<Float8E5M2Type>())
-      .Case("f16", builder.getF16Type())
-      .Case("bf16", builder.getBF16Type())
-      .Case("f32", builder.getF32Type())
-      .Case("f64", builder.getF64Type())
-      .Case("c64", ComplexType::get(builder.getF32Type()))
-      .Case("c128", ComplexType::get(builder.getF64Type()))
-      .Default(nullptr);
+  const ElementFormat *format =
+      ElementFormat::find(&ElementFormat::hloName, name);
+  return format ? parseType(format->name, context) : nullptr;
 }
 
 static Type buildType(Source &source, const Shape &shape) {

@@ -256,8 +256,13 @@ static Value buildBitcast(Draft &d) {
       from.clone(applyPermutation(from.getShape(), fromOrder)), d.operands[0],
       fromOrder);
   if (from.getElementType() != to.getElementType()) {
-    int64_t fromSize = getElementBytes(from.getElementType());
-    int64_t toSize = getElementBytes(to.getElementType());
+    auto countBits = [](Type type) -> int64_t {
+      return type.isIntOrFloat() && !type.isInteger(1)
+                 ? type.getIntOrFloatBitWidth()
+                 : 8 * getElementBytes(type);
+    };
+    int64_t fromSize = countBits(from.getElementType());
+    int64_t toSize = countBits(to.getElementType());
     int64_t count = std::min(from.getNumElements(), to.getNumElements());
     auto group = [&](RankedTensorType type, int64_t parts) {
       return parts > 1 ? type.clone({count, parts}) : type.clone({count});
@@ -272,6 +277,15 @@ static Value buildBitcast(Draft &d) {
                             bytes);
   return TransposeOp::create(d.builder, d.loc, to, bytes,
                              invertPermutationVector(toOrder));
+}
+
+static Value buildScan(Draft &d) {
+  setOneDimension(d);
+  for (StringRef flag : {"is_associative", "is_reverse"})
+    d.set(flag, d.builder.getBoolAttr(d.instruction.attributes.lookup(flag) ==
+                                      "true"));
+  d.addRegion(d.readCallee("to_apply"));
+  return d.finish("chlo.scan", d.operands.size());
 }
 
 static Value buildTuple(Draft &d) {
@@ -300,6 +314,14 @@ static void readDimensions(Draft &d) {
   d.set("dimensions", d.readList("dimensions"));
 }
 
+static void readAssociativeMark(Draft &d) {
+  if (d.instruction.attributes.lookup("frontend_attributes")
+          .contains(stablehlo::associativeMark))
+    d.set("mhlo.frontend_attributes",
+          d.builder.getDictionaryAttr(d.builder.getNamedAttr(
+              stablehlo::associativeMark, d.builder.getUnitAttr())));
+}
+
 /// Elementwise ops without attributes are found by their names instead.
 constexpr Opcode opcodes[] = {
     {"parameter"},
@@ -307,10 +329,11 @@ constexpr Opcode opcodes[] = {
     {"bitcast", "", nullptr, buildBitcast},
     {"call", "", nullptr, buildCall},
     {"fusion", "", nullptr, buildCall},
+    {"scan", "", nullptr, buildScan},
     {"conditional", "case", nullptr, buildConditional},
     {"tuple", "tuple", nullptr, buildTuple},
     {"copy", "optimization_barrier"},
-    {"opt-barrier", "optimization_barrier"},
+    {"opt-barrier", "optimization_barrier", readAssociativeMark},
     {"custom-call", "custom_call",
      [](Draft &d) {
        StringRef target = d.instruction.attributes.lookup("custom_call_target");
@@ -410,8 +433,10 @@ hlo::describeUnsupported(MLIRContext *context, const Instruction &instruction) {
   StringRef opcode = instruction.opcode;
   StringRef target =
       instruction.attributes.lookup("custom_call_target").trim('"');
+  using enum CallTarget;
   if (opcode == "custom-call" &&
-      classifyCallTarget(target) != CallTarget::Annotation)
+      !llvm::is_contained({Annotation, Function, Allocation},
+                          classifyCallTarget(target)))
     return (opcode + " @" + target).str();
   if (findOpcode(opcode) || !findOpForOpcode(context, opcode).empty())
     return std::nullopt;

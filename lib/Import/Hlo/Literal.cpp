@@ -1,9 +1,9 @@
 // Reads the elements of an HLO constant.
 
+#include "Support/Formats.h"
 #include "Support/Limits.h"
 #include "Syntax.h"
 #include "mlir/IR/BuiltinTypes.h"
-#include "llvm/Support/Error.h"
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -25,12 +25,9 @@ static std::optional<APInt> readInteger(StringRef text, IntegerType type) {
 }
 
 static std::optional<APInt> readFloat(StringRef text, FloatType type) {
-  APFloat number(type.getFloatSemantics());
-  auto status = llvm::expectedToOptional(
-      number.convertFromString(text, APFloat::rmNearestTiesToEven));
-  if (!status || (*status & APFloat::opOverflow))
-    return std::nullopt;
-  return number.bitcastToAPInt();
+  auto number =
+      parseFloat(text, type.getFloatSemantics(), /*mayOverflow=*/false);
+  return number ? std::optional(number->bitcastToAPInt()) : std::nullopt;
 }
 
 /// Appends the bits of a number, or of both parts of a complex one.
@@ -84,7 +81,7 @@ DenseElementsAttr hlo::parseLiteral(Cursor &cursor, RankedTensorType type) {
     return DenseElementsAttr::get(type, bits);
   std::vector<char> bytes;
   for (const APInt &number : bits) {
-    unsigned size = number.getBitWidth() / 8;
+    unsigned size = llvm::divideCeil(number.getBitWidth(), 8);
     bytes.resize(bytes.size() + size);
     llvm::StoreIntToMemory(
         number, reinterpret_cast<uint8_t *>(&bytes[bytes.size() - size]), size);

@@ -70,6 +70,24 @@ static double segmentOfTwoOverPi(double x, int32_t segment) {
   return std::ldexp(digits, -53 - skipped + (biased >= 1968 ? 128 : 0));
 }
 
+// gfx942's 8-bit floats, whose overflow gives NaN unless a mode bit is set.
+
+static const fltSemantics &getFormat(int32_t isBf8) {
+  return isBf8 ? APFloat::Float8E5M2FNUZ() : APFloat::Float8E4M3FNUZ();
+}
+
+static float extendByte(int32_t word, int32_t place, int32_t isBf8) {
+  return APFloat(getFormat(isBf8), APInt(8, word >> 8 * place & 0xFF))
+      .convertToFloat();
+}
+
+static int32_t roundToByte(float x, int32_t isBf8) {
+  APFloat rounded(x);
+  bool losesInfo = false;
+  rounded.convert(getFormat(isBf8), APFloat::rmNearestTiesToEven, &losesInfo);
+  return rounded.bitcastToAPInt().getZExtValue();
+}
+
 namespace {
 
 class Replacer {
@@ -159,6 +177,17 @@ private:
         call.getArgOperand(1));
   }
 
+  /// Two floats replace one half of a word.
+  Value *packBytes(CallInst &call, int32_t isBf8) {
+    auto round = [&](unsigned number) {
+      return callSimulator(b, roundToByte, call.getArgOperand(number), isBf8);
+    };
+    int shift = cast<ConstantInt>(call.getArgOperand(3))->isOne() ? 16 : 0;
+    Value *low = round(0), *pair = b.CreateOr(low, b.CreateShl(round(1), 8));
+    return b.CreateOr(b.CreateAnd(call.getArgOperand(2), ~(0xFFFFU << shift)),
+                      b.CreateShl(pair, shift));
+  }
+
   template <typename ForFloat, typename ForDouble>
   Value *byWidth(CallInst &call, ForFloat forFloat, ForDouble forDouble) {
     Value *x = call.getArgOperand(0);
@@ -217,6 +246,13 @@ private:
       return byWidth(call, mantissa<float>, mantissa<double>);
     case Intrinsic::amdgcn_frexp_exp:
       return byWidth(call, exponent<float>, exponent<double>);
+    case Intrinsic::amdgcn_cvt_f32_fp8:
+    case Intrinsic::amdgcn_cvt_f32_bf8:
+      return callSimulator(b, extendByte, operand(0), operand(1),
+                           int32_t{id == Intrinsic::amdgcn_cvt_f32_bf8});
+    case Intrinsic::amdgcn_cvt_pk_fp8_f32:
+    case Intrinsic::amdgcn_cvt_pk_bf8_f32:
+      return packBytes(call, id == Intrinsic::amdgcn_cvt_pk_bf8_f32);
     case Intrinsic::amdgcn_trig_preop:
       return callSimulator(b, segmentOfTwoOverPi, operand(0), operand(1));
     default:

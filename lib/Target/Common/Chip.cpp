@@ -23,8 +23,7 @@ struct GpuModel {
   bool nativeBF16, nativeF8;
 };
 
-/// Each vendor's default comes first. AMD's fp8 instructions go unused: on
-/// gfx942 they convert to another format.
+/// Each vendor's default comes first.
 constexpr GpuModel gpuModels[] = {
     {Vendor::NVIDIA, "sm_80", "+ptx71", 32, true, false},
     {Vendor::NVIDIA, "sm_75", "+ptx64", 32, false, false},
@@ -39,7 +38,7 @@ constexpr GpuModel gpuModels[] = {
     {Vendor::NVIDIA, "sm_110", "+ptx90", 32, true, true},
     {Vendor::NVIDIA, "sm_120", "+ptx87", 32, true, true},
     {Vendor::NVIDIA, "sm_121", "+ptx88", 32, true, true},
-    {Vendor::AMD, "gfx942", "+wavefrontsize64", 64, false, false},
+    {Vendor::AMD, "gfx942", "+wavefrontsize64", 64, false, true},
     {Vendor::AMD, "gfx90a", "+wavefrontsize64", 64, false, false},
     {Vendor::AMD, "gfx950", "+wavefrontsize64", 64, false, false},
     {Vendor::AMD, "gfx1030", "+wavefrontsize32", 32, false, false},

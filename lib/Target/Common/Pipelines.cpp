@@ -31,7 +31,10 @@ struct SetTargetPass : PassWrapper<SetTargetPass, OperationPass<ModuleOp>> {
       native.push_back(b.getF16Type());
     if (chip.nativeBF16)
       native.push_back(b.getBF16Type());
-    if (chip.nativeF8)
+    if (chip.nativeF8 && chip.vendor == pane::Vendor::AMD)
+      native.append(
+          {b.getType<Float8E4M3FNUZType>(), b.getType<Float8E5M2FNUZType>()});
+    else if (chip.nativeF8)
       native.append(
           {b.getType<Float8E4M3FNType>(), b.getType<Float8E5M2Type>()});
     if (!getOperation()->hasAttr(attrs::target))

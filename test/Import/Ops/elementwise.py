@@ -149,6 +149,8 @@ ANALYTIC = {
 }
 REAL = {
     "stablehlo.cbrt": np.cbrt,
+    "stablehlo.exp2": np.exp2,
+    "stablehlo.log2": np.log2,
     "stablehlo.atan2": np.arctan2,
     "chlo.erf": special.erf,
     "chlo.erfc": special.erfc,

@@ -28,17 +28,18 @@ def floats(element, p):
         p.input(np.append(p.rng.choice(edges, 3000), any_values(p.rng, 1003, element)), element)
         for _ in range(2)
     )
+
+    def rounded(function, *operands):
+        # Twice the precision of an f32 makes the first rounding harmless.
+        return round_to_float(widen(function(*(x.astype(float) for x in operands))), element)
+
     for op, function in EXACT_OPS.items():
-
-        def rounded(*operands, function=function):
-            # Twice the precision of an f32 makes the first rounding harmless.
-            return round_to_float(widen(function(*(x.astype(float) for x in operands))), element)
-
-        p.check(p.apply(op, rounded, *(a, b)[: function.nin]), label=op)
+        p.check(p.apply(op, partial(rounded, function), *(a, b)[: function.nin]), label=op)
     larger = p.apply("arith.maximumf", maximum, a, b)
     p.check([larger, p.apply("arith.minimumf", minimum, a, b)], label="min and max")
-    product = p.apply("arith.mulf", np.multiply, a, b)
-    p.check(p.apply("arith.addf", np.add, product, larger), label="no fused multiply-add")
+    product = p.apply("arith.mulf", partial(rounded, np.multiply), a, b)
+    total = p.apply("arith.addf", partial(rounded, np.add), product, larger)
+    p.check(total, label="no fused multiply-add")
 
 
 FUNCTIONS = {name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p", "sin", "cos")}

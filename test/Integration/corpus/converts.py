@@ -16,7 +16,8 @@ from reference.elements import (
 
 NAN, INF = np.nan, np.inf
 REAL = ["i1", *INTEGERS, *FLOATS]
-TENSORFLOW = [*(t for t in INTEGERS if t != "i8"), "f16", "bf16", "f32", "f64", *STORED]
+TENSORFLOW = ["i16", "i32", "i64", "ui8", "ui16", "ui32", "ui64"]
+TENSORFLOW += ["f16", "bf16", "f32", "f64", *STORED]
 assert len(TENSORFLOW) == 16
 
 
@@ -56,6 +57,12 @@ WORKED = [
     ("i32", [16973823, 16842753], ["bf16"], [16908288, 16908288]),
     ("ui64", [2**63 + 2**39 + 1], ["f32"], [2.0**63 + 2.0**40]),
     ("i32", [300, -129], ["i8"], [44, 127]),
+    ("f32", [0.25, 0.75, 2.5, 5, 7, -INF, NAN], ["f4E2M1FN"], [0, 1, 2, 4, 6, -6, 0]),
+    ("f32", [1.49, 1.5, 3, 0, -1, 2.0**-140], ["f8E8M0FNU"], [1, 2, 4, NAN, NAN, 2.0**-127]),
+    ("f32", [-0.0, -1e-9, 247, 248, INF], ["f8E4M3FNUZ"], [0, 0, 240, NAN, NAN]),
+    ("f32", [7.9, -8.9, 100, NAN], ["i4"], [7, -8, 7, 0]),
+    ("i8", [9, -1, 4], ["i4"], [-7, -1, 4]),
+    ("i4", [-1, 5], ["ui2", "f32"], [3, 1]),
     ("complex<f32>", [1j, 0, 2], ["i1"], [1, 0, 1]),
     ("complex<f64>", [1.5 + 9j], ["i8"], [1]),
     # A chain keeps each rounding and each clamp.

@@ -1,7 +1,7 @@
 """Slices and updates."""
 
 import numpy as np
-from reference.elements import INTEGERS, Uniform
+from reference.elements import INTEGERS, Uniform, limits_of
 
 TOP_BIT = 2**31
 LINE, SQUARE, BOX = (8,), (3, 3), (2, 3, 2)
@@ -102,15 +102,15 @@ def start_types(p):
     """The clamp's limit need not fit the start's type, and an unsigned start stays unsigned."""
     x, block = p.input(np.arange(70000), "i32"), p.input([-1] * 80, "i32")
     short = p.input(np.arange(257), "i32")
-    for element, dtype in INTEGERS.items():
-        info = np.iinfo(dtype)
-        for number in (info.min, info.max, info.max // 2 + 1):
+    for element in INTEGERS:
+        low, high = limits_of(element)
+        for number in (low, high, high // 2 + 1):
             starts = p.starts([number], element)
             first = min(max(number, 0), 69998)
             p.check(p.slice(x, starts, [2]), [first, first + 1], label=f"slice at {element}")
-        widened = p.convert(p.input(info.max, element), "i64", "saturate")
+        widened = p.convert(p.input(high, element), "i64", "saturate")
         p.check(p.slice(x, [widened], [2]), label=f"widened {element}")
-        p.check(p.update(short, block, p.starts([info.max], element)), label=f"at {element}")
+        p.check(p.update(short, block, p.starts([high], element)), label=f"at {element}")
     p.check(p.slice(x, [p.scalar(-3, "i8")], [1]), [0], label="scalar start")
 
 
@@ -160,7 +160,8 @@ def in_place(p):
 def large(p):
     """Vector bodies, remainders and threads, with every bit kept."""
     channels = Uniform("i8", "f32", (0.5, 0.25, 2.0), (0, 1, -3), axis=1)
-    for element in ("i1", "ui8", "f8E4M3FN", "f16", "f32", "f64", "complex<f32>", "complex<f64>"):
+    narrow = ("i1", "i2", "ui4", "ui8", "f4E2M1FN", "f8E4M3FN", "f8E8M0FNU")
+    for element in (*narrow, "f16", "f32", "f64", "complex<f32>", "complex<f64>"):
         x = p.any((150, 301), element)
         p.check(p.slice(x, p.starts([9, 200]), [131, 257]), label="slice")
         p.check(p.update(x, p.any((131, 67), element), p.starts([-4, 33])), label="update")

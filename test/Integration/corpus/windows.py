@@ -2,7 +2,7 @@
 
 import numpy as np
 from reference import windows as reducers
-from reference.elements import small_values
+from reference.elements import FLOATS, INTEGERS, dtype_of, small_values
 from reference.windows import Axis, named, simple
 
 NAN, INF = np.nan, np.inf
@@ -169,6 +169,15 @@ def widening(p):
         p.check(p.window(x, 1, [same(11), Axis(2, 2)], simple("add", wide)), label=source)
 
 
+def narrow_types(p):
+    """A sum of floats rounds once, and one of integers wraps."""
+    for element in (e for e in [*INTEGERS, *FLOATS] if dtype_of(e).itemsize == 1):
+        values, whole = p.any((9, 70), element), p.small((9, 70), element)
+        for name, x in (("max", values), ("min", values), ("add", whole)):
+            axes = [same(3), Axis(2, 2)] if name == "min" else [ONE, same(40)]
+            p.check(p.window(x, 1, axes, simple(name, element)), label=name)
+
+
 SHAPES = [
     [Axis(2, low=1), same(3, stride=2)],
     [ONE, same(40)],
@@ -221,5 +230,5 @@ def fused(p):
 CASES = {
     f.__name__: f
     for f in (half_reductions, worked, short, long, dilations, scans, whole_axes, widening)
-    + (log_sums, selections, orders, fused)
+    + (narrow_types, log_sums, selections, orders, fused)
 }

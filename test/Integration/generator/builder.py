@@ -11,14 +11,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from random_data import KINDS, WHOLE_BOUNDS, Recipe
 from reference import program
-from reference.elements import COMPLEX, FLOATS, INTEGERS, PLAIN, STORED, Uniform, dtype_of
+from reference.elements import COMPLEX, FLOATS, INTEGERS, PLAIN, STORED, WITHOUT_NAN, Uniform, dtype_of, from_bits, kind_of
 
 from .extents import Extent, is_static, shape_in
 
 # Vectors, warps, tiles and chunks are multiples of these.
 UNITS = [4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192]
 FAVOURED = {"i32": 4, "f32": 8, "bf16": 2, "f16": 2, "ui8": 2, "i8": 1.5, "f64": 1.5}
-ELEMENTS = {e: FAVOURED.get(e, 0.1 if e in STORED else 1) for e in [*FAVOURED, *PLAIN]}
+RARE = dict.fromkeys(STORED, 0.1) | {e: 0.6 for e in FLOATS if dtype_of(e).itemsize == 1}
+ELEMENTS = {e: (FAVOURED | RARE).get(e, 1) for e in [*FAVOURED, *PLAIN]}
 LONGEST_INLINE, LONGEST_CONSTANT = 24, 5000
 
 
@@ -251,8 +252,10 @@ class Builder:
     def number(self, number, element, is_constant=True, shape=()):
         """A scalar or a tensor of one value. An integer wraps."""
         dtype = dtype_of(element)
-        if dtype.kind in "iu":
-            number = np.array(number % 256**dtype.itemsize, f"u{dtype.itemsize}").view(dtype)
+        if kind_of(element) in "iu":
+            number = from_bits(number % 2**64, element)
+        elif element in FLOATS:
+            number = float(np.array(float(number)).astype(dtype))
         data = np.full(shape or (), number, dtype)
         bound = 0
         if is_inexact(element) and np.isfinite(number):
@@ -324,7 +327,7 @@ class Builder:
         bound = math.inf
         if is_inexact(x.element) and not is_quantized(element):
             # It may round up, and an infinity saturates to the largest number.
-            bound = math.inf if "saturate" in flags else 2 * x.bound
+            bound = math.inf if "saturate" in flags or element in WITHOUT_NAN else 2 * x.bound
         elif x.element in ("i1", "i8", "ui8"):
             bound = 1 if x.element == "i1" else 256
         result = self.new(element, x.shape, bound=bound if is_inexact(element) else math.inf)

@@ -1,7 +1,7 @@
 """Steps that work on each element: converts, and the arithmetic of StableHLO and of upstream."""
 
 import ml_dtypes
-from reference.elements import COMPLEX, FLOATS, INTEGERS, dtype_of
+from reference.elements import COMPLEX, FLOATS, INTEGERS, SIGNED, dtype_of, kind_of, width_of
 
 from .builder import is_quantized
 from .extents import is_static
@@ -45,10 +45,6 @@ REAL_FUNCTIONS = "cbrt chlo.erf chlo.atan chlo.sinh chlo.asinh math.exp2 math.lo
 TESTING = {"edges": 3, "bits": 2, "small": 1, "special": 1, "fractions": 1}
 
 
-def kind_of(element):
-    return "f" if element in FLOATS else dtype_of(element).kind
-
-
 def convert(b, x):
     x, element = b.suit(x, TESTING), b.element()
     if b.tape.chance(0.25) and not is_quantized(x.element) and not is_quantized(element):
@@ -67,8 +63,8 @@ def quantize_by_axis(b, x):
 
 def cast(b, x):
     """The casts of arith that give no poison."""
-    x, element = b.signless(b.suit(x, TESTING)), b.tape.pick([*FLOATS, "i8", "i16", "i32", "i64"])
-    before, after = (dtype_of(e).itemsize for e in (x.element, element))
+    x, element = b.signless(b.suit(x, TESTING)), b.tape.pick([*FLOATS, *SIGNED])
+    before, after = (width_of(e) for e in (x.element, element))
     ops = {
         ("f", "f"): ["extf"] if after > before else ["truncf"] * (after < before),
         ("i", "i"): ["extsi", "extui"] if after > before else ["trunci"] * (after < before),
@@ -84,7 +80,9 @@ def bitcast(b, x):
     if x.element == "i1" or x.element in COMPLEX or (x.element in FLOATS and not x.copied):
         return x
     element = b.tape.pick([*INTEGERS, *FLOATS])
-    before, after = (dtype_of(e).itemsize for e in (x.element, element))
+    before, after = (width_of(e) for e in (x.element, element))
+    if max(before, after) % min(before, after):
+        return x
     shape = (*x.shape, before // after) if before > after else x.shape
     if before < after:
         if x.shape[-1:] != (after // before,):

@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-from reference.elements import COMPLEX, FLOATS, INTEGERS, dtype_of, storage_of
+from reference.elements import COMPLEX, FLOATS, INTEGERS, kind_of, limits_of, storage_of
 from reference.windows import op_name
 
 from .builder import is_inexact
@@ -48,7 +47,7 @@ class Scalars:
         elif direction in ("eq", "ne"):
             op = "arith.cmpi "
         else:
-            op = f"arith.cmpi {'s' if dtype_of(element or x.element).kind == 'i' else 'u'}"
+            op = f"arith.cmpi {'s' if kind_of(element or x.element) == 'i' else 'u'}"
         return self.b.emit(result, f"{op}{direction}, {x}, {y} : {x.type}")
 
     def select(self, condition, x, y):
@@ -225,6 +224,6 @@ def make_init(b, element, as_tensor):
     if element in FLOATS:
         numbers += [-math.inf, math.inf, -math.inf, -0.0] + [math.nan] * b.tape.chance(0.2)
     elif element in INTEGERS:
-        numbers += [np.iinfo(dtype_of(element)).min, np.iinfo(dtype_of(element)).max, -1]
+        numbers += [*limits_of(element), -1]
     stored, shape = (element, ()) if as_tensor else (storage_of(element), None)
     return b.number(b.tape.pick(numbers), stored, b.tape.chance(0.7), shape)

@@ -1,7 +1,6 @@
 """Steps that slice and update, at starts of every type and origin."""
 
-import numpy as np
-from reference.elements import INTEGERS, dtype_of
+from reference.elements import INTEGERS, limits_of
 
 from .builder import array, names, types
 
@@ -14,11 +13,11 @@ def make_start(b, size, element):
         counter = b.tape.pick(b.counters)
         step = b.number(b.tape.pick([1, 2, 7, 33]), "i32")
         return b.convert(b.generic("multiply", b.like(counter), [counter, step]), element)
-    info = np.iinfo(dtype_of(element))
+    low, high = limits_of(element)
     number = b.tape.between(0, size + 1)
     if b.tape.chance(0.12):
-        number = b.tape.pick([max(-1, info.min), info.min, info.max, info.max // 2 + 1])
-    return b.number(min(number, info.max), element, is_constant=b.tape.chance(0.35))
+        number = b.tape.pick([max(-1, low), low, high, high // 2 + 1])
+    return b.number(min(number, high), element, is_constant=b.tape.chance(0.35))
 
 
 def make_starts(b, shape, sizes, for_stablehlo):

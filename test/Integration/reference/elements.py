@@ -1,21 +1,26 @@
 """Element types, and pane.convert on arrays. It shares nothing with the interpreter."""
 
+import re
 from dataclasses import dataclass
 
 import ml_dtypes
 import numpy as np
 
-SIGNED = {f"i{n}": f"int{n}" for n in (8, 16, 32, 64)}
-UNSIGNED = {f"ui{n}": f"uint{n}" for n in (8, 16, 32, 64)}
+SIGNED = {f"i{n}": f"int{n}" for n in (8, 16, 32, 64, 2, 4)}
+UNSIGNED = {f"ui{n}": f"uint{n}" for n in (8, 16, 32, 64, 2, 4)}
 INTEGERS = SIGNED | UNSIGNED
 FLOATS = {
     "f16": np.float16,
     "bf16": ml_dtypes.bfloat16,
     "f32": np.float32,
     "f64": np.float64,
-    "f8E4M3FN": ml_dtypes.float8_e4m3fn,
-    "f8E5M2": ml_dtypes.float8_e5m2,
 }
+FLOATS |= {
+    name: getattr(ml_dtypes, f"float{name[1]}_{name[2:].lower()}")
+    for name in "f8E4M3FN f8E5M2 f8E3M4 f8E4M3 f8E4M3B11FNUZ f8E4M3FNUZ f8E5M2FNUZ f8E8M0FNU "
+    "f6E2M3FN f6E3M2FN f4E2M1FN".split()
+}
+WITHOUT_NAN = ["f6E2M3FN", "f6E3M2FN", "f4E2M1FN"]
 COMPLEX = {"complex<f32>": np.complex64, "complex<f64>": np.complex128}
 STORED = {
     f"!quant.any<{name.replace('ui', 'u')}>": INTEGERS[name]
@@ -60,10 +65,30 @@ def dtype_of(element):
     return np.dtype(PLAIN[element.stored if isinstance(element, Uniform) else element])
 
 
+def kind_of(element):
+    """As `dtype.kind`, which is of no use for the types of ml_dtypes."""
+    name = dtype_of(element).name
+    return "f" if "float" in name else name[0]
+
+
+def width_of(element):
+    return int(re.search(r"\d+|$", dtype_of(element).name)[0] or 1)
+
+
+def limits_of(element):
+    info = ml_dtypes.iinfo(dtype_of(element))
+    return int(info.min), int(info.max)
+
+
+def from_bits(bits, element):
+    """Keeps as many low bits as the type has."""
+    dtype, mask = dtype_of(element), np.uint64(2 ** width_of(element) - 1)
+    return np.asarray(np.asarray(bits).astype(np.uint64) & mask, f"u{dtype.itemsize}").view(dtype)
+
+
 def storage_of(element):
     """The type that scalar code and constants use."""
-    dtype = dtype_of(element)
-    return f"i{8 * dtype.itemsize}" if dtype.kind in "iu" else element
+    return f"i{width_of(element)}" if kind_of(element) in "iu" else element
 
 
 def bits_of(array):
@@ -79,25 +104,30 @@ def round_to_float(exact, element, saturate=False):
     exponent = np.maximum(np.frexp(exact)[1] - 1, info.minexp)
     spacing = np.ldexp(EXACT(1), exponent - info.nmant)
     rounded = np.rint(exact / spacing) * spacing
+    if element == "f8E8M0FNU":
+        rounded = np.where((exact <= 0) & (not saturate), np.nan, np.maximum(rounded, 2.0**-127))
+    if element in WITHOUT_NAN:
+        rounded, saturate = np.where(np.isnan(rounded), 0, rounded), True
     limit = EXACT(float(info.max))
-    overflow = limit if saturate else np.nan if element == "f8E4M3FN" else np.inf
+    overflow = limit if saturate else np.nan if "FN" in element else np.inf
     rounded = np.where(abs(rounded) > limit, np.copysign(overflow, rounded), rounded)
     return rounded.astype(np.float64).astype(dtype_of(element))
 
 
-def clamp_to_integer(exact, dtype, limits=None):
-    low, high = limits or (np.iinfo(dtype).min, np.iinfo(dtype).max)
-    whole = np.where(np.isnan(exact), 0, np.trunc(exact))
-    return np.clip(whole, EXACT(low), EXACT(high)).astype(dtype)
+def clamp_to_integer(exact, element, limits=None):
+    low, high = limits or limits_of(element)
+    whole = np.clip(np.where(np.isnan(exact), 0, np.trunc(exact)), EXACT(low), EXACT(high))
+    return from_bits(whole.astype(np.int64 if low < 0 else np.uint64), element)
 
 
 def clear_surplus_bits(array, element):
-    surplus = ml_dtypes.finfo(array.dtype).nmant - ml_dtypes.finfo(dtype_of(element)).nmant
-    if surplus <= 0:
-        return array
-    shift = bits_of(array).dtype.type(surplus)
-    cleared = np.asarray(bits_of(array) >> shift << shift).view(array.dtype)
-    return np.where(array != array, array, cleared)
+    """By value, since in some types the bits of -0 are a NaN."""
+    source = ml_dtypes.finfo(array.dtype)
+    kept = min(source.nmant, ml_dtypes.finfo(dtype_of(element)).nmant)
+    exact = widen(array)
+    spacing = np.ldexp(EXACT(1), np.maximum(np.frexp(exact)[1] - 1, source.minexp) - kept)
+    cleared = np.trunc(exact / spacing) * spacing
+    return cleared.astype(np.float64).astype(array.dtype)
 
 
 def convert(array, source, to, truncate=False, saturate=False):
@@ -108,7 +138,7 @@ def convert(array, source, to, truncate=False, saturate=False):
         scales, zero_points = to.parameters(array.ndim)
         real = convert(array, source, to.expressed) / scales
         real = real + convert(zero_points, "i64", to.expressed)
-        return clamp_to_integer(np.rint(widen(real)), dtype_of(to), to.limits)
+        return clamp_to_integer(np.rint(widen(real)), to, to.limits)
     if isinstance(source, Uniform):
         scales, zero_points = source.parameters(array.ndim)
         real = convert(array.astype(np.int64) - zero_points, "i64", source.expressed) * scales
@@ -125,15 +155,14 @@ def convert(array, source, to, truncate=False, saturate=False):
         if truncate and source in FLOATS:
             array = clear_surplus_bits(array, to)
         return round_to_float(widen(array.real), to, saturate)
-    if saturate or array.dtype.kind not in "biu":
-        return clamp_to_integer(widen(array.real), dtype_of(to))
-    return array.astype(dtype_of(to))
+    if saturate or kind_of(source) in "fc":
+        return clamp_to_integer(widen(array.real), to)
+    return from_bits(array.astype(np.int64), to)
 
 
 def every_value(element):
-    """All bit patterns of a type of 8 or 16 bits."""
-    size = dtype_of(element).itemsize
-    return np.arange(256**size, dtype=f"u{size}").view(dtype_of(element))
+    """All bit patterns of a type of up to 16 bits."""
+    return from_bits(np.arange(2 ** width_of(element)), element)
 
 
 def edge_values(element):
@@ -146,15 +175,15 @@ def edge_values(element):
         return np.stack([parts, np.roll(parts, 7)], axis=1).view(dtype).ravel()
     if dtype.itemsize == 1:
         return every_value(element)
-    exponents = [-150, -149, -134, -133, -127, -126, -25, -24, -17, -15, -14, -10, -7, -1, 0]
+    exponents = [-150, -149, -134, -133, -127, -126, -25, -24, -17, -15, -14, -10, -7, -1, 0, 2, 4]
     exponents += [1, 7, 8, 14, 15, 16, 23, 24, 25, 30, 31, 32, 52, 53, 54, 62, 63, 64, 127, 128]
-    halves = [0, 0.5, *(2.0**-bits for bits in (3, 4, 8, 11, 24, 53))]
+    halves = [0, 0.5, *(2.0**-bits for bits in (2, 3, 4, 5, 8, 11, 24, 53))]
     fractions = [EXACT(1) + odd * EXACT(half) for half in halves for odd in (1, 3)]
     fractions += [EXACT(2) - EXACT(half) for half in halves] + [EXACT(464 / 256)]
     exact = np.ldexp(np.array(fractions)[:, None], exponents).ravel()
     exact = np.concatenate([exact, -exact, [0, -0.0, np.inf, -np.inf, np.nan]])
     centres = (
-        round_to_float(exact, element) if element in FLOATS else clamp_to_integer(exact, dtype)
+        round_to_float(exact, element) if element in FLOATS else clamp_to_integer(exact, element)
     )
     bits = bits_of(centres)
     return np.unique(np.concatenate([bits - 1, bits, bits + 1])).view(dtype)
@@ -162,11 +191,11 @@ def edge_values(element):
 
 def small_values(rng, shape, element, limit=8):
     """Whole numbers, whose sums are exact in any order."""
-    kind = dtype_of(element).kind
+    kind = kind_of(element)
     values = rng.integers(-limit * (kind not in "bu"), 2 if kind == "b" else limit + 1, shape)
     if kind == "c":
         values = values + 1j * rng.integers(-limit, limit + 1, shape)
-    return np.asarray(values).astype(dtype_of(element))
+    return from_bits(values, element) if kind in "iu" else np.asarray(values, dtype_of(element))
 
 
 def any_values(rng, shape, element):
@@ -174,4 +203,5 @@ def any_values(rng, shape, element):
     if element == "i1":
         return small_values(rng, shape, element)
     dtype = dtype_of(element)
-    return np.frombuffer(rng.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
+    values = np.frombuffer(rng.bytes(int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
+    return from_bits(bits_of(values), element) if dtype.itemsize == 1 else values

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .elements import COMPLEX, FLOATS, dtype_of, storage_of
+from .elements import COMPLEX, FLOATS, dtype_of, kind_of, storage_of
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def op_name(name, element):
         return f"arith.{name}{'f' if element in FLOATS else 'i'}"
     if element in FLOATS:
         return f"arith.{name}imumf"
-    return f"arith.{name}{'si' if dtype_of(element).kind == 'i' else 'ui'}"
+    return f"arith.{name}{'si' if kind_of(element) == 'i' else 'ui'}"
 
 
 def named(*pairs):

@@ -51,7 +51,7 @@ def LegalizeScalars : Pass<"pane-legalize-scalars", "::mlir::ModuleOp"> {
     Option<"nativeBF16", "native-bf16", "bool", "false",
            "The chip rounds f32 to bf16, subnormals included">,
     Option<"nativeF8", "native-f8", "bool", "false",
-           "The chip converts between f32 and both 8-bit floats">
+           "The chip converts between f32 and both f8E4M3FN and f8E5M2">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",

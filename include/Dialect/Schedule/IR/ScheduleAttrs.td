@@ -139,9 +139,6 @@ def Schedule_TargetAttr : Schedule_Attr<"Target", "target"> {
     bool lanesCanDiverge() const { return getWarpSize() > 1; }
     /// Whether scratch, and what was just loaded, lie in a cache.
     bool hasCache() const { return getCacheBytes() > 0; }
-    bool isNative(Type type) const {
-      return llvm::is_contained(getNative().getAsValueRange<TypeAttr>(), type);
-    }
     /// Whether elements that are read `reuse` times each are better copied to
     /// scratch first.
     bool paysToStage(double reuse) const;

@@ -7,7 +7,6 @@ pane_add_library(PaneKernelTransforms
   SplitLoops.cpp
   Legalize/ExpandReal.cpp
   Legalize/LegalizeScalars.cpp
-  Legalize/NarrowFloats.cpp
   Vectorize/CacheHints.cpp
   Vectorize/FoldLanes.cpp
   Vectorize/MapLanes.cpp

@@ -207,6 +207,10 @@ static bool isPlainInteger(Type type) {
 static bool isLossless(const ElementConversion &conversion) {
   auto [from, to, truncate, saturate] = conversion;
   auto toFloat = dyn_cast<FloatType>(to);
+  // The other floats also lack some of the numbers within their exponents.
+  if (toFloat && from != to &&
+      !APFloat::semanticsHasInf(toFloat.getFloatSemantics()))
+    return false;
   if (auto fromFloat = dyn_cast<FloatType>(from))
     return toFloat && !saturate &&
            APFloat::isRepresentableBy(fromFloat.getFloatSemantics(),

@@ -145,8 +145,11 @@ static bool widens(Type from, Type to) {
   bool sameKind = (isa<IntegerType>(from) && to.isSignlessInteger()) ||
                   (isa<FloatType>(from) && isa<FloatType>(to)) ||
                   (isa<ComplexType>(from) && isa<ComplexType>(to));
-  return sameKind && !to.isInteger(1) &&
-         getElementBytes(from) <= getElementBytes(to);
+  auto countBits = [](Type type) -> int64_t {
+    return type.isIntOrFloat() ? type.getIntOrFloatBitWidth()
+                               : 8 * getElementBytes(type);
+  };
+  return sameKind && !to.isInteger(1) && countBits(from) <= countBits(to);
 }
 
 LogicalResult ReduceWindowOp::verify() {

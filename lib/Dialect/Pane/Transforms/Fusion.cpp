@@ -386,12 +386,31 @@ private:
                getElementBytes(getElementTypeOrSelf(map.getResult(0)));
   }
 
+  /// Whether one map reads no more elements in all than there are, as one that
+  /// packs neighbours does.
+  bool isReadInParts() {
+    constexpr size_t mostParts = 4;
+    double runs = 0;
+    for (Site &site : sites)
+      runs += countRuns(site);
+    return sites.size() <= mostParts &&
+           runs <= estimateElements(map.getResult(0)) &&
+           llvm::all_of(sites, [&](Site &site) {
+             return isa<linalg::GenericOp>(site.getKernel()) &&
+                    site.getKernel() == sites.front().getKernel();
+           });
+  }
+
   bool isWorthwhile() {
     bool cheap = isCheap(map);
     if (cheap && getLoads(map).empty())
       return true;
     bool mayRepeat = cheap && !narrows();
-    if (isNeededWhole || (!cheap && sites.size() > 1))
+    // Each copy would test for the edge again.
+    constexpr size_t mostCopiesWithEdges = 9;
+    if (sites.size() > mostCopiesWithEdges && branchesAlongLanes(map))
+      return false;
+    if (isNeededWhole || (!cheap && sites.size() > 1 && !isReadInParts()))
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);

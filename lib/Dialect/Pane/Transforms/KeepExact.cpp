@@ -5,6 +5,7 @@
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/ExactFolds.h"
 #include "Utils/ExpandComplex.h"
+#include "Utils/NarrowFloats.h"
 #include "Utils/Simplify.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -32,6 +33,7 @@ struct KeepExactPass : pane::impl::KeepExactBase<KeepExactPass> {
   void runOnOperation() override {
     if (failed(expandComplexOps(getOperation(), combinesArguments)))
       return signalPassFailure();
+    expandOpsThatMayLackResult(getOperation(), combinesArguments);
     keepCasts(getOperation());
   }
 };

@@ -181,6 +181,7 @@ static std::optional<Shrinkable> match(linalg::GenericOp map) {
             ? base->get() == kept
             : findFill(base->get()) ==
                       Builder(op).getZeroAttr(getElementTypeOrSelf(kept)) &&
+                  !lacksNaNOrZero(getElementTypeOrSelf(kept)) &&
                   writesEachElementOnce(base->getOwner()) &&
                   (isa<arith::AddIOp>(op) || lacksNegativeZero(kept, assumed));
     if (isKept)

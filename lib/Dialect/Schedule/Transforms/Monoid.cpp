@@ -241,8 +241,11 @@ public:
   using Monoid::Monoid;
 
   Values encode(ValueRange elements) override {
-    Value bits = b.createOrFold<arith::BitcastOp>(b.getIntegerType(getWidth()),
-                                                  elements[0]);
+    Value real = elements[0];
+    if (getRankedType() != getType())
+      real = arith::ExtFOp::create(b, getRankedType(), real);
+    Value bits =
+        b.createOrFold<arith::BitcastOp>(b.getIntegerType(getWidth()), real);
     Value rotated =
         b.createOrFold<arith::AddIOp>(bits, buildInteger(b, getRotation()));
     return buildSelect(b, isNegative(b, bits), mirror(bits), rotated);
@@ -253,7 +256,10 @@ public:
         arith::SubIOp::create(b, state[0], buildInteger(b, getRotation()));
     Value bits =
         arith::SelectOp::create(b, isNegative(b, rank), mirror(state[0]), rank);
-    return {arith::BitcastOp::create(b, getType(), bits)};
+    Value real = arith::BitcastOp::create(b, getRankedType(), bits);
+    if (getRankedType() != getType())
+      real = arith::TruncFOp::create(b, getType(), real);
+    return {real};
   }
 
   Values combine(ValueRange left, ValueRange right) override {
@@ -268,11 +274,16 @@ public:
 
 private:
   bool isMax() const { return combiner.kind == CombinerKind::MaxFloat; }
-  unsigned getWidth() { return getType().getIntOrFloatBitWidth(); }
+  /// A bf16 holds all values of the floats whose bits have another order.
+  Type getRankedType() {
+    return isIrregularFloat(getType()) ? b.getBF16Type() : getType();
+  }
+  unsigned getWidth() { return getRankedType().getIntOrFloatBitWidth(); }
 
   /// The number of NaNs of one sign, toward the losing end.
   APInt getRotation() {
-    const auto &semantics = cast<FloatType>(getType()).getFloatSemantics();
+    const auto &semantics =
+        cast<FloatType>(getRankedType()).getFloatSemantics();
     APFloat largest = APFloat::semanticsHasInf(semantics)
                           ? APFloat::getInf(semantics)
                           : APFloat::getLargest(semantics);

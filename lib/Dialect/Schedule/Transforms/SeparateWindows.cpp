@@ -182,8 +182,8 @@ private:
     double doubling = costs.get(last) * share + 2 + costs.get(levels);
     double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : costs.getVanHerk();
     if (isDirect || direct <= std::min(doubling, vanHerk))
-      return isLong || (axis.stride > 8 && getPitch(shape, d) == 1 &&
-                        axis.size >= 16)
+      return isLong || ((axis.stride > 8 || resultShape[d] == 1) &&
+                        getPitch(shape, d) == 1 && axis.size >= 16)
                  ? Method::Tree
                  : Method::Direct;
     return doubling <= vanHerk ? Method::Doubling : Method::VanHerk;

@@ -1,15 +1,17 @@
-// Rebuilds a module with booleans stored as bytes, complex numbers as two
+// Rebuilds a module with small integers stored as bytes, complex numbers as two
 // floats and narrow floats as their bits.
 
 #include "Dialect/Kernel/IR/KernelOps.h"
+#include "Dialect/Kernel/Transforms/Passes.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "ExpandReal.h"
-#include "NarrowFloats.h"
 #include "Utils/Builders.h"
 #include "Utils/Element.h"
 #include "Utils/ExactFolds.h"
 #include "Utils/ExpandComplex.h"
+#include "Utils/NarrowFloats.h"
 #include "Utils/ScalarConvert.h"
+#include "Utils/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -31,9 +33,13 @@ using Parts = SmallVector<Value, 2>;
 
 static SmallVector<Type, 2> legalizeTypes(TypeRange types);
 
+static bool isSmallInteger(Type type) {
+  return type.isInteger() && type.getIntOrFloatBitWidth() < 8;
+}
+
 static ShapedType legalizeBuffer(ShapedType type) {
   Type element = type.getElementType();
-  if (element.isInteger(1))
+  if (isSmallInteger(element))
     return type.clone(IntegerType::get(type.getContext(), 8));
   Type part = legalizeTypes(element).front();
   if (!isa<ComplexType>(element))
@@ -55,7 +61,7 @@ static SmallVector<Type, 2> legalizeTypes(TypeRange types) {
       legal.append(2, legalizeTypes(complex.getElementType()).front());
     else if (isNarrowFloat(type))
       legal.push_back(
-          IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth()));
+          IntegerType::get(type.getContext(), 8 * getElementBytes(type)));
     else
       legal.push_back(type);
   }
@@ -123,8 +129,8 @@ static bool isLegalizable(Operation *op) {
 namespace {
 class Legalizer : ScalarBuilder {
 public:
-  Legalizer(OpBuilder &builder, const LegalizeScalarsOptions &options)
-      : ScalarBuilder(builder, builder.getUnknownLoc()), options(options) {}
+  Legalizer(OpBuilder &builder, ArrayRef<Type> native)
+      : ScalarBuilder(builder, builder.getUnknownLoc()), native(native) {}
 
   /// Builds the legal form of `from` in the empty region `to`.
   LogicalResult rebuild(Region &from, Region &to);
@@ -147,13 +153,12 @@ private:
   Value getOne(Value value) { return parts[value].front(); }
   void define(ValueRange values, ValueRange legal);
   NarrowFloatCodec getCodec(Value narrow) {
+    // Host code does not run on the chip, so it may not use its instructions.
     return {*this, getLoc(), narrow.getType(),
-            inKernel ? options : hostOptions};
+            inKernel ? native : ArrayRef<Type>()};
   }
 
-  const LegalizeScalarsOptions &options;
-  /// Host code does not run on the chip, so it may not use its instructions.
-  const LegalizeScalarsOptions hostOptions;
+  ArrayRef<Type> native;
   bool inKernel = false;
   DenseMap<Value, Parts> parts;
   /// The f32 of a narrow result that needed no rounding. A chain of such ops
@@ -278,7 +283,9 @@ Parts Legalizer::rebuildLoad(memref::LoadOp op) {
         getPartIndices(op.getIndices(), op.getType(), part));
     load->setDiscardableAttrs(op->getDiscardableAttrDictionary());
     results.push_back(op.getType().isInteger(1) ? test(IntTest::ne, load, 0)
-                                                : load);
+                      : isSmallInteger(op.getType())
+                          ? resize(load, getWidth(op))
+                          : load);
   }
   return results;
 }
@@ -286,7 +293,7 @@ Parts Legalizer::rebuildLoad(memref::LoadOp op) {
 Parts Legalizer::rebuildStore(memref::StoreOp op) {
   Type type = op.getValueToStore().getType();
   for (auto [part, value] : llvm::enumerate(get(op.getValueToStore()))) {
-    Value stored = type.isInteger(1) ? resize(value, 8) : value;
+    Value stored = isSmallInteger(type) ? resize(value, 8) : value;
     memref::StoreOp::create(*this, stored, getOne(op.getMemRef()),
                             getPartIndices(op.getIndices(), type, part))
         ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
@@ -338,7 +345,8 @@ Parts Legalizer::rebuildNarrowOp(Operation *op) {
   Value source = op->getOperand(0), result = op->getResult(0);
   Value bits = getOne(source);
   if (isa<BitcastOp>(op) || onlyKeepsRounding(op))
-    return {bits};
+    return {resize(
+        bits, legalizeTypes(result.getType()).front().getIntOrFloatBitWidth())};
   if (isa<SIToFPOp, UIToFPOp>(op))
     return {getCodec(result).encodeInteger(bits, isa<UIToFPOp>(op))};
   if (isa<ExtFOp, TruncFOp>(op)) {
@@ -349,6 +357,16 @@ Parts Legalizer::rebuildNarrowOp(Operation *op) {
                                      : make<ExtFOp>(result.getType(), wide)};
   }
 
+  if (isa<math::IsNormalOp>(op)) {
+    APFloat smallest = APFloat::getSmallestNormalized(
+        cast<FloatType>(source.getType()).getFloatSemantics());
+    Value magnitude = make<math::AbsFOp>(decode(source));
+    Value isLarge = test(FloatTest::OGE, magnitude, smallest.convertToDouble());
+    return {make<AndIOp>(isLarge, make<math::IsFiniteOp>(magnitude))};
+  }
+  if (isIrregularFloat(source.getType()))
+    return computeWide(op);
+
   int64_t sign = int64_t{1} << (getWidth(bits) - 1);
   if (isa<NegFOp>(op))
     return {with<XOrIOp>(bits, sign)};
@@ -358,13 +376,6 @@ Parts Legalizer::rebuildNarrowOp(Operation *op) {
     Value magnitude = with<AndIOp>(bits, ~sign);
     return {
         make<OrIOp>(magnitude, with<AndIOp>(getOne(op->getOperand(1)), sign))};
-  }
-  if (isa<math::IsNormalOp>(op)) {
-    APFloat smallest = APFloat::getSmallestNormalized(
-        cast<FloatType>(source.getType()).getFloatSemantics());
-    Value magnitude = make<math::AbsFOp>(decode(source));
-    Value isLarge = test(FloatTest::OGE, magnitude, smallest.convertToDouble());
-    return {make<AndIOp>(isLarge, make<math::IsFiniteOp>(magnitude))};
   }
   return computeWide(op);
 }
@@ -419,15 +430,19 @@ struct LegalizeScalarsPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     OpBuilder builder(module);
-    sched::TargetAttr target = sched::getTarget(module);
-    LegalizeScalarsOptions options{
-        nativeF16 || target.isNative(builder.getF16Type()),
-        nativeBF16 || target.isNative(builder.getBF16Type()),
-        nativeF8 || (target.isNative(builder.getType<Float8E4M3FNType>()) &&
-                     target.isNative(builder.getType<Float8E5M2Type>()))};
+    SmallVector<Type> native(
+        sched::getTarget(module).getNative().getAsValueRange<TypeAttr>());
+    if (nativeF16)
+      native.push_back(builder.getF16Type());
+    if (nativeBF16)
+      native.push_back(builder.getBF16Type());
+    if (nativeF8)
+      native.append({builder.getType<Float8E4M3FNType>(),
+                     builder.getType<Float8E5M2Type>()});
+    expandOpsThatMayLackResult(module);
     OwningOpRef<ModuleOp> legal = module.cloneWithoutRegions();
     if (failed(expandComplexOps(module)) ||
-        failed(Legalizer(builder, options)
+        failed(Legalizer(builder, native)
                    .rebuild(module.getBodyRegion(), legal->getBodyRegion())))
       return signalPassFailure();
     module.getBodyRegion().takeBody(legal->getBodyRegion());

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 namespace mlir::pane {
@@ -64,6 +65,14 @@ static void expandExtremum(Operation *op) {
   Value x = op->getOperand(0), y = op->getOperand(1);
   auto type = cast<VectorType>(x.getType());
   Type bitsType = type.clone(b.getIntegerType(type.getElementTypeBitWidth()));
+  // A bound that is not zero or NaN has no tie to settle, and lets NaN through.
+  if (APFloat bound(0.0); matchPattern(y, m_ConstantFloat(&bound)) &&
+                          bound.isNonZero() && !bound.isNaN()) {
+    Value wins = arith::CmpFOp::create(
+        b, isMax ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT, y, x);
+    op->replaceAllUsesWith(arith::SelectOp::create(b, wins, y, x));
+    return op->erase();
+  }
   auto pick = [&](Value first, Value second) -> Value {
     Value wins = arith::CmpFOp::create(
         b, isMax ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT, first,
@@ -116,8 +125,8 @@ struct VectorizeKernelsPass
     });
     for (kernel::ParallelOp loop : loops)
       vectorize(loop, bytes, {target.getLineBytes(), streamingBytes});
-    module.walk(expandExtremum);
     simplify(module);
+    module.walk(expandExtremum);
   }
 
   static void vectorize(kernel::ParallelOp loop, int64_t vectorBytes,
