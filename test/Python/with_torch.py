@@ -95,6 +95,14 @@ def test_gradients_are_not_dropped_in_silence():
         pane.convert(forward.make_dual(torch.ones(2), torch.ones(2)), torch.int8)
 
 
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_a_parameter_is_taken_while_no_gradient_is_recorded(mode):
+    weights = torch.nn.Parameter(torch.tensor([1.0, 3, 2]))
+    with mode():
+        result = pane.reduce_window(weights, "max", 2)
+    assert result.tolist() == [3, 3] and not result.requires_grad
+
+
 def test_autograd_learns_of_a_donation():
     weights, cache = torch.ones(3, requires_grad=True), torch.ones(3)
     loss = (weights * cache).sum()
@@ -110,6 +118,16 @@ def test_a_trace_is_refused():
     for trace in (torch.jit.trace, lambda function, x: make_fx(function)(x)):
         with pytest.raises(pane.BadInputError, match="as a constant"):
             trace(lambda x: pane.convert(x, torch.float16), torch.ones(2))
+
+
+def test_compile_is_told_the_way_out():
+    def halve(x):
+        return pane.convert(x, torch.float16) / 2
+
+    with pytest.raises(pane.BadInputError, match="wrap the call in torch.compiler.disable"):
+        torch.compile(halve, backend="eager")(torch.ones(2))
+    opaque = torch.compiler.disable(halve)
+    assert torch.compile(lambda x: opaque(x + 1), backend="eager")(torch.ones(1)).tolist() == [1]
 
 
 def test_jit_keeps_64_bit_tensors():
@@ -128,7 +146,7 @@ def test_sums_have_the_type_that_torch_gives(dtype):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.float8_e5m2])
+@pytest.mark.parametrize("dtype", [torch.float8_e4m3fn, torch.float8_e5m2, torch.float8_e4m3fnuz])
 def test_float8_passes_both_ways(dtype, device):
     x = torch.tensor([[0.5, -2], [3, 12]], device=device)
     small = pane.convert(x, dtype)
@@ -139,9 +157,9 @@ def test_float8_passes_both_ways(dtype, device):
     assert small.float().tolist() == [[3, 12], [3, 12]]
 
 
-def test_an_unknown_float8_is_named():
-    with pytest.raises(pane.BadInputError, match="float8_e4m3fnuz is not supported"):
-        pane.convert(torch.ones(2).to(torch.float8_e4m3fnuz), torch.float32)
+def test_an_unknown_byte_is_named():
+    with pytest.raises(pane.BadInputError, match="bits8 is not supported"):
+        pane.convert(torch.ones(2, dtype=torch.uint8).view(torch.bits8), torch.float32)
 
 
 def test_a_masked_tensor_is_refused():
