@@ -18,13 +18,20 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
+def index_of(page):
+    """The README that must list `page`: that of its folder, or for a README the next one up."""
+    return (page.parent.parent if page.name == readme.name else page.parent) / readme.name
+
+
 def find_faults(page):
     name, text = page.relative_to(root), page.read_text()
     blocks, prose = FENCE.findall(text), FENCE.sub("", text)
     if any(kind not in SHOWN for kind, _ in blocks) and f"run_guide %source/{name}" not in tests:
         yield "has examples, but no test runs it"
-    if page != readme and f"]({name})" not in readme.read_text():
-        yield "is not in the README's index"
+    if page != readme:
+        index = index_of(page)
+        if f"]({page.relative_to(index.parent)})" not in index.read_text():
+            yield f"is not listed in {index.relative_to(root)}"
 
     for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose)):
         path, _, anchor = link.partition("#")
@@ -53,6 +60,6 @@ def find_faults(page):
             yield f"has no example of {heading}"
 
 
-pages = [readme, *sorted(root.glob("docs/*.md"))]
+pages = [readme, *sorted(root.glob("docs/**/*.md"))]
 faults = [f"{page.relative_to(root)} {fault}" for page in pages for fault in find_faults(page)]
 sys.exit("\n".join(faults) or None)
