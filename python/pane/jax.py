@@ -1,90 +1,63 @@
-"""Pane kernels inside `jax.jit`, through XLA's foreign function interface."""
+"""Pane inside `jax.jit`: for all the windows of a function, or for one kernel."""
 
 import functools
-import hashlib
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.extend.mlir import ir
 
-from pane import _arrays, _core, _elements
-from pane._jit import lower
+from pane import _arrays, _elements
+from pane._jax_flax import call_with_updates, has_nnx_objects
+from pane._jax_jaxprs import split_arrays
+from pane._jax_lowering import FFI_TARGET
+from pane._jax_primitive import Role
+from pane._jax_report import Part, Report, find_parts
+from pane._jax_rewrite import call_rewritten
+from pane._jax_rules import call_as_kernel
 
-__all__ = ["kernel"]
+__all__ = ["Part", "Report", "accelerate", "explain", "export", "kernel"]
 
 F = TypeVar("F", bound=Callable[..., Any])
-Flat = Callable[..., Sequence[Any]]
-
-_FFI_TARGET = "pane_kernel"
-for _platform, _handler in _core.XLA_HANDLERS.items():
-    jax.ffi.register_ffi_target(_FFI_TARGET, _handler, platform=_platform)
 
 
-def _donate_all(lowered: Any) -> str:
-    """The program's text, in which any argument may be updated in place."""
-    module = lowered.compiler_ir()
-    main: Any = ir.SymbolTable(module.operation)["main"]
-    with module.context:
-        donor = ir.DictAttr.get({"jax.buffer_donor": ir.BoolAttr.get(True)})
-        main.attributes["arg_attrs"] = ir.ArrayAttr.get([donor] * len(main.arguments))
-    return str(lowered.as_text())
+def accelerate(function: F) -> F:
+    """Gives the windows and scans of `function` and of its derivatives to Pane.
+
+    Each takes along the cheap ops around it. All else stays in XLA, as does whatever Pane would
+    not speed up. `function` is traced as by `jax.jit`, but its arguments are left as they come:
+    what is static outside is static inside.
+    """
+
+    @functools.wraps(function, updated=())
+    def accelerated(*args: Any, **kwargs: Any) -> Any:
+        call = call_with_updates if has_nnx_objects((args, kwargs)) else call_rewritten
+        return call(function, *args, **kwargs)
+
+    return cast(F, accelerated)
 
 
-def _call(function: Flat, *args: Any) -> Sequence[Any]:
-    """One custom call, which carries the program."""
-    traced = jax.jit(function, keep_unused=True).trace(*args)
-    text = _donate_all(lower(traced))
-    digest = hashlib.sha256(text.encode()).hexdigest()
-    # XLA copies an aliased argument that is still needed, as the kernel itself would have.
-    aliases = _core.prepare_kernel(digest, text)
-    results = cast(Sequence[Any], traced.jaxpr.out_avals)
-    call: Flat = jax.ffi.ffi_call(_FFI_TARGET, results, input_output_aliases=aliases)
-    return call(*args, program=text, digest=digest)
+def explain(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Report:
+    """What `accelerate` takes of `function(*args, **kwargs)` on one device, and what it leaves.
+
+    Nothing is run, so a `jax.ShapeDtypeStruct` may stand for an array.
+    """
+    arrays, rebuild = split_arrays((args, kwargs), jax.Array | jax.ShapeDtypeStruct | np.ndarray)
+
+    def call(*traced: Any) -> list[Any]:
+        args, kwargs = rebuild(traced)
+        return split_arrays(accelerate(function)(*args, **kwargs), jax.Array)[0]
+
+    return Report(tuple(find_parts(jax.make_jaxpr(call)(*arrays).jaxpr)))
 
 
-def _find_dependent(jaxpr: Any) -> list[bool]:
-    """Whether each result is computed from an argument."""
-    reached = set(map(id, jaxpr.invars))
-    for equation in jaxpr.eqns:
-        if not reached.isdisjoint(map(id, equation.invars)):
-            reached.update(map(id, equation.outvars))
-    return [id(result) in reached for result in jaxpr.outvars]
+def export(function: Any, *, disabled_checks: Sequence[Any] = (), **options: Any) -> Any:
+    """`jax.export.export`, but it accepts Pane's kernels.
 
-
-def _with_rules(function: Flat) -> Flat:
-    """`function` as a kernel, with rules for `vmap` and for derivatives."""
-    batchable = jax.custom_batching.custom_vmap(functools.partial(_call, function))
-
-    @batchable.def_vmap
-    def batch(size: int, batched: list[bool], *args: Any) -> tuple[Sequence[Any], list[bool]]:
-        axes = tuple(0 if has_axis else None for has_axis in batched)
-        results = _with_rules(jax.vmap(function, axes, axis_size=size))(*args)
-        return results, [True] * len(results)
-
-    differentiable: Any = jax.custom_jvp(batchable)
-
-    def derive(args: Any, tangents: Any) -> tuple[Any, Any]:
-        # A real zero for a constant argument or result may meet an infinite slope, and give NaN.
-        zero = jax.custom_derivatives.SymbolicZero
-        varying = [index for index, tangent in enumerate(tangents) if type(tangent) is not zero]
-
-        def of_varying(*values: Any) -> Sequence[Any]:
-            given = dict(zip(varying, values, strict=True))
-            return function(*(given.get(index, arg) for index, arg in enumerate(args)))
-
-        values = [args[index] for index in varying]
-        _, slopes = jax.jvp(of_varying, values, [tangents[index] for index in varying])
-        depends = _find_dependent(jax.make_jaxpr(of_varying)(*values).jaxpr)
-        return list(differentiable(*args)), [
-            slope if is_dependent else zero(jax.typeof(slope))
-            for slope, is_dependent in zip(slopes, depends, strict=True)
-        ]
-
-    differentiable.defjvp(derive, symbolic_zeros=True)
-    return cast(Flat, differentiable)
+    Each carries its program, so the result runs in any process that has imported `pane.jax`.
+    """
+    checks = [*disabled_checks, jax.export.DisabledSafetyCheck.custom_call(FFI_TARGET)]
+    return jax.export.export(function, disabled_checks=checks, **options)
 
 
 def _check_not_narrowed(leaf: Any) -> None:
@@ -97,29 +70,25 @@ def _check_not_narrowed(leaf: Any) -> None:
 
 
 def kernel(function: F) -> F:
-    """Makes `function` a Pane kernel that can be called inside `jax.jit`.
+    """Makes all of `function` one Pane kernel, which can be called inside `jax.jit`.
 
-    It works under `vmap`, `shard_map` and `grad`. Derivatives are JAX's own, and run in XLA.
-    Arguments and results are pytrees of arrays.
+    Its derivatives and its batches under `vmap` are kernels too. Arguments and results are pytrees
+    of arrays.
     """
 
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         leaves, tree = jax.tree.flatten((args, kwargs))
+        result_trees = []
 
-        def on_leaves(*leaves: Any) -> Any:
+        def on_leaves(*leaves: Any) -> Sequence[Any]:
             args, kwargs = jax.tree.unflatten(tree, leaves)
-            return function(*args, **kwargs)
+            results, result_tree = jax.tree.flatten(function(*args, **kwargs))
+            result_trees.append(result_tree)
+            return results
 
-        traced, shapes = jax.make_jaxpr(on_leaves, return_shape=True)(*leaves)
-
-        # What the function closes over may be traced too, so it becomes arguments.
-        def flat(*operands: Any) -> Sequence[Any]:
-            count = len(traced.consts)
-            return jax.core.eval_jaxpr(traced.jaxpr, operands[:count], *operands[count:])
-
-        results = _with_rules(flat)(*map(jnp.asarray, (*traced.consts, *leaves)))
-        return jax.tree.unflatten(jax.tree.structure(shapes), results)
+        results = call_as_kernel(on_leaves, leaves, Role.REQUIRED)
+        return jax.tree.unflatten(result_trees.pop(), results)
 
     # Without this, each call outside jax.jit would trace again.
     jitted = jax.jit(call)

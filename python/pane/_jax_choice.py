@@ -1,0 +1,29 @@
+"""Decides whether a region goes to Pane."""
+
+from pane._jax_jaxprs import Equation, Jaxpr, count_elements
+from pane._jax_ops import SCANS
+from pane._jax_regions import find_anchors
+
+# XLA takes tens of microseconds for this many. Less is not worth compiling a kernel for.
+_MIN_STEPS = 1 << 14
+# XLA makes a scan of windows that have up to this many elements.
+_SCAN_WINDOW = 16
+
+
+def _count_steps(anchor: Equation) -> int:
+    """How often XLA runs the anchor's reducer."""
+    name = anchor.primitive.name
+    if name in SCANS:
+        shape = anchor.outvars[0].aval.shape
+        length = count_elements([shape[anchor.params["axis"]]])
+        return count_elements(shape) * min(length, _SCAN_WINDOW)
+    sources = {"select_and_scatter_add": anchor.invars[:1], "select_and_scatter": anchor.invars[1:]}
+    windows = sources.get(name, anchor.outvars)[0].aval.shape
+    return count_elements(windows) * count_elements(anchor.params["window_dimensions"])
+
+
+def is_worth_a_call(jaxpr: Jaxpr) -> bool:
+    if anchors := find_anchors(jaxpr.eqns):
+        return sum(map(_count_steps, anchors)) >= _MIN_STEPS
+    # Only the derivative of a scan is chosen without having one.
+    return sum(count_elements(result.aval.shape) for result in jaxpr.outvars) >= _MIN_STEPS
