@@ -1,6 +1,7 @@
 """The flat filters of `scipy.ndimage`, with its names, parameters, modes and origins."""
 
 import functools
+import math
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -161,7 +162,8 @@ def _filter(
         as_key(size),
         footprint,
         mode if isinstance(mode, str) else tuple(mode),
-        float(cval),
+        # Only the same NaN finds its plan again.
+        float(cval) if cval == cval else math.nan,
         as_key(origin),
         None if axes is None else as_key(axes),
         None if output is None else element_of(output.dtype if is_array else output),
