@@ -1,7 +1,7 @@
 """PyTorch's functions in terms of Pane's ops.
 
-Each takes the arguments of its model, and gives None for a call that PyTorch should run. That
-includes a wrong one, so the error is PyTorch's own.
+Each takes the arguments of PyTorch's function, and gives None for a call that PyTorch should run.
+That includes a wrong one, so the error is PyTorch's own. `torch.compile` traces all of this.
 """
 
 from collections.abc import Sequence
@@ -20,6 +20,8 @@ _LONGEST_SPAN = 65_536
 _LANES = 8
 # The steps that PyTorch's `logcumsumexp` takes for an element.
 _LOGARITHM_STEPS = 8
+# An average's gradient is a sum over holes, and with more of those the compiler's code is slow.
+_LONGEST_AVERAGING_STRIDE = 16
 
 #: Before this version, `torch.compile` follows no mode, and garbles a new `torch.return_types`.
 COMPILER_IS_OLD = torch.__version__ < "2.6"
@@ -69,7 +71,8 @@ def _read_window(
         if entries is None:
             return None
     for d in range(rank):
-        if not _fits(x.shape[d - rank], *[entries[d] for entries in lists], ceil_mode):  # type: ignore[call-arg]
+        size, stride, padding, dilation = [entries[d] for entries in lists]
+        if not _fits(x.shape[d - rank], size, stride, padding, dilation, ceil_mode):
             return None
     return [*lists, ceil_mode]
 
@@ -84,6 +87,10 @@ def _has_channels_last(x: Tensor, rank: int) -> bool:
             return False
         reach = x.stride(d) * x.shape[d]
     return True
+
+
+def _needs_gradient(x: Tensor) -> bool:
+    return x.requires_grad and torch.is_grad_enabled()
 
 
 def _is_worth_pooling(x: Tensor, window: Sequence[Any], is_vectorized: bool) -> bool:
@@ -106,7 +113,7 @@ def max_pool(
     window = _read_window(input, rank, kernel_size, stride, padding, dilation, ceil_mode)
     if window is None:
         return None
-    needs_choices = return_indices or (input.requires_grad and torch.is_grad_enabled())
+    needs_choices = return_indices or _needs_gradient(input)
     # PyTorch has a kernel of its own for this case, whose result is contiguous.
     is_plain_line = rank == 1 and input.is_cpu and not needs_choices
     window.append(not is_plain_line and _has_channels_last(input, rank))
@@ -136,7 +143,10 @@ def avg_pool(
         return None
     if divisor_override is not None and (type(divisor_override) is not int or not divisor_override):
         return None
-    if rank == 3 and not _holds(input.shape[-3:], window[0]):
+    # Only in three dimensions does PyTorch refuse a window that needs the padding to fit.
+    if rank == 3 and any([input.shape[d - 3] < size for d, size in enumerate(window[0])]):
+        return None
+    if max(window[1]) > _LONGEST_AVERAGING_STRIDE and _needs_gradient(input):
         return None
     window.append(_has_channels_last(input, rank))
     if not _is_worth_pooling(input, window, rank < 3 and window[-1]):
@@ -147,22 +157,18 @@ def avg_pool(
     return result.contiguous() if rank == 3 else result
 
 
-def _holds(lengths: Sequence[int], sizes: Sequence[int]) -> bool:
-    return all([lengths[d] >= size for d, size in enumerate(sizes)])
-
-
 def _can_scan(
     x: Any, dim: Any, dtypes: tuple[torch.dtype, ...], others: dict[str, Any], steps: int = 1
 ) -> bool:
     """`steps` are those that PyTorch takes for an element."""
-    if len(others) > 1 or (len(others) == 1 and others.get("out", False) is not None):
+    if any([name != "out" or value is not None for name, value in others.items()]):
         return False
     if not is_covered(x, dtypes) or type(dim) is not int or not -x.dim() <= dim < x.dim():
         return False
     return is_worthwhile(x, steps * x.numel())
 
 
-def cumsum(input: Any = None, dim: Any = None, *, dtype: Any = None, **others: Any) -> Any:
+def cumsum(input: Any, dim: Any = None, *, dtype: Any = None, **others: Any) -> Any:
     if not _can_scan(input, dim, (*FLOATS, *INTEGERS, torch.bool), others):
         return None
     if dtype is None:
@@ -170,7 +176,7 @@ def cumsum(input: Any = None, dim: Any = None, *, dtype: Any = None, **others: A
     return scans.cumsum(input.to(dtype), dim, False) if dtype in (*FLOATS, torch.int64) else None
 
 
-def cumextreme(name: str, input: Any = None, dim: Any = None, **others: Any) -> Any:
+def cumextreme(name: str, input: Any, dim: Any = None, **others: Any) -> Any:
     if not _can_scan(input, dim, (*FLOATS, *INTEGERS), others):
         return None
     results = scans.cumextreme(autocast(input, name), dim, name == "cummax")
@@ -179,7 +185,7 @@ def cumextreme(name: str, input: Any = None, dim: Any = None, **others: Any) -> 
     return (torch.return_types.cummax if name == "cummax" else torch.return_types.cummin)(results)
 
 
-def logcumsumexp(input: Any = None, dim: Any = None, **others: Any) -> Any:
+def logcumsumexp(input: Any, dim: Any = None, **others: Any) -> Any:
     if not _can_scan(input, dim, FLOATS, others, _LOGARITHM_STEPS):
         return None
     return scans.logcumsumexp(autocast(input, "logcumsumexp"), dim)

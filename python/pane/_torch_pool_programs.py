@@ -13,6 +13,9 @@ from pane._elements import FLOAT32, FLOAT64, INT64, NAMES, bits_of
 from pane._graph import Graph, Size, Tensor
 from pane._scalars import Scalar
 
+# Up to this many windows over an element, the compiler reads their shares without the holes.
+_MOST_DIRECT_OVERLAPS = 9
+
 
 class Pool(NamedTuple):
     """A program's first axis holds the batch, and the channels too unless those come last."""
@@ -165,5 +168,13 @@ def spread_averages(
         )
         for axis in pool.pooled
     )
-    sums = _add_up(graph, shares, pool._replace(pooled=transposed).axes)
+    axes = pool._replace(pooled=transposed).axes
+    overlaps = math.prod(math.ceil(axis.size / axis.stride) for axis in pool.pooled)
+    if overlaps <= _MOST_DIRECT_OVERLAPS or all(axis.stride == 1 for axis in pool.pooled):
+        sums = _add_up(graph, shares, axes)
+    else:
+        # The holes of all axes together would outnumber the shares too far.
+        sums = shares
+        for d in reversed(range(1, len(transposed) + 1)):
+            sums = _add_up(graph, sums, [axis if i == d else IDLE for i, axis in enumerate(axes)])
     return [graph.convert(graph.crop(sums, [0] * len(sizes), sizes), gradient.element)]

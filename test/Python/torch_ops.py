@@ -90,6 +90,12 @@ def test_random_average_pools(seed, device):
         check_same(pool, in_double(wanted), x)
 
 
+def test_an_average_of_windows_that_overlap_widely():
+    options = {"kernel_size": (12, 20), "stride": (3, 7), "padding": (2, 5), "ceil_mode": True}
+    pools = (functools.partial(f, **options) for f in (pane.torch.avg_pool2d, own("avg_pool2d")))
+    check_same(*pools, torch.randn(2, 3, 40, 61))
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("name", SCANS)
 @pytest.mark.parametrize("seed", range(4))
