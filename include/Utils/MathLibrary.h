@@ -8,8 +8,9 @@
 namespace mlir::pane {
 
 bool comesFromMathLibrary(Operation *op);
-/// Whether that holds for an op directly in `region`.
-bool callsMathLibrary(Region &region);
+/// Whether `region` has such an op, or as much work as one. Its latency then
+/// outweighs that of shuffles and of memory.
+bool isCostly(Region &region);
 
 } // namespace mlir::pane
 

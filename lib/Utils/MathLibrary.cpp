@@ -20,7 +20,10 @@ bool pane::comesFromMathLibrary(Operation *op) {
               complex::SubOp>(op);
 }
 
-bool pane::callsMathLibrary(Region &region) {
-  return llvm::any_of(region.getOps(),
+bool pane::isCostly(Region &region) {
+  // A vector exp takes about this many instructions.
+  constexpr unsigned opsOfCall = 20;
+  return llvm::hasNItemsOrMore(region.getOps(), opsOfCall) ||
+         llvm::any_of(region.getOps(),
                       [](Operation &op) { return comesFromMathLibrary(&op); });
 }

@@ -20,7 +20,7 @@ public:
       : b(b), chain(chain), window(chain.window), isReversed(isReversed) {
     size_t d = chain.steps.front().axes.front();
     // A few lines would leave most lanes of a costly combine idle.
-    bool isAlongLanes = chain.callsLibrary()
+    bool isAlongLanes = chain.hasCostlyCombine()
                             ? isLaneAxis(chain.inputShape, d)
                             : getPitch(chain.inputShape, d) == 1;
     takesLanes = window.getMonoid() && isAlongLanes &&

@@ -125,7 +125,7 @@ func.func @f(%x: tensor<3xf32>) {
 
 // (T1)
 func.func @f(%x: tensor<3xf32>) {
-  // expected-error @below {{boolean, 8- to 64-bit integer, float, complex or quantized}}
+  // expected-error @below {{boolean, 2- to 64-bit integer, float, complex or quantized}}
   %0 = pane.convert %x : tensor<3xf32> -> tensor<3xi3>
   return
 }

@@ -5,12 +5,16 @@
 #include <cstdio>
 #include <cstring>
 
-struct XLA_FFI_ExecutionContext {
+struct Context {
   void *stream;
   int32_t ordinal;
   void *(*allocate)(size_t bytes);
   void (*release)(void *data);
 };
+
+static const Context &contextOf(const auto *args) {
+  return *reinterpret_cast<const Context *>(args->ctx);
+}
 
 static XLA_FFI_Api makeApi() {
   XLA_FFI_Api api{};
@@ -19,19 +23,19 @@ static XLA_FFI_Api makeApi() {
     return reinterpret_cast<XLA_FFI_Error *>(1);
   };
   api.XLA_FFI_Stream_Get = [](auto *args) -> XLA_FFI_Error * {
-    args->stream = args->ctx->stream;
+    args->stream = contextOf(args).stream;
     return nullptr;
   };
   api.XLA_FFI_DeviceOrdinal_Get = [](auto *args) -> XLA_FFI_Error * {
-    args->device_ordinal = args->ctx->ordinal;
+    args->device_ordinal = contextOf(args).ordinal;
     return nullptr;
   };
   api.XLA_FFI_DeviceMemory_Allocate = [](auto *args) -> XLA_FFI_Error * {
-    args->data = args->ctx->allocate(args->size);
+    args->data = contextOf(args).allocate(args->size);
     return nullptr;
   };
   api.XLA_FFI_DeviceMemory_Free = [](auto *args) -> XLA_FFI_Error * {
-    args->ctx->release(args->data);
+    contextOf(args).release(args->data);
     return nullptr;
   };
   return api;

@@ -26,7 +26,7 @@ class Pane_Op<string mnemonic, list<Trait> traits = []>
     : Op<Pane_Dialect, mnemonic, traits>;
 
 def Pane_Element : Type<CPred<"::mlir::pane::isElementType($_self)">,
-    "boolean, 8- to 64-bit integer, float, complex or quantized">;
+    "boolean, 2- to 64-bit integer, float, complex or quantized">;
 def Pane_Tensor : RankedTensorOf<[Pane_Element]>;
 def Pane_Start : Type<CPred<"::mlir::pane::isStartType($_self)">,
     "an index, an integer or a rank-0 integer tensor">;

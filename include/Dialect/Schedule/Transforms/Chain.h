@@ -38,8 +38,7 @@ public:
   Value paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
                         int64_t chunk) const;
 
-  /// Whether a combine calls the math library.
-  bool callsLibrary() const;
+  bool hasCostlyCombine() const;
 
   Padding getPadding(size_t d) const {
     return pane::getPadding(axes[d], inputShape[d], resultShape[d]);

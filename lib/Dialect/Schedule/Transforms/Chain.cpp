@@ -41,9 +41,7 @@ Value Chain::paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
                    (Index(b, resultSizes[d]) / fewestChunks).isAtLeast(chunk)});
 }
 
-bool Chain::callsLibrary() const {
-  return callsMathLibrary(window->getRegion(0));
-}
+bool Chain::hasCostlyCombine() const { return isCostly(window->getRegion(0)); }
 
 Values Chain::withConstants(ImplicitLocOpBuilder &b, ValueRange state) const {
   Values known = state;

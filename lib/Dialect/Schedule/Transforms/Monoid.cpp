@@ -6,6 +6,7 @@
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
+#include "Utils/ScalarBuilder.h"
 #include "Utils/Simplify.h"
 #include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -187,40 +188,55 @@ private:
   bool isSigned = false;
 };
 
-/// The largest element `m`, and the sum `t` of exp(x - m) over the others. That
-/// takes one exp for a combine, and leaves the logarithm to the end.
+/// Log-add-exp whose combine calls no function. Each exp(x) is split into a
+/// weight near 1 and a power of 4, so that a sum is rescaled by its exponent.
+/// The state is the largest element, its weight, and the sum of the others at
+/// that scale. They are kept apart so that a tiny rest is not rounded away.
 class ScaledSum : public Arithmetic {
 public:
   using Arithmetic::Arithmetic;
 
   Values encode(ValueRange elements) override {
-    return {Arithmetic::encode(elements)[0], getNumber(0)};
+    ScalarBuilder s(b, b.getLoc());
+    Value x = Arithmetic::encode(elements)[0], power = findPower(x);
+    // ln 4, as a rounded part and what that lacks.
+    constexpr double ln4 = 2 * llvm::numbers::ln2,
+                     ln4Rest = 4.638093627692599e-17;
+    double rounded = getStateType().isF64() ? ln4 : static_cast<float>(ln4);
+    Value rest = s.make<math::FmaOp>(power, getNumber(-rounded), x);
+    rest = s.make<math::FmaOp>(power, getNumber(rounded - ln4 - ln4Rest), rest);
+    // Only where x is not finite, or so large that it hides any sum.
+    constexpr double farthest = 16;
+    rest = s.select(s.test(Test::OGT, rest, -farthest), rest,
+                    getNumber(-farthest));
+    // A NaN spreads through the sum.
+    Value others = s.select(s.isNaN(x), x, getNumber(0));
+    return {x, s.make<math::ExpOp>(limit(rest, farthest)), others};
   }
 
   Values decode(ValueRange state) override {
+    Value others = arith::DivFOp::create(b, state[2], state[1]);
     Value sum =
-        arith::AddFOp::create(b, state[0], math::Log1pOp::create(b, state[1]));
+        arith::AddFOp::create(b, state[0], math::Log1pOp::create(b, others));
     return Arithmetic::decode(sum);
   }
 
   Values combine(ValueRange left, ValueRange right) override {
-    using Test = arith::CmpFPredicate;
-    Value isLeft = arith::CmpFOp::create(b, Test::OGE, left[0], right[0]);
-    Values rests =
-        buildSelect(b, isLeft, {left[1], right[1]}, {right[1], left[1]});
-    Value gap =
-        math::AbsFOp::create(b, arith::SubFOp::create(b, left[0], right[0]));
-    // Two equal infinities, or a NaN, leave nothing to add.
-    Value share = arith::SelectOp::create(
-        b, arith::CmpFOp::create(b, Test::ORD, gap, gap),
-        math::ExpOp::create(b, arith::NegFOp::create(b, gap)), getNumber(0));
-    Value smaller = arith::MulFOp::create(
-        b, arith::AddFOp::create(b, rests[1], getNumber(1)), share);
-    return {arith::MaximumFOp::create(b, left[0], right[0]),
-            arith::AddFOp::create(b, rests[0], smaller)};
+    ScalarBuilder s(b, b.getLoc());
+    Value isLeft = s.test(Test::OGE, left[0], right[0]);
+    Values larger = buildSelect(b, isLeft, left, right);
+    Value smaller = s.select(isLeft, s.make<arith::AddFOp>(right[1], right[2]),
+                             s.make<arith::AddFOp>(left[1], left[2]));
+    Value half = buildPowerOfHalf(s.make<math::AbsFOp>(
+        s.make<arith::SubFOp>(findPower(left[0]), findPower(right[0]))));
+    // Two steps reach the subnormal numbers too.
+    smaller = s.make<arith::MulFOp>(s.make<arith::MulFOp>(smaller, half), half);
+    return {larger[0], larger[1], s.make<arith::AddFOp>(larger[2], smaller)};
   }
 
-  Values getIdentity() override { return {getNumber(-HUGE_VAL), getNumber(0)}; }
+  Values getIdentity() override {
+    return {getNumber(-HUGE_VAL), getNumber(1), getNumber(0)};
+  }
 
   Values finish(ValueRange inits, ValueRange state) override {
     return matchPattern(inits[0], m_NegInfFloat())
@@ -229,6 +245,31 @@ public:
   }
 
 private:
+  using Test = arith::CmpFPredicate;
+
+  Value findPower(Value x) {
+    return math::RoundEvenOp::create(
+        b, arith::MulFOp::create(b, x, getNumber(llvm::numbers::log2e / 2)));
+  }
+
+  /// A NaN gives `most` too.
+  Value limit(Value x, double most) {
+    ScalarBuilder s(b, b.getLoc());
+    return s.select(s.test(Test::OLT, x, most), x, getNumber(most));
+  }
+
+  /// 2^-n for a whole n, or 0 if that is no normal number.
+  Value buildPowerOfHalf(Value n) {
+    ScalarBuilder s(b, b.getLoc());
+    auto type = cast<FloatType>(n.getType());
+    int fraction = type.getFPMantissaWidth() - 1;
+    double bias = APFloat::semanticsMaxExponent(type.getFloatSemantics());
+    // The low bits of this difference are the exponent's field.
+    Value field = s.make<arith::SubFOp>(
+        getNumber(std::ldexp(1.0, fraction) + bias), limit(n, bias));
+    return s.bitcast(type, s.with<arith::ShLIOp>(s.toBits(field), fraction));
+  }
+
   Value getNumber(double number) {
     return arith::ConstantOp::create(b, b.getFloatAttr(getStateType(), number));
   }

@@ -108,7 +108,7 @@ private:
           size.isStatic()
               ? std::max(1.0 * length / std::max(size.getNumber(), windows),
                          1.0)
-              : axis.baseDilation;
+              : std::min(axis.baseDilation, axis.stride);
       if (size.isStatic() && !trim(axis, length, windows))
         return "window has no elements to combine";
       bool repeatsEdges =

@@ -116,7 +116,7 @@ static bool complete(sched::WindowOp window, sched::TargetAttr target) {
   // A linalg reduction also combines its first element with the identity. That
   // folds away, but not from a function such as log-add-exp.
   if (steps.size() > 1 || method != Method::Direct || isStaged ||
-      chain.callsLibrary())
+      chain.hasCostlyCombine())
     tile = chooseTile(chain, target);
   if (tile) {
     window.setScheduleAttr(ScheduleAttr::get(context, steps, *tile, isStaged,

@@ -181,9 +181,10 @@ void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
     state = vectorizer.run(state, lanewise);
     done = vectorizer.getEnd();
   };
-  // A call of the math library waits for its results, so it gets more to do.
-  bool calls = callsMathLibrary(fold.getCombine());
-  int64_t width = lanes * (lanewise || calls ? registers : 1);
+  // A costly combine waits for its results, so it gets more to do. More than
+  // two of its states would not stay in registers.
+  int64_t vectors = isCostly(fold.getCombine()) ? 2 : 1;
+  int64_t width = lanes * (lanewise ? registers : vectors);
   int64_t depth = lanewise ? 1 : registers;
   if (trips >= 2 * width * depth)
     foldSteps(width, depth);
