@@ -53,7 +53,8 @@ def run(x: View, recipe: Reductions, window: Window) -> View:
     step = math.ceil(_BAND_ELEMENTS / max(math.prod(row), 1))
     for first in range(0, height, step):
         band = target[first : first + step]
-        *arguments, home = _arrays.view_all([source[first : first + step], above, band])[0]
-        program.fill(arguments, [home], None, 0, 0)
+        own = _core.view_buffer(source[first : first + step], x.element)
+        earlier, home = _core.view_buffer(above, element), _core.view_buffer(band, element)
+        program.fill([own, earlier], [home], None)
         above = band[-1:]
     return result

@@ -60,6 +60,7 @@ def _merge(axes: Sequence[Axis], shape: Sequence[int]) -> tuple[tuple[Axis, ...]
     return tuple(merged), tuple(lengths)
 
 
+@functools.lru_cache(CACHE_SIZE)
 def _simplify(
     windows: Windows, shape: tuple[int, ...], may_merge: bool
 ) -> tuple[Windows, tuple[int, ...], Pattern]:

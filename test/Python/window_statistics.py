@@ -150,7 +150,9 @@ def test_statistics_of_whole_axes_and_prefixes():
 @pytest.mark.parametrize(
     ("shape", "layout", "target"),
     [
-        ((70, 130), np.asarray, "cpu"),
+        ((65, 130), np.asarray, "cpu"),
+        ((128, 65), np.asarray, "cpu"),
+        ((70, 70, 0), np.asarray, "cpu"),
         ((1500, 1501), np.asarray, "cpu"),
         ((1500, 1501), np.asfortranarray, "cpu"),
         ((700, 600, 2, 2), np.asarray, "cpu"),
