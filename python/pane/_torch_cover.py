@@ -37,7 +37,7 @@ _gpu_works: list[bool] = []
 T = TypeVar("T")
 _constant_when_compiling: Callable[[T], T] = torch.compiler.assume_constant_result
 # Under `torch.compile`, a size that depends on data cannot be compared.
-_is_sure: Callable[[bool], bool] = getattr(symbolic_shapes, "guard_or_false", bool)
+_is_sure: Callable[[bool], bool] = getattr(symbolic_shapes, "guard_or_false", lambda is_so: is_so)
 
 
 @_constant_when_compiling
