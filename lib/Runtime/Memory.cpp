@@ -24,9 +24,6 @@ constexpr int64_t hugePageBytes = 2 << 20;
 /// From this size on, malloc would map and unmap pages for each request.
 constexpr int64_t largeBytes = 128 << 10;
 constexpr size_t maxIdleBlocks = 64;
-/// A block serves requests down to this part of its size. So a few blocks do
-/// for photos of many sizes, and a small result never holds a huge block.
-constexpr int64_t maxWaste = 2;
 
 /// Precedes the memory that is handed out.
 struct alignas(alignment) Block {
@@ -60,9 +57,6 @@ Block *mapBlock(int64_t bytes) {
 /// A block that starts with the pages of `smaller`, which then need no faults.
 Block *growBlock(Block *smaller, int64_t bytes) {
   int64_t had = smaller->bytes;
-  // Linux aligns a mapping to huge pages if it is made of whole ones.
-  if (bytes >= hugePageBytes)
-    bytes = roundUp(bytes, hugePageBytes);
   void *moved = mremap(smaller, had, bytes, MREMAP_MAYMOVE);
   if (moved == MAP_FAILED) {
     munmap(smaller, had);
@@ -73,6 +67,12 @@ Block *growBlock(Block *smaller, int64_t bytes) {
   return new (moved) Block{bytes};
 }
 
+Block *getEnd(Block *block, int64_t bytes) {
+  return reinterpret_cast<Block *>(reinterpret_cast<char *>(block) + bytes);
+}
+
+/// Idle blocks are split, joined and grown, so that arrays of ever new sizes
+/// reuse the same pages.
 class Pool {
 public:
   /// Never destroyed, because threads may outlive static objects.
@@ -87,13 +87,20 @@ public:
 
   Block *take(int64_t bytes) {
     std::scoped_lock lock(mutex);
-    Block *block = takeIdle(bytes, bytes, maxWaste * bytes);
-    if (int64_t room = paneMemoryLimit() - usedBytes - bytes;
-        !block && room >= 0) {
+    Block *block = takeNearest(bytes);
+    if (block && block->bytes - bytes >= std::max(bytes / 4, largeBytes)) {
+      addIdle(new (getEnd(block, bytes)) Block{block->bytes - bytes});
+      block->bytes = bytes;
+    } else if (!block || block->bytes < bytes) {
+      int64_t room = paneMemoryLimit() - usedBytes - bytes;
+      if (room < 0) {
+        if (block)
+          addIdle(block);
+        return nullptr;
+      }
       // The system would grant more than it has, and kill the process later.
       shrink(room / 2);
-      Block *smaller = takeIdle(bytes, bytes / maxWaste + 1, bytes);
-      block = smaller ? growBlock(smaller, bytes) : mapBlock(bytes);
+      block = block ? growBlock(block, bytes) : mapBlock(bytes);
     }
     usedBytes += block ? block->bytes : 0;
     return block;
@@ -102,8 +109,16 @@ public:
   void give(Block *block) {
     std::scoped_lock lock(mutex);
     usedBytes -= block->bytes;
-    idleBytes += block->bytes;
-    idle.push_front(block);
+    std::erase_if(idle, [&](Block *other) {
+      Block *first = std::min(block, other), *second = std::max(block, other);
+      if (getEnd(first, first->bytes) != second)
+        return false;
+      idleBytes -= other->bytes;
+      first->bytes += second->bytes;
+      block = first;
+      return true;
+    });
+    addIdle(block);
     shrink(paneMemoryLimit() / 8);
   }
 
@@ -113,19 +128,23 @@ public:
   }
 
 private:
-  /// The block that is nearest to `bytes`, and from `least` to `most`.
-  Block *takeIdle(int64_t bytes, int64_t least, int64_t most) {
+  /// The smallest idle block of at least `bytes`, or else the largest.
+  Block *takeNearest(int64_t bytes) {
     auto nearest = std::ranges::min_element(idle, {}, [&](Block *block) {
-      bool fits = block->bytes >= least && block->bytes <= most;
-      return fits ? std::abs(block->bytes - bytes) : INT64_MAX;
+      return std::pair(block->bytes < bytes, std::abs(block->bytes - bytes));
     });
-    if (nearest == idle.end() || (*nearest)->bytes < least ||
-        (*nearest)->bytes > most)
+    // A few pages are not worth the loss of alignment to huge ones.
+    if (nearest == idle.end() || (*nearest)->bytes < bytes / 2)
       return nullptr;
     Block *block = *nearest;
     idleBytes -= block->bytes;
     idle.erase(nearest);
     return block;
+  }
+
+  void addIdle(Block *block) {
+    idleBytes += block->bytes;
+    idle.push_front(block);
   }
 
   void shrink(int64_t limit) {

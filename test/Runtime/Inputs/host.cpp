@@ -13,6 +13,15 @@ int main() {
   paneFree(large);
   large = static_cast<char *>(paneAllocate(5 << 20));
   std::printf("reused: %d\n", large[(5 << 20) - 1] == 42);
+  paneFree(large);
+  void *front = paneAllocate(1 << 20), *back = paneAllocate(2 << 20);
+  std::printf("split: %d %d\n", front == large,
+              back > front && back < large + (3 << 20));
+  paneFree(front);
+  paneFree(back);
+  large = static_cast<char *>(paneAllocate(7 << 20));
+  large[(7 << 20) - 1] = 1;
+  std::printf("joined and grown: %d\n", large[(5 << 20) - 1] == 42);
 
   paneBeginCall();
   bool refused = !paneAllocate(paneMemoryLimit() - (1 << 20));
