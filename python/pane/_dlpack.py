@@ -54,8 +54,12 @@ def export_to(library: Any, view: View) -> Any:
     """An array of `library` that shares the memory of `view`."""
     if library.__name__ == "jax":
         check_fits_jax(library, view.element)
-        if view.element in _SMALL:
-            return library.numpy.asarray(to_numpy(view))
+        if bits_of(view.element) == 6:
+            raise BadInputError(f"JAX has no arrays of {DTYPES[view.element]}; pass NumPy arrays")
+        if bits_of(view.element) < 8:
+            # XLA packs such elements, and the first of each byte is the one that counts.
+            whole = library.dlpack.from_dlpack(view.reinterpret(UINT8).export())
+            return library.lax.bitcast_convert_type(whole, DTYPES[view.element])[..., 0]
         return library.dlpack.from_dlpack(view.export())
     if library.__name__ == "torch" and view.element in _SMALL:
         dtype = torch_dtype(library, view.element)

@@ -21,7 +21,7 @@ _LANES = 8
 # The steps that PyTorch's `logcumsumexp` takes for an element.
 _LOGARITHM_STEPS = 8
 # An average's gradient is a sum over holes, and with more of those the compiler's code is slow.
-_LONGEST_AVERAGING_STRIDE = 16
+_LONGEST_AVERAGING_STRIDE = 32
 
 #: Before this version, `torch.compile` follows no mode, and garbles a new `torch.return_types`.
 COMPILER_IS_OLD = torch.__version__ < "2.6"

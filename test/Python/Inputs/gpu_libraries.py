@@ -72,6 +72,10 @@ class Array:
         view.data = types.SimpleNamespace(ptr=view.address)
         return view
 
+    def view(self, dtype):
+        assert self.dtype == np.uint8
+        return self
+
     def transpose(self, axes):
         return self.cut(lambda layout: layout.transpose(axes))
 
