@@ -51,6 +51,13 @@ def poolformer(x: Any) -> Any:
     return x
 
 
+def pyramid(x: Any) -> Any:
+    """Spatial pyramid pooling, as at the end of YOLO's backbone."""
+    x = nn.Conv(48, (1, 1))(nn.max_pool(nn.relu(nn.Conv(24, (3, 3))(x)), (3, 3), (2, 2), "SAME"))
+    pools = [nn.max_pool(x, (size, size), padding="SAME") for size in (3, 5, 9)]
+    return nn.Conv(8, (1, 1))(jnp.concatenate([x, *pools], 3)) ** 2
+
+
 def transformer(x: Any) -> Any:
     """It has no windows."""
     for _ in range(4):
@@ -63,6 +70,7 @@ MODELS = {
     resnet18: (2, 224, 224, 3),
     volumes: (2, 48, 48, 48, 1),
     poolformer: (4, 224, 224, 3),
+    pyramid: (16, 96, 96, 3),
     transformer: (8, 128, 128),
 }
 

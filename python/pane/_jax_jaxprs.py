@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Any
 
 import jax
 import numpy as np
 from jax.extend import core
 from jax.interpreters import partial_eval
+
+from pane._jax_ops import CUSTOM_DERIVATIVES
 
 Jaxpr = Any
 Equation = Any
@@ -17,6 +20,16 @@ Flat = Callable[..., Sequence[Any]]
 _ClosedJaxpr: Any = getattr(core, "ClosedJaxpr", core.Jaxpr)
 # What a symbolic extent counts as, where sizes are weighed.
 _TYPICAL_EXTENT = 256
+
+
+def negate(mask: Iterable[bool]) -> list[bool]:
+    return [not flag for flag in mask]
+
+
+def merge(mask: Iterable[bool], chosen: Iterable[Any], others: Iterable[Any]) -> list[Any]:
+    """The inverse of compressing a list by `mask` and by its negation."""
+    chosen, others = iter(chosen), iter(others)
+    return [next(chosen if flag else others) for flag in mask]
 
 
 def variables(atoms: Iterable[Any]) -> list[Any]:
@@ -46,13 +59,13 @@ def trace(function: Flat, avals: Iterable[Any]) -> tuple[Jaxpr, list[Any]]:
 def split_arrays(tree: Any, kind: Any) -> tuple[list[Any], Callable[[Iterable[Any]], Any]]:
     """The leaves of that kind, and a function that gives the tree with others in their places."""
     leaves, structure = jax.tree.flatten(tree)
-    places = [place for place, leaf in enumerate(leaves) if isinstance(leaf, kind)]
+    is_array = [isinstance(leaf, kind) for leaf in leaves]
+    others = list(compress(leaves, negate(is_array)))
 
     def rebuild(arrays: Iterable[Any]) -> Any:
-        given = dict(zip(places, arrays, strict=True))
-        return jax.tree.unflatten(structure, [given.get(*item) for item in enumerate(leaves)])
+        return jax.tree.unflatten(structure, merge(is_array, arrays, others))
 
-    return [leaves[place] for place in places], rebuild
+    return list(compress(leaves, is_array)), rebuild
 
 
 def prune(jaxpr: Jaxpr, kept_results: Sequence[bool]) -> tuple[Jaxpr, list[bool]]:
@@ -155,7 +168,7 @@ def fingerprint(jaxpr: Jaxpr) -> Hashable:
 
     def of_equation(equation: Equation) -> Hashable:
         params = equation.params
-        if equation.primitive.name in ("custom_jvp_call", "custom_vjp_call"):
+        if equation.primitive.name in CUSTOM_DERIVATIVES:
             params = {"call_jaxpr": params["call_jaxpr"]}
         atoms = tuple(map(of_atom, (*equation.invars, *equation.outvars)))
         return equation.primitive, equation.ctx, atoms, of_param(sorted(params.items()))

@@ -16,7 +16,7 @@ from pane._jax_primitive import Role, kernel_p
 from pane._jax_program import compile_program, make_program, make_symbolic_program
 from pane._jax_regions import FUSED, FUSED_IF_SHARDED, leave_last_reductions
 from pane._jax_rewrite import rewrite
-from pane._jax_sharding import can_partition, lower_in_shards, spans_devices
+from pane._jax_sharding import can_partition, crosses_shards, lower_in_shards, spans_devices
 
 FFI_TARGET = "pane_kernel"
 
@@ -50,12 +50,14 @@ def _lower_to_call(context: Any, operands: Sequence[Any], jaxpr: Jaxpr) -> Any:
 def _lower_across_devices(context: Any, operands: Sequence[Any], jaxpr: Jaxpr, role: Role) -> Any:
     if (split := leave_last_reductions(jaxpr, role)) is not jaxpr:
         return _lower_in_xla(context, *operands, jaxpr=split)
-    if can_partition(context):
-        results = lower_in_shards(context, operands, jaxpr, role, make_program(jaxpr).digest)
-    elif role is Role.REQUIRED:
-        results = _lower_to_call(context, operands, jaxpr)
-    else:
+    # XLA exchanges only the edges of the shards, where a kernel would gather them.
+    if role is Role.CHOSEN and (not can_partition(context) or crosses_shards(jaxpr)):
         return _lower_in_xla(context, *operands, jaxpr=jaxpr)
+    if can_partition(context):
+        digest = make_program(jaxpr).check().digest
+        results = lower_in_shards(context, operands, jaxpr, role, digest)
+    else:
+        results = _lower_to_call(context, operands, jaxpr)
     pairs = zip(results, context.avals_out, strict=True)
     return [lower_with_sharding_in_types(context, result, aval) for result, aval in pairs]
 

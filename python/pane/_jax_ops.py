@@ -26,10 +26,10 @@ ELEMENTWISE = CHEAP_ELEMENTWISE | frozenset(
 #: They change only where a value is, or what its type says about that.
 PLACEMENTS = frozenset("pvary reshard sharding_constraint".split())
 
+CUSTOM_DERIVATIVES = frozenset("custom_jvp_call custom_vjp_call".split())
 #: These run their one jaxpr once, on their operands.
-CALLS = frozenset(
-    """call checkpoint closed_call core_call custom_jvp_call custom_vjp_call eval_jaxpr jit
-    remat2""".split()
+CALLS = CUSTOM_DERIVATIVES | frozenset(
+    "call checkpoint closed_call core_call eval_jaxpr jit remat2".split()
 )
 #: Their jaxprs compute on whole arrays, unlike a reducer's or a Pallas kernel's.
 NESTING = CALLS | {"cond", "scan", "shard_map", "while"}

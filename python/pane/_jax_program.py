@@ -26,6 +26,11 @@ class Program(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
+    def check(self) -> "Program":
+        """Refuses unsupported ops now, for a program that is compiled later."""
+        _core.Program.load(self.text.encode(), "<kernel>", "")
+        return self
+
 
 def _outside_mesh() -> Any:
     return jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), ()))
@@ -113,8 +118,7 @@ def make_symbolic_program(jaxpr: Jaxpr, carriers: Sequence[Any]) -> Program:
     kernel = jax.jit(lambda *args: as_function(jaxpr)(*args[: len(avals)]), keep_unused=True)
     with _outside_mesh():
         text = jax.export.export(kernel, platforms=["cpu"])(*avals, *carriers).mlir_module()
-    _core.Program.load(text.encode(), "<kernel>", "")
-    return Program(text)
+    return Program(text).check()
 
 
 def compile_program(program: Program, jaxpr: Jaxpr) -> dict[int, int]:

@@ -1,7 +1,7 @@
 """Tells where each window and scan of a jaxpr will run."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from jax.extend import source_info_util
 
@@ -31,7 +31,9 @@ class Part:
     def __str__(self) -> str:
         head = f"XLA, {self.reason}" if self.reason else "Pane"
         fused = [f"with {', '.join(self.fused)}"] if self.fused and not self.reason else []
-        return "\n  ".join([f"{head}: {self.source}", *self.windows, *fused])
+        return "\n  ".join(
+            [f"{head}: {self.source}" if self.source else head, *self.windows, *fused]
+        )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,7 +61,7 @@ def _describe_anchor(anchor: Equation) -> str:
     return f"{anchor.primitive.name} {extent} -> {aval.dtype}[{','.join(map(str, aval.shape))}]"
 
 
-def _describe(equations: Iterable[Equation], outer: Equation, reason: str) -> Part:
+def _describe(equations: Sequence[Equation], source: str, reason: str) -> Part:
     def flatten(equations: Iterable[Equation]) -> Iterator[str]:
         for equation in equations:
             if equation.primitive.name in NESTING or equation.primitive is kernel_p:
@@ -68,11 +70,8 @@ def _describe(equations: Iterable[Equation], outer: Equation, reason: str) -> Pa
                 yield equation.primitive.name
 
     anchors = find_anchors(equations)
-    source = source_info_util.summarize(outer.source_info)
     fused = tuple(dict.fromkeys(flatten(equations)))
     windows = tuple(map(_describe_anchor, anchors))
-    if not windows and outer.params["role"] is Role.CHOSEN:
-        windows, fused = ("the derivative of a scan",), ()
     return Part(windows, fused, source, reason)
 
 
@@ -86,19 +85,26 @@ def _find_obstacle(jaxpr: Jaxpr) -> str:
     return ""
 
 
-def find_parts(jaxpr: Jaxpr) -> Iterator[Part]:
+def _describe_kernel(jaxpr: Jaxpr, role: Role, source: str) -> Iterator[Part]:
+    if role is Role.CANDIDATE:
+        yield from find_parts(rewrite(jaxpr, Role.CHOSEN), source)
+    elif role is Role.REQUIRED:
+        yield _describe(jaxpr.eqns, source, "")
+    elif find_anchors(jaxpr.eqns):
+        yield _describe(jaxpr.eqns, source, _find_obstacle(jaxpr))
+    else:
+        yield Part(("the derivative of a scan",), (), source, _find_obstacle(jaxpr))
+
+
+def find_parts(jaxpr: Jaxpr, caller: str = "") -> Iterator[Part]:
     for equation in jaxpr.eqns:
+        name = equation.primitive.name
+        source = source_info_util.summarize(equation.source_info) or caller
         if equation.primitive is kernel_p:
-            body, role = equation.params["jaxpr"], equation.params["role"]
-            if role is Role.CANDIDATE:
-                yield from find_parts(rewrite(body, Role.CHOSEN))
-            else:
-                reason = _find_obstacle(body) if role is Role.CHOSEN else ""
-                yield _describe(body.eqns, equation, reason)
-        elif equation.primitive.name in NESTING:
+            yield from _describe_kernel(**equation.params, source=source)
+        elif name in NESTING:
             for body in bodies(equation):
-                yield from find_parts(body)
+                yield from find_parts(body, source)
         elif find_anchors([equation]):
-            name = equation.primitive.name
             reason = "for its element type" if name in ANCHORS else f"as it is inside {name}"
-            yield _describe([equation], equation, reason)
+            yield _describe([equation], source, reason)

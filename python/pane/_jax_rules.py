@@ -1,7 +1,7 @@
 """How JAX transforms a kernel: each rule traces the transformed jaxpr into another kernel."""
 
 import functools
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -16,24 +16,18 @@ from pane._jax_jaxprs import (
     as_function,
     find_dependent,
     fingerprint,
+    merge,
+    negate,
     prune,
     trace,
     variables,
+    walk,
 )
+from pane._jax_ops import CUSTOM_DERIVATIVES
 from pane._jax_primitive import Role, kernel_p
 from pane._jax_regions import outline_nonlinear_scans
 from pane._jax_rewrite import rewrite
 from pane._program import CACHE_SIZE
-
-
-def _negate(mask: Iterable[bool]) -> list[bool]:
-    return [not flag for flag in mask]
-
-
-def _merge(mask: Iterable[bool], chosen: Iterable[Any], others: Iterable[Any]) -> list[Any]:
-    """The inverse of compressing a list by `mask` and by its negation."""
-    chosen, others = iter(chosen), iter(others)
-    return [next(chosen if flag else others) for flag in mask]
 
 
 def _call(jaxpr: Jaxpr, args: Sequence[Any], role: Role, wanted: Sequence[bool]) -> Sequence[Any]:
@@ -58,48 +52,55 @@ def _call_dependent(
     jaxpr, constants = trace(function, [*fixed, *varying])
     args = [*constants, *fixed, *varying]
     depends = find_dependent(jaxpr, [i >= len(args) - len(varying) for i in range(len(args))])
-    return _merge(depends, _call(jaxpr, args, role, depends), [None] * len(depends))
+    return merge(depends, _call(jaxpr, args, role, depends), [None] * len(depends))
 
 
 def _differentiate(
     primals: Sequence[Any], tangents: Sequence[Any], *, jaxpr: Jaxpr, role: Role
 ) -> tuple[Sequence[Any], list[Any]]:
-    """A second kernel gives the tangents. It starts from the arguments again, so nothing else is
-    kept for the backward pass."""
+    """One kernel gives the values, and another the tangents.
+
+    That one starts from the arguments again, so nothing else is kept for the backward pass.
+    """
     # A real zero for a constant argument or result may meet an infinite slope, and give NaN.
     varies = [type(t) is not ad.Zero and jax.typeof(t).dtype != jax.dtypes.float0 for t in tangents]
-    results = kernel_p.bind(*primals, jaxpr=jaxpr, role=role)
     has_slope = [jnp.issubdtype(result.aval.dtype, jnp.inexact) for result in jaxpr.outvars]
     function = as_function(outline_nonlinear_scans(jaxpr) if role is Role.CANDIDATE else jaxpr)
 
-    def find_slopes(*operands: Any) -> Sequence[Any]:
-        args, directions = operands[: len(varies)], operands[len(varies) :]
-
+    def push_forward(args: Sequence[Any], directions: Sequence[Any]) -> Any:
         def of_varying(*values: Any) -> Sequence[Any]:
-            merged = _merge(varies, values, compress(args, _negate(varies)))
-            return list(compress(function(*merged), has_slope))
+            return function(*merge(varies, values, compress(args, negate(varies))))
 
-        return list(jax.jvp(of_varying, tuple(compress(args, varies)), directions)[1])
+        return jax.jvp(of_varying, list(compress(args, varies)), list(directions))
 
+    def find_values(*args: Any) -> Any:
+        return push_forward(args, list(map(jnp.zeros_like, compress(args, varies))))[0]
+
+    def find_slopes(*operands: Any) -> Sequence[Any]:
+        slopes = push_forward(operands[: len(varies)], operands[len(varies) :])[1]
+        return list(compress(slopes, has_slope))
+
+    # A custom rule also says how to get the values, and higher derivatives follow that.
+    if any(equation.primitive.name in CUSTOM_DERIVATIVES for equation in walk(jaxpr.eqns)):
+        results = call_as_kernel(find_values, primals, role)
+    else:
+        results = kernel_p.bind(*primals, jaxpr=jaxpr, role=role)
     slopes = _call_dependent(find_slopes, primals, list(compress(tangents, varies)), role)
-    return results, [
-        ad.Zero(jax.typeof(result).to_tangent_aval()) if slope is None else slope
-        for result, slope in zip(
-            results, _merge(has_slope, slopes, [None] * len(results)), strict=True
-        )
-    ]
+    slopes = merge(has_slope, slopes, [None] * len(results))
+    zeros = (ad.Zero(result.aval.to_tangent_aval()) for result in jaxpr.outvars)
+    return results, [z if slope is None else slope for slope, z in zip(slopes, zeros, strict=True)]
 
 
 def _transpose(cotangents: Sequence[Any], *args: Any, jaxpr: Jaxpr, role: Role) -> list[Any]:
     is_linear = list(map(ad.is_undefined_primal, args))
-    fixed = list(compress(args, _negate(is_linear)))
+    fixed = list(compress(args, negate(is_linear)))
     avals = [arg.aval for arg in compress(args, is_linear)]
     is_given = [type(cotangent) is not ad.Zero for cotangent in cotangents]
     needed, read = prune(jaxpr, is_given)
 
     def pull_back(*operands: Any) -> Sequence[Any]:
         def linear(*values: Any) -> Sequence[Any]:
-            merged = _merge(is_linear, values, operands[: len(fixed)])
+            merged = merge(is_linear, values, operands[: len(fixed)])
             return as_function(needed)(*compress(merged, read))
 
         return list(jax.linear_transpose(linear, *avals)(list(operands[len(fixed) :])))
@@ -107,7 +108,7 @@ def _transpose(cotangents: Sequence[Any], *args: Any, jaxpr: Jaxpr, role: Role) 
     if not any(is_given):
         return [None] * len(args)
     results = _call_dependent(pull_back, fixed, list(compress(cotangents, is_given)), role)
-    return _merge(is_linear, results, [None] * len(fixed))
+    return merge(is_linear, results, [None] * len(fixed))
 
 
 def _batch(
@@ -153,7 +154,7 @@ def _split_traced(outer: Any, *tracers: Any, jaxpr: Jaxpr, role: Role) -> Sequen
         operands = list(compress(tracers, read))
         return outer.default_process_primitive(kernel_p, operands, params) if any(kept) else []
 
-    return _merge(is_late, run(is_late), run(_negate(is_late)))
+    return merge(is_late, run(is_late), run(negate(is_late)))
 
 
 def _split_checkpointed(
@@ -164,8 +165,8 @@ def _split_checkpointed(
     avals = (operand.aval for operand in equation.invars)
     if not any(unknown) and policy(kernel_p, *avals, **equation.params) is True:
         return equation, None, is_late, [False] * len(is_late), []
-    _, early = _keep_results(equation, _negate(is_late))
-    saved = variables(compress(equation.invars, _negate(present)))
+    _, early = _keep_results(equation, negate(is_late))
+    saved = variables(compress(equation.invars, negate(present)))
     return early, equation, is_late, [True] * len(is_late), saved
 
 

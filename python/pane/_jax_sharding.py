@@ -44,6 +44,16 @@ def can_partition(context: Any) -> bool:
     )
 
 
+def crosses_shards(jaxpr: Jaxpr) -> bool:
+    """Whether the types show that an axis is sharded which must stay whole."""
+    factors = Factors(jaxpr)
+    return any(
+        factor is None and mesh_axes is not None
+        for argument in jaxpr.invars
+        for factor, mesh_axes in zip(factors.of(argument), argument.aval.sharding.spec, strict=True)
+    )
+
+
 def _make_rule(arguments: Sequence[_Axes], results: Sequence[_Axes]) -> SdyShardingRule:
     """Tells XLA how shardings pass through the kernel."""
     names: dict[Hashable, str] = {}

@@ -1,11 +1,13 @@
 """Pane inside `jax.jit`: for all the windows of a function, or for one kernel."""
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import jax
 import numpy as np
+from jax.extend import source_info_util
 
 from pane import _arrays, _elements
 from pane._jax_flax import call_with_updates, has_nnx_objects
@@ -19,6 +21,9 @@ from pane._jax_rules import call_as_kernel
 __all__ = ["Part", "Report", "accelerate", "explain", "export", "kernel"]
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# JAX then ascribes each op to the line of the user's code, in its errors and in `explain`.
+source_info_util.register_exclusion(os.path.dirname(__file__) + os.sep)
 
 
 def accelerate(function: F) -> F:

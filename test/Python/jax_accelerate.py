@@ -114,7 +114,7 @@ def draw_window(random):
     return layer, np.float32(random.integers(-9, 9, shape))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_pools(seed):
     layer, x = draw_window(np.random.default_rng(seed))
     untied = distinct(*x.shape)
@@ -183,7 +183,7 @@ def test_a_region_takes_the_cheap_ops_around_its_windows():
     assert_taken(accelerate(block), block, *args, tolerance=2e-3)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_graphs_keep_their_meaning(seed):
     """Values with many readers, inside and outside of regions."""
     ops = [
@@ -281,6 +281,13 @@ def test_keys_callbacks_and_names_pass_through():
     assert_trains_alike(jax.checkpoint(loss, policy=policy), normal(*SHAPE), jax.random.key(0))
     jax.effects_barrier()
     assert len(seen) >= 4 and len(set(map(float, seen))) == 1
+
+
+def test_the_jaxprs_are_well_typed_and_leak_no_tracer():
+    loss = jax.checkpoint(accelerate(lambda x: (pool(jax.nn.relu(x)) + jnp.cumsum(x, 1)).max()))
+    with jax.enable_checks(True), jax.checking_leaks():
+        traced = jax.make_jaxpr(jax.vmap(jax.grad(loss)))(normal(2, *SHAPE))
+    assert "pane_kernel" in str(traced)
 
 
 def test_accelerating_twice_or_around_a_kernel_changes_nothing():

@@ -91,6 +91,16 @@ def test_a_custom_vjp_in_a_kernel_holds_under_vmap():
     assert_alike(transform, lambda x: lax.cumsum(halved(x)), normal(3, 5))
 
 
+def test_a_second_derivative_goes_through_the_forward_rule():
+    cube = jax.custom_vjp(lambda x: x**3)
+    cube.defvjp(lambda x: (x**3, x), lambda x, g: (x * g,))
+
+    def transform(f):
+        return jax.grad(lambda x: jax.grad(lambda x: (f(x) ** 2).sum())(x).sum())
+
+    assert_alike(transform, lambda x: lax.cumsum(cube(x)), normal(5))
+
+
 @pytest.mark.parametrize("outer", [lambda f: f, jax.checkpoint])
 def test_a_custom_rule_may_get_value_and_tangent_from_one_kernel(outer):
     def transform(both):

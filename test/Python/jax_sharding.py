@@ -2,6 +2,7 @@
 # RUN: env XLA_FLAGS=--xla_force_host_platform_device_count=4 %pytest -W error %s
 """Kernels under a jax.jit that spans four devices, against the same function without them."""
 
+import functools
 import re
 
 import jax
@@ -12,6 +13,7 @@ from jax import P, lax
 from jax.sharding import AxisType
 from jax_checks import assert_close, max_pool, normal, windows_in_xla
 
+from pane import BadInputError
 from pane.jax import accelerate, export, kernel
 
 AXIS_TYPES = [AxisType.Auto, AxisType.Explicit]
@@ -133,6 +135,29 @@ def test_a_kernel_needs_no_gather(function):
 def test_an_axis_that_is_crossed_stays_whole(function):
     x = normal(8, 8)
     assert_close(kernel(function)(put(make_mesh(batch=4), x, "batch")), function(jnp.asarray(x)))
+
+
+def test_accelerate_leaves_a_window_that_is_known_to_cross_shards():
+    x = put(make_mesh(AxisType.Explicit, rows=4), normal(256, 256), "rows")
+    for window, stays in [((3, 3), True), ((1, 3), False)]:
+        layer = accelerate(functools.partial(max_pool, window=window))
+        assert bool(windows_in_xla(jax.jit(layer).lower(x))) == stays
+
+
+def test_two_kernels_of_one_type_lower_to_different_modules():
+    """JAX's disk cache may be told to ignore the key by which XLA finds a kernel again."""
+    x = put(make_mesh(batch=4), normal(8, 8), "batch")
+
+    def lower(scan):
+        text = jax.jit(kernel(lambda x: scan(x, 1))).lower(x).as_text()
+        return re.sub(r'backend_config = "\d+"', "", text)
+
+    assert lower(lax.cummax) == lower(lax.cummax) != lower(lax.cummin)
+
+
+def test_unsupported_ops_are_named():
+    x = put(make_mesh(batch=4), normal(8, 8), "batch")
+    pytest.raises(BadInputError, kernel(jnp.sort), x).match("stablehlo.sort")
 
 
 def test_shards_of_unequal_sizes():
