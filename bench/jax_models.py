@@ -66,7 +66,7 @@ def transformer(x: Any) -> Any:
     return x
 
 
-MODELS = {
+MODELS: dict[Callable[[Any], Any], tuple[int, ...]] = {
     resnet18: (2, 224, 224, 3),
     volumes: (2, 48, 48, 48, 1),
     poolformer: (4, 224, 224, 3),

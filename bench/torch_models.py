@@ -6,6 +6,7 @@ Run it with a Python that has `pane` and PyTorch. ResNet-18 needs timm, which do
 
 import argparse
 import copy
+import functools
 import importlib
 import importlib.util
 import re
@@ -90,7 +91,7 @@ def compare(name: str, models: list[Any], x: torch.Tensor, step: Any, seconds: f
         model.train(step is train)
     pairs = zip(*(step(model, x) for model in models), strict=True)
     error = max(float((ours - own).abs().max() / own.abs().max()) for own, ours in pairs)
-    usual, ours = time_in_turns([lambda model=model: step(model, x) for model in models], seconds)
+    usual, ours = time_in_turns([functools.partial(step, model, x) for model in models], seconds)
     figures = f"{usual:9.1f} {ours:9.1f} {usual / ours:6.2f}x {error:10.1e}"
     print(f"{name:12} {step.__name__:6} {figures}", flush=True)
 
@@ -111,7 +112,8 @@ def main() -> None:
         model, x = make()
         if options.channels_last and x.dim() > 3:
             layout = torch.channels_last if x.dim() == 4 else torch.channels_last_3d
-            model, x = model.to(memory_format=layout), x.to(memory_format=layout)
+            arrangement: dict[str, Any] = {"memory_format": layout}
+            model, x = model.to(**arrangement), x.to(memory_format=layout)
         models: list[Any] = [model, pane.torch.accelerate(copy.deepcopy(model))]
         if options.compile:
             models = [torch.compile(each, fullgraph=True) for each in models]

@@ -36,9 +36,11 @@ target_link_libraries(_core PRIVATE Pane)
 set(package ${PROJECT_BINARY_DIR}/python/pane)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH $ORIGIN/lib INSTALL_RPATH_USE_LINK_PATH ON)
-file(MAKE_DIRECTORY ${package})
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pane pane/*.py* pane/py.typed)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pane
+  pane/*.py pane/*.pyi pane/py.typed)
 foreach(file ${files})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pane/${file} ${package}/${file} SYMBOLIC)
 endforeach()
 

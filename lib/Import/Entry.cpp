@@ -68,7 +68,9 @@ bool pane::unboxScalar(func::FuncOp function, unsigned number) {
     scalar = arith::CmpIOp::create(
         b, arith::CmpIPredicate::ne, scalar,
         arith::ConstantOp::create(b, b.getZeroAttr(scalar.getType())));
-  else if (element != scalar.getType())
+  else if (unsigned width = element.getIntOrFloatBitWidth(); width < 8)
+    scalar = arith::TruncIOp::create(b, b.getIntegerType(width), scalar);
+  if (element != scalar.getType())
     scalar = arith::BitcastOp::create(b, element, scalar);
   Value stored = tensor::FromElementsOp::create(
       b, RankedTensorType::get({}, element), scalar);

@@ -256,8 +256,7 @@ static void defineCasts(Meanings &m, Operation *op) {
                                   RoundingMode::to_nearest_even))
     return;
   const llvm::fltSemantics *semantics = &type.getFloatSemantics();
-  m.define<ExtFOp, TruncFOp>(
-      [=](Float a) { return roundDouble(a.convertToDouble(), *semantics); });
+  m.define<ExtFOp, TruncFOp>([=](Float a) { return roundTo(a, *semantics); });
   m.define<SIToFPOp, UIToFPOp>([=](Int a) {
     APFloat real(lacksNaNOrZero(*semantics) ? APFloat::IEEEquad() : *semantics);
     real.convertFromAPInt(a, !isUnsigned, APFloat::rmNearestTiesToEven);

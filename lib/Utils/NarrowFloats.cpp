@@ -225,6 +225,22 @@ static SmallVector<Value> computeBits(ScalarBuilder &b, Operation *op) {
   return llvm::map_to_vector(values, [&](Value x) { return codec.encode(x); });
 }
 
+/// Upstream would fold the NaN of a type without a fraction to an infinity.
+static void expandExtension(ExtFOp op) {
+  if (!isa<Float8E8M0FNUType>(op.getIn().getType()))
+    return;
+  OpBuilder builder(op);
+  ScalarBuilder b(builder, op.getLoc());
+  Value real = NarrowFloatCodec(b, b.getLoc(), op.getIn().getType())
+                   .decode(b.toBits(op.getIn()));
+  if (op.getType().isF64())
+    real = b.make<ExtFOp>(op.getType(), real);
+  else if (!op.getType().isF32())
+    real = b.make<TruncFOp>(op.getType(), real);
+  op.replaceAllUsesWith(real);
+  op.erase();
+}
+
 void pane::expandOpsThatMayLackResult(Operation *root,
                                       function_ref<bool(Operation *)> isKept) {
   root->walk([&](Operation *op) {
@@ -237,5 +253,9 @@ void pane::expandOpsThatMayLackResult(Operation *root,
       result.replaceAllUsesWith(b.make<BitcastOp>(
           result.getType(), b.resize(bits, b.getWidth(result))));
     op->erase();
+  });
+  root->walk([&](ExtFOp op) {
+    if (!isKept || !isKept(op))
+      expandExtension(op);
   });
 }

@@ -212,7 +212,9 @@ def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, An
             with np.errstate(all="ignore"):
                 scalar = np.asarray(value, dtype)
             # A float without infinities overflows to NaN.
-            must_equal = kind_of(ELEMENTS[dtype]) in "biu" or (np.isnan(scalar).any() and value == value)
+            must_equal = kind_of(ELEMENTS[dtype]) in "biu" or (
+                np.isnan(scalar).any() and value == value
+            )
             if scalar.ndim == 0 and (not must_equal or scalar.item() == value):
                 return scalar
     except (OverflowError, TypeError, ValueError):

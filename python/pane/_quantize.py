@@ -73,7 +73,9 @@ def _write_scales(given: int, block: int, element: int, scale: int, target: str)
         else:
             # Only its exponent is left of the magnitude, and of the element's largest value.
             bits = magnitude.cast("bitcast", INT64 if real == FLOAT64 else INT32)
-            power = (bits & magnitude.like(math.inf).cast("bitcast", bits.element)).cast("bitcast", real)
+            power = (bits & magnitude.like(math.inf).cast("bitcast", bits.element)).cast(
+                "bitcast", real
+            )
             own = power / 2 ** math.floor(math.log2(_largest(element)))
         return own.where(magnitude < math.inf, math.nan)
 
@@ -96,7 +98,9 @@ def _write_values(
         return quotient if kind_of(element) == "f" else quotient.apply("math.roundeven")
 
     values = graph.convert(graph.map(divide, x, scales.at("d0")), element, "saturate")
-    return graph.give([graph.bitcast(values, UINT8, (None, block // 2)) if packed else values], target)
+    return graph.give(
+        [graph.bitcast(values, UINT8, (None, block // 2)) if packed else values], target
+    )
 
 
 @functools.lru_cache(CACHE_SIZE)
@@ -126,7 +130,9 @@ class _Results:
         if home and home.is_dense and not any(map(home.overlaps, self._inputs)):
             view = home
         else:
-            view = place.gpu.allocate(shape, element) if place.gpu else _core.allocate(shape, element)
+            view = (
+                place.gpu.allocate(shape, element) if place.gpu else _core.allocate(shape, element)
+            )
         self._inputs.append(view)
         self._made.append((view, out, home))
         return view

@@ -10,13 +10,13 @@ import numpy as np
 from jax.extend import source_info_util
 
 from pane import _arrays, _elements
-from pane._jax_flax import call_with_updates, has_nnx_objects
-from pane._jax_jaxprs import split_arrays
-from pane._jax_lowering import FFI_TARGET
-from pane._jax_primitive import Role
-from pane._jax_report import Part, Report, find_parts
-from pane._jax_rewrite import call_rewritten
-from pane._jax_rules import call_as_kernel
+from pane._jax.flax import call_with_updates, has_nnx_objects
+from pane._jax.jaxprs import split_arrays
+from pane._jax.lowering import FFI_TARGET
+from pane._jax.primitive import Role
+from pane._jax.report import Part, Report, find_parts
+from pane._jax.rewrite import call_rewritten
+from pane._jax.rules import call_as_kernel
 
 __all__ = ["Part", "Report", "accelerate", "explain", "export", "kernel"]
 

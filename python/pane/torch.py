@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pane import _torch_attempts as _attempts
-from pane._torch_models import accelerate
+from pane._torch import attempts as _attempts
+from pane._torch.models import accelerate
 
 __all__ = [
     "accelerate",

@@ -15,14 +15,14 @@ from torch.nn import functional
 from torch_checks import check_same, make_input, take_any_size  # noqa: F401
 
 import pane.torch
-from pane import _torch_calls, _torch_pool_programs, _torch_scan_programs
 from pane._axes import Axis
 from pane._graph import Graph
+from pane._torch import calls, pool_programs, scan_programs
 
 
 @pytest.fixture(autouse=True)
 def machine():
-    _torch_calls._write.cache_clear()
+    calls._write.cache_clear()
     with cuda.on_device(0):
         yield
     # This reports any race between streams.
@@ -60,23 +60,21 @@ def library(monkeypatch):
     library.Array.is_cuda = True
     library.Array.detach = lambda array: array
     library.Array.get_device = lambda array: array.device
-    monkeypatch.setattr(_torch_calls, "torch", library)
+    monkeypatch.setattr(calls, "torch", library)
     return library
 
 
 @pytest.mark.parametrize("ordinal", [0, 1])
 def test_a_pool_and_its_gradient_stay_in_the_stream(library, ordinal):
     host = torch.randn(3, 40, requires_grad=True)
-    pool = _torch_pool_programs.Pool((Axis(3, 2, low=1, high=1),), channels_last=False)
+    pool = pool_programs.Pool((Axis(3, 2, low=1, high=1),), channels_last=False)
     x = library.put(host.detach().numpy(), ordinal)
     values, gradient = (library.empty((3, n), np.float32, ordinal) for n in (20, 40))
     choices = library.empty((3, 20), np.uint8, ordinal)
     with cuda.on_device(ordinal):
         earlier = cuda.Marker(x.stream)
-    _torch_calls.fill([values, choices], _torch_pool_programs.maxima_and_choices, [x], pool)
-    _torch_calls.fill(
-        [gradient], _torch_pool_programs.scatter, [values, choices], pool, sizes=x.shape
-    )
+    calls.fill([values, choices], pool_programs.maxima_and_choices, [x], pool)
+    calls.fill([gradient], pool_programs.scatter, [values, choices], pool, sizes=x.shape)
     assert not earlier.has_run and cuda.current_device() == 0
     expected = functional.max_pool1d(host, 3, 2, 1)
     assert values.tolist() == expected.tolist()
@@ -88,7 +86,7 @@ def test_temporaries_are_the_librarys_memory(library):
     x, sums = library.put(host), library.empty(host.shape, np.float32)
     blocks = len(library.blocks)
     pane.release_memory()
-    _torch_calls.fill([sums], _torch_scan_programs.sums, [x], False)
+    calls.fill([sums], scan_programs.sums, [x], False)
     assert sums.tolist() == host.cumsum(1).tolist()
     assert len(library.blocks) > blocks
     before = cuda.free_bytes()

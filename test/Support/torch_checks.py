@@ -7,7 +7,7 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from pane import _torch_cover
+from pane._torch import cover
 
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 
@@ -16,8 +16,8 @@ DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 def take_any_size(monkeypatch):
     """Small tensors would otherwise stay in PyTorch."""
     torch.manual_seed(0)
-    for device in _torch_cover.FEWEST_STEPS:
-        monkeypatch.setitem(_torch_cover.FEWEST_STEPS, device, 0)
+    for device in cover.FEWEST_STEPS:
+        monkeypatch.setitem(cover.FEWEST_STEPS, device, 0)
 
 
 @contextlib.contextmanager

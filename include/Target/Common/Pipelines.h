@@ -8,7 +8,8 @@
 
 namespace mlir::pane {
 
-/// The forms of docs/architecture.md, at which a pipeline may start or stop.
+/// The forms of docs/contributing/architecture.md, at which a pipeline may
+/// start or stop.
 enum class Form { Core, Scheduled, Kernel, Gpu };
 
 /// From the core form to fused linalg on tensors, by the general path.

@@ -149,6 +149,22 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
   }
 }
 
+/// PTX has no parameters of 2 or 4 bits.
+void passInBytes(kernel::LaunchOp launch) {
+  for (Value operand : getKernelOperands(launch)) {
+    auto type = dyn_cast<IntegerType>(operand.getType());
+    if (!type || type.getWidth() == 1 || type.getWidth() >= 8)
+      continue;
+    ImplicitLocOpBuilder b(launch.getLoc(), launch);
+    Value byte = arith::ExtUIOp::create(b, b.getI8Type(), operand);
+    b.setInsertionPointToStart(launch.getBody());
+    operand.replaceUsesWithIf(arith::TruncIOp::create(b, type, byte),
+                              [&](OpOperand &use) {
+                                return launch->isProperAncestor(use.getOwner());
+                              });
+  }
+}
+
 struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
   using Base::Base;
 
@@ -202,6 +218,7 @@ struct KernelsToGpuPass : pane::impl::KernelsToGpuBase<KernelsToGpuPass> {
     StringRef kind = loop.getTiled()               ? "tiles_"
                      : holds<kernel::FoldOp>(loop) ? "fold_"
                                                    : "map_";
+    passInBytes(loop);
     Values operands = getKernelOperands(loop);
     ImplicitLocOpBuilder b(loop.getLoc(), loop);
     for (Value operand : Values(operands))

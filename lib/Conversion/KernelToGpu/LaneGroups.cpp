@@ -66,7 +66,8 @@ SmallVector<Access> pane::findAccesses(Value index) {
     LinearForm form = LinearForm::of(access.index);
     if (llvm::none_of(llvm::make_first_range(form.terms), isIrregular))
       access.stride = form.terms.lookup(index);
-    if (access.stride != 0)
+    // A store that stays in one place must keep its row out of vectors.
+    if (access.stride != 0 || access.isStore)
       accesses.push_back(access);
   });
   return accesses;

@@ -312,7 +312,7 @@ private:
         map && !mapping.contains(source))
       return buildKernel(map, target, lookupSizes(update), offsets,
                          getReadsOfDest(map, update).empty());
-    if (llvm::is_contained(getShape(source), 0))
+    if (llvm::is_contained(lookupSizes(source), 0))
       return;
     kernel::buildLaunch(b, lookupSizes(source), [&](ValueRange at) {
       Values to;

@@ -1,5 +1,5 @@
 // Runs a program in several ways, and compares each with the interpreter.
-// docs/testing.md has the flags.
+// docs/contributing/testing.md has the flags.
 
 #include "Driver/ArrayText.h"
 #include "Driver/Emit.h"

@@ -11,7 +11,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from random_data import KINDS, WHOLE_BOUNDS, Recipe
 from reference import program
-from reference.elements import COMPLEX, FLOATS, INTEGERS, PLAIN, STORED, WITHOUT_NAN, Uniform, dtype_of, from_bits, kind_of
+from reference.elements import (
+    COMPLEX,
+    FLOATS,
+    INTEGERS,
+    PLAIN,
+    STORED,
+    WITHOUT_NAN,
+    Uniform,
+    dtype_of,
+    from_bits,
+    kind_of,
+)
 
 from .extents import Extent, is_static, shape_in
 

@@ -106,6 +106,8 @@ def upstream_op(b, x):
     x = b.signless(b.suit(x, TESTING))
     if x.element in COMPLEX:
         return b.generic(b.tape.pick(["real", "imag"]), b.new(x.element[8:-1], x.shape), [x])
+    # Upstream folds x ^ x and x - x to a constant, which can have no ?.
+    b.may_canonicalize &= is_static(x.shape)
     return apply_any(b, x, *UPSTREAM[kind_of(x.element)])
 
 

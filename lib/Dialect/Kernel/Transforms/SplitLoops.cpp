@@ -185,6 +185,8 @@ static bool split(Operation *loop, sched::TargetAttr target) {
   ImplicitLocOpBuilder b(loop->getLoc(), loop);
   Index all(b, *columns);
   Size tiles = all.max(0).ceilDiv(*width).toSize();
+  if (tiles == 0)
+    return false;
   kernel::buildLaunch(b, Sizes(tiles), [&](ValueRange at) {
     Index first = Index(b, at[0]) * *width;
     Index count = (all % *width).toSize() == 0 ? Index(b, *width)

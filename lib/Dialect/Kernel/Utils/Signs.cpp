@@ -36,7 +36,7 @@ static bool isNeverNegative(Value index, int depth = 0) {
                if (factor <= 0)
                  return factor == 0;
                if (!op)
-                 return isa<kernel::ParallelOp, kernel::FoldOp>(
+                 return isa_and_present<kernel::ParallelOp, kernel::FoldOp>(
                      term.getParentBlock()->getParentOp());
                if (isa<arith::MaxSIOp>(op))
                  return llvm::any_of(op->getOperands(), isKnown);

@@ -6,6 +6,7 @@
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
+#include "Utils/NarrowFloats.h"
 #include "Utils/ScalarBuilder.h"
 #include "Utils/Simplify.h"
 #include "Utils/WindowAttributes.h"
@@ -282,11 +283,12 @@ public:
   using Monoid::Monoid;
 
   Values encode(ValueRange elements) override {
-    Value real = elements[0];
+    ScalarBuilder s(b, b.getLoc());
+    Value bits = s.toBits(elements[0]);
     if (getRankedType() != getType())
-      real = arith::ExtFOp::create(b, getRankedType(), real);
-    Value bits =
-        b.createOrFold<arith::BitcastOp>(b.getIntegerType(getWidth()), real);
+      bits = NarrowFloatCodec(s, b.getLoc(), getRankedType())
+                 .encodeExact(
+                     NarrowFloatCodec(s, b.getLoc(), getType()).decode(bits));
     Value rotated =
         b.createOrFold<arith::AddIOp>(bits, buildInteger(b, getRotation()));
     return buildSelect(b, isNegative(b, bits), mirror(bits), rotated);

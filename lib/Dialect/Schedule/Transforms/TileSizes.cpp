@@ -86,9 +86,11 @@ public:
       tables = 1;
     // A walk prefetches into the next tile, so it needs no long rows. Tiles of
     // few channels also have no halo between them.
-    runCost = !target.hasCache() || isLoneWalk() ? 2048
-              : walksChannels()                  ? 1024
-                                                 : 8192;
+    // On a GPU, a few channels already fill what memory sends at once.
+    if (target.hasCache())
+      runCost = isLoneWalk() ? 2048 : walksChannels() ? 1024 : 8192;
+    else
+      runCost = walksChannels() ? 128 : 2048;
   }
 
   ArrayRef<int64_t> getResultShape() const { return resultShape; }

@@ -10,13 +10,13 @@ from jax.interpreters import mlir
 
 from pane import _core
 from pane._errors import BadInputError
-from pane._jax_choice import is_worth_a_call
-from pane._jax_jaxprs import Jaxpr, as_function, find_symbolic_extents
-from pane._jax_primitive import Role, kernel_p
-from pane._jax_program import compile_program, make_program, make_symbolic_program
-from pane._jax_regions import FUSED, FUSED_IF_SHARDED, leave_last_reductions
-from pane._jax_rewrite import rewrite
-from pane._jax_sharding import can_partition, crosses_shards, lower_in_shards, spans_devices
+from pane._jax.choice import is_worth_a_call
+from pane._jax.jaxprs import Jaxpr, as_function, find_symbolic_extents
+from pane._jax.primitive import Role, kernel_p
+from pane._jax.program import compile_program, make_program, make_symbolic_program
+from pane._jax.regions import FUSED, FUSED_IF_SHARDED, leave_last_reductions
+from pane._jax.rewrite import rewrite
+from pane._jax.sharding import can_partition, crosses_shards, lower_in_shards, spans_devices
 
 FFI_TARGET = "pane_kernel"
 

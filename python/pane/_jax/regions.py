@@ -18,7 +18,7 @@ import jax
 from jax.extend import core
 
 from pane import _elements
-from pane._jax_jaxprs import (
+from pane._jax.jaxprs import (
     Equation,
     Jaxpr,
     bodies,
@@ -28,8 +28,8 @@ from pane._jax_jaxprs import (
     walk,
     with_equations,
 )
-from pane._jax_ops import CALLS, CHEAP_ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
-from pane._jax_primitive import Role, kernel_p
+from pane._jax.ops import CALLS, CHEAP_ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
+from pane._jax.primitive import Role, kernel_p
 
 ANCHORS = WINDOWS | SCANS
 #: What may join a region whose arrays are sharded. The others would tie up an axis that no window

@@ -1,8 +1,8 @@
 """Decides whether a region goes to Pane."""
 
-from pane._jax_jaxprs import Equation, Jaxpr, count_elements
-from pane._jax_ops import SCANS
-from pane._jax_regions import find_anchors
+from pane._jax.jaxprs import Equation, Jaxpr, count_elements
+from pane._jax.ops import SCANS
+from pane._jax.regions import find_anchors
 
 # XLA takes tens of microseconds for this many. Less is not worth compiling a kernel for.
 _MIN_STEPS = 1 << 14

@@ -9,7 +9,7 @@ from torch.autograd import forward_ad
 from torch.fx.experimental import symbolic_shapes
 
 from pane._core import available_targets
-from pane._torch_calls import GPU_TARGET
+from pane._torch.calls import GPU_TARGET
 
 FLOATS = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 INTEGERS = (torch.int64, torch.int32, torch.int16, torch.int8, torch.uint8)

@@ -8,10 +8,10 @@ from typing import Any
 import jax
 from jax.extend import linear_util
 
-from pane._jax_jaxprs import Equation, Jaxpr, map_bodies, split_arrays, with_equations
-from pane._jax_ops import NESTING
-from pane._jax_primitive import Role
-from pane._jax_regions import FUSED, find_regions, outline
+from pane._jax.jaxprs import Equation, Jaxpr, map_bodies, split_arrays, with_equations
+from pane._jax.ops import NESTING
+from pane._jax.primitive import Role
+from pane._jax.regions import FUSED, find_regions, outline
 
 # An inner `jit` is compiled again unless it gets the same jaxpr. None stands for no change.
 _rewritten: weakref.WeakKeyDictionary[Jaxpr, dict[Any, Jaxpr | None]] = weakref.WeakKeyDictionary()

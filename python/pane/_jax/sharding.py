@@ -16,10 +16,10 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from jax.extend import sharding as xla_sharding
 from jax.interpreters import mlir
 
-from pane._jax_axes import Factors, make_piece
-from pane._jax_jaxprs import Jaxpr, as_function
-from pane._jax_primitive import Role, kernel_p
-from pane._jax_program import isolate
+from pane._jax.axes import Factors, make_piece
+from pane._jax.jaxprs import Jaxpr, as_function
+from pane._jax.primitive import Role, kernel_p
+from pane._jax.program import isolate
 
 #: For each factor that is cut, the number of the piece that each device holds.
 _Pieces = Mapping[Hashable, Sequence[int]]

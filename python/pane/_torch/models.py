@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.modules.lazy import LazyModuleMixin
 from torch.nn.utils.parametrize import is_parametrized
 
-from pane import _torch_attempts as attempts
-from pane._torch_mode import call_with_pane, call_without_pane
-from pane._torch_search import AVG_POOLS, MAX_POOLS, may_call_windows
+from pane._torch import attempts
+from pane._torch.mode import call_with_pane, call_without_pane
+from pane._torch.search import AVG_POOLS, MAX_POOLS, may_call_windows
 
 Model = TypeVar("Model", bound=Callable[..., Any])
 

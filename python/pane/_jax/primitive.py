@@ -6,7 +6,7 @@ from typing import Any
 
 from jax.extend import core
 
-from pane._jax_jaxprs import Jaxpr
+from pane._jax.jaxprs import Jaxpr
 
 
 class Role(enum.Enum):

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 from jax.interpreters import ad, batching, partial_eval
 
-from pane._jax_jaxprs import (
+from pane._jax.jaxprs import (
     Equation,
     Flat,
     Jaxpr,
@@ -23,10 +23,10 @@ from pane._jax_jaxprs import (
     variables,
     walk,
 )
-from pane._jax_ops import CUSTOM_DERIVATIVES
-from pane._jax_primitive import Role, kernel_p
-from pane._jax_regions import outline_nonlinear_scans
-from pane._jax_rewrite import rewrite
+from pane._jax.ops import CUSTOM_DERIVATIVES
+from pane._jax.primitive import Role, kernel_p
+from pane._jax.regions import outline_nonlinear_scans
+from pane._jax.rewrite import rewrite
 from pane._program import CACHE_SIZE
 
 

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from pane import _torch_pools as pools
-from pane import _torch_scans as scans
-from pane._torch_cover import FLOATS, INTEGERS, autocast, is_covered, is_worthwhile
+from pane._torch import pools, scans
+from pane._torch.cover import FLOATS, INTEGERS, autocast, is_covered, is_worthwhile
 
 # Code for any extent has scratch for all of a window.
 _LONGEST_SPAN = 65_536

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 from torch.library import custom_op
 
-from pane import _torch_pool_programs as programs
 from pane._axes import Axis
-from pane._torch_calls import fill
-from pane._torch_cover import check_no_tangent
-from pane._torch_pool_programs import Averaging, Pool
+from pane._torch import pool_programs as programs
+from pane._torch.calls import fill
+from pane._torch.cover import check_no_tangent
+from pane._torch.pool_programs import Averaging, Pool
 
 _WINDOW = (
     "int[] size, int[] stride, int[] padding, int[] dilation, bool ceil_mode, bool channels_last"

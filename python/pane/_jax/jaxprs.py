@@ -10,7 +10,7 @@ import numpy as np
 from jax.extend import core
 from jax.interpreters import partial_eval
 
-from pane._jax_ops import CUSTOM_DERIVATIVES
+from pane._jax.ops import CUSTOM_DERIVATIVES
 
 Jaxpr = Any
 Equation = Any

@@ -9,7 +9,7 @@ import torch
 import torch.utils.checkpoint
 from torch.nn import functional
 
-from pane import _torch_attempts as attempts
+from pane._torch import attempts
 
 Function = Callable[..., Any]
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from torch import nn
 
-from pane._torch_mode import ATTEMPTS
+from pane._torch.mode import ATTEMPTS
 
 #: The rank of each `forward` of PyTorch's pooling modules.
 MAX_POOLS = {nn.MaxPool1d.forward: 1, nn.MaxPool2d.forward: 2, nn.MaxPool3d.forward: 3}

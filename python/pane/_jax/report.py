@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from jax.extend import source_info_util
 
 from pane._errors import BadInputError
-from pane._jax_choice import is_worth_a_call
-from pane._jax_jaxprs import Equation, Jaxpr, bodies
-from pane._jax_ops import NESTING
-from pane._jax_primitive import Role, kernel_p
-from pane._jax_program import compile_program, make_program
-from pane._jax_regions import ANCHORS, find_anchors
-from pane._jax_rewrite import rewrite
+from pane._jax.choice import is_worth_a_call
+from pane._jax.jaxprs import Equation, Jaxpr, bodies
+from pane._jax.ops import NESTING
+from pane._jax.primitive import Role, kernel_p
+from pane._jax.program import compile_program, make_program
+from pane._jax.regions import ANCHORS, find_anchors
+from pane._jax.rewrite import rewrite
 
 
 @dataclasses.dataclass(frozen=True)

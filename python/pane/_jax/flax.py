@@ -6,7 +6,7 @@ from typing import Any
 
 import jax
 
-from pane._jax_rewrite import call_rewritten
+from pane._jax.rewrite import call_rewritten
 
 _TAG = "pane"
 

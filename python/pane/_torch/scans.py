@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.library import custom_op
 
-from pane import _torch_scan_programs as programs
-from pane._torch_calls import fill
-from pane._torch_cover import check_no_tangent
+from pane._torch import scan_programs as programs
+from pane._torch.calls import fill
+from pane._torch.cover import check_no_tangent
 
 Gradients = tuple[Tensor | None, ...]
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from jax.extend import core
 
-from pane._jax_jaxprs import Equation, Jaxpr, bodies, retype
-from pane._jax_ops import CALLS, ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
+from pane._jax.jaxprs import Equation, Jaxpr, bodies, retype
+from pane._jax.ops import CALLS, ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
 
 #: An axis of one of an equation's arrays, which are numbered operands first.
 _Slot = tuple[int, int]

@@ -13,9 +13,9 @@ from jax.extend.mlir import ir
 
 from pane import _core, _elements
 from pane._errors import BadInputError
-from pane._jax_jaxprs import Equation, Jaxpr, as_function, retype
-from pane._jax_ops import PLACEMENTS
-from pane._jax_primitive import Role, kernel_p
+from pane._jax.jaxprs import Equation, Jaxpr, as_function, retype
+from pane._jax.ops import PLACEMENTS
+from pane._jax.primitive import Role, kernel_p
 from pane._jit import lower
 
 
