@@ -401,6 +401,16 @@ private:
            });
   }
 
+  /// Whether the map makes a state of several parts from each element, for the
+  /// passes of a scan. To store and load those costs more than to repeat them.
+  bool liftsForPasses() {
+    constexpr size_t fewestParts = 3, mostPasses = 3;
+    return map.getNumResults() >= fewestParts * getLoads(map).size() &&
+           sites.size() <= mostPasses && llvm::all_of(sites, [](Site &site) {
+             return isa<kernel::LaunchOp>(site.getKernel());
+           });
+  }
+
   bool isWorthwhile() {
     bool cheap = isCheap(map);
     if (cheap && getLoads(map).empty())
@@ -410,7 +420,8 @@ private:
     constexpr size_t mostCopiesWithEdges = 9;
     if (sites.size() > mostCopiesWithEdges && branchesAlongLanes(map))
       return false;
-    if (isNeededWhole || (!cheap && sites.size() > 1 && !isReadInParts()))
+    if (isNeededWhole ||
+        (!cheap && sites.size() > 1 && !isReadInParts() && !liftsForPasses()))
       return false;
     return llvm::all_of(sites, [&](Site &site) {
       Operation *consumer = getConsumer(site);
