@@ -18,7 +18,10 @@ static bool isAlias(StringRef token) {
   return token.starts_with("#") || token.starts_with("!");
 }
 
-static bool opens(StringRef token) {
+/// After a value, as in a kernel's `%i < 4`, a `<` is no bracket.
+static bool opens(StringRef token, StringRef last) {
+  if (token == "<" && last.starts_with("%"))
+    return false;
   return token.size() == 1 && StringRef("([{<").contains(token.front());
 }
 
@@ -58,8 +61,9 @@ LogicalResult pane::forEachToken(StringRef text,
 
 const char *pane::findUnclosedBracket(StringRef text) {
   SmallVector<const char *> open;
+  StringRef last;
   (void)forEachToken(text, [&](StringRef token) {
-    if (opens(token))
+    if (opens(token, std::exchange(last, token)))
       open.push_back(token.begin());
     else if (closes(token) && !open.empty())
       open.pop_back();
@@ -108,7 +112,7 @@ private:
 } // namespace
 
 void LimitChecker::followBrackets(StringRef token) {
-  if (opens(token)) {
+  if (opens(token, last)) {
     open.push_back({token == "(" || token == "[", ++depth});
   } else if (open.empty()) {
     return;

@@ -157,7 +157,7 @@ static Element convertInteger(APSInt value, Type to, bool saturate) {
   }
   APFloat result = roundInteger(value, getSemantics(to));
   if (saturate && !result.isFinite())
-    result = getLimit(result.getSemantics(), value.isNonPositive());
+    result = getLimit(result.getSemantics(), !value.isStrictlyPositive());
   return Element::of(result);
 }
 

@@ -117,8 +117,8 @@ BAD_FILES = {
     "holds pickled Python objects": saved(np.array([{}, None])),
     "holds records": saved(np.zeros(2, "i4,f4")),
     "has the unsupported dtype 'U2'": saved(np.array(["ab"])),
-    "has the unsupported dtype 'float8_e3m4'": with_header(
-        b"{'descr': '|V1', 'fortran_order': False, 'shape': ()} # dtype: float8_e3m4\n"
+    "has the unsupported dtype 'float8_e5m3fnu'": with_header(
+        b"{'descr': '|V1', 'fortran_order': False, 'shape': ()} # dtype: float8_e5m3fnu\n"
     ),
     "records the dtype 'bfloat16', but its descr is 'f4'": with_header(
         b"{'descr': '<f4', 'fortran_order': False, 'shape': ()} # dtype: bfloat16\n"
