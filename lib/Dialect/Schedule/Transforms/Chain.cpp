@@ -67,7 +67,7 @@ Values Chain::read(ImplicitLocOpBuilder &b, ValueRange at) const {
 
 Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
                          bool branches) const {
-  Values inside, hasEdge, clamped = at;
+  Values inside, clamped = at;
   bool repeatsEdge = true;
   for (size_t d : steps.front().axes) {
     Padding padding = getPadding(d);
@@ -80,19 +80,13 @@ Values Chain::readPadded(ImplicitLocOpBuilder &b, ValueRange at,
       inside.push_back(index.isBelow(inputSizes[d]));
       clamped[d] = Index(b, clamped[d]).min(Index(b, inputSizes[d]) - 1);
     }
-    if (mayLackElements(axes[d], inputShape[d]))
-      hasEdge.push_back(Index(b, 0).isBelow(inputSizes[d]));
+    branches |= mayLackElements(axes[d], inputShape[d]);
     repeatsEdge &= !padding.any() || canRepeatEdge(d);
   }
-  auto readOutside = [&] {
-    return hasConstants()
-               ? buildWhen(
-                     b, hasEdge, [&] { return read(b, clamped); }, identity)
-               : identity;
-  };
-  if (branches || !hasEdge.empty())
+  if (branches)
     return buildIf(
-        b, buildAll(b, inside), [&] { return read(b, at); }, readOutside);
+        b, buildAll(b, inside), [&] { return read(b, at); },
+        [&] { return hasConstants() ? read(b, clamped) : identity; });
   Values elements = read(b, clamped);
   return repeatsEdge ? elements
                      : buildSelect(b, buildAll(b, inside), elements, identity);

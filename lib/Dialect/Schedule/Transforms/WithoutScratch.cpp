@@ -131,7 +131,14 @@ Values pane::buildLevelMaps(ImplicitLocOpBuilder &b, const Chain &chain,
                    ? axis.getReach(chain.resultShape[d]) - piece.getSpan() + 1
                    : countWindows(piece, chain.inputSizes[d]);
     Values table = buildMap(b, shape, [&](ValueRange at) {
-      return chain.foldLevel(b, level, d, previous, elements, at);
+      // An empty input has no edge to repeat, but its padding still has levels.
+      Values hasElements;
+      if (!chain.inputSizes[d].isStatic())
+        hasElements.push_back(Index(b, 0).isBelow(chain.inputSizes[d]));
+      return buildWhen(
+          b, hasElements,
+          [&] { return chain.foldLevel(b, level, d, previous, elements, at); },
+          chain.identity);
     });
     previous = [&b, table](ValueRange at) {
       return buildExtracts(b, table, at);
