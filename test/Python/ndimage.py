@@ -52,7 +52,8 @@ def compare(random, target, name, rank, dtype, *arguments, **options):
         if name.startswith("uniform") and expected.dtype.kind == "f":
             tolerance = 500 * np.finfo(expected.dtype).eps
             scale = max(abs(x.astype(float)).max(initial=0) / 20, 1)
-            assert_allclose(result, expected, tolerance, tolerance * scale, strict=True)
+            assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
+            assert_allclose(result, expected, tolerance, tolerance * scale)
         else:
             assert_array_equal(result, expected, strict=True)
 

@@ -8,8 +8,9 @@ import pytest
 
 import pane
 
-if not hasattr(ml_dtypes, "float4_e2m1fn"):
-    pytest.skip("this ml_dtypes lacks the types of Microscaling", allow_module_level=True)
+pytestmark = pytest.mark.skipif(
+    not hasattr(ml_dtypes, "float4_e2m1fn"), reason="this ml_dtypes lacks the types of Microscaling"
+)
 
 # From Microscaling 1.0: the bits of the mantissa, the least normal exponent, the largest value.
 FLOATS = {
