@@ -5,7 +5,7 @@
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Pane/Utils/Starts.h"
-#include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Dialect/Schedule/Transforms/NormalizeReducers.h"
 #include "Dialect/Schedule/Transforms/Scatter.h"
 #include "Utils/Carry.h"
 #include "Utils/ScalarConvert.h"

@@ -5,6 +5,7 @@ pane_add_library(PaneScheduleTransforms
   Dilation.cpp
   Doubling.cpp
   Monoid.cpp
+  NormalizeReducers.cpp
   Scatter.cpp
   SeparateWindows.cpp
   TileSizes.cpp

@@ -4,7 +4,7 @@
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Doubling.h"
-#include "Dialect/Schedule/Transforms/Monoid.h"
+#include "Dialect/Schedule/Transforms/NormalizeReducers.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
 #include "Dialect/Schedule/Transforms/Scatter.h"
 #include "Dilation.h"

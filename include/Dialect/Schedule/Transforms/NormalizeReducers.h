@@ -1,7 +1,7 @@
-// Windows whose init is the identity of an associative reducer.
+// Makes the init of each associative window the identity of its reducer.
 
-#ifndef PANE_DIALECT_SCHEDULE_TRANSFORMS_MONOID_H
-#define PANE_DIALECT_SCHEDULE_TRANSFORMS_MONOID_H
+#ifndef PANE_DIALECT_SCHEDULE_TRANSFORMS_NORMALIZEREDUCERS_H
+#define PANE_DIALECT_SCHEDULE_TRANSFORMS_NORMALIZEREDUCERS_H
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
@@ -19,4 +19,4 @@ sched::WindowOp normalizeReducer(ReduceWindowOp window);
 
 } // namespace mlir::pane
 
-#endif // PANE_DIALECT_SCHEDULE_TRANSFORMS_MONOID_H
+#endif // PANE_DIALECT_SCHEDULE_TRANSFORMS_NORMALIZEREDUCERS_H
