@@ -102,7 +102,10 @@ buildLoopNest(ImplicitLocOpBuilder &b, const Sizes &shape, ValueRange carried,
 Index linearize(ImplicitLocOpBuilder &b, ValueRange indices,
                 const Sizes &shape);
 Values delinearize(ImplicitLocOpBuilder &b, Value offset, const Sizes &shape);
-/// Their product, which is a number only if all are.
+/// The position in `to` of the element at `indices` in `from`, a reshape of it.
+Values reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+                      ArrayRef<Size> from, ArrayRef<Size> to);
+/// The product of the sizes, which is a number only if all are.
 Size countElements(ImplicitLocOpBuilder &b, const Sizes &shape);
 
 /// Tensors of `shape` whose elements `body` computes from their indices, as a

@@ -212,6 +212,58 @@ Values pane::delinearize(ImplicitLocOpBuilder &b, Value offset,
   return indices;
 }
 
+static Values reshapeStatic(ImplicitLocOpBuilder &b, ValueRange indices,
+                            ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  // Only the dimensions that really split or merge need arithmetic.
+  Values reshaped;
+  while (!to.empty()) {
+    size_t taken = 0, given = 1;
+    int64_t fromSize = 1, toSize = to.front();
+    while (fromSize != toSize)
+      if (fromSize < toSize)
+        fromSize *= from[taken++];
+      else
+        toSize *= to[given++];
+    Value offset =
+        linearize(b, indices.take_front(taken), from.take_front(taken));
+    reshaped.append(delinearize(b, offset, to.take_front(given)));
+    indices = indices.drop_front(taken);
+    from = from.drop_front(taken);
+    to = to.drop_front(given);
+  }
+  return reshaped;
+}
+
+Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
+                            ArrayRef<Size> from, ArrayRef<Size> to) {
+  Sizes fromSizes = from, toSizes = to;
+  if (fromSizes.getValues().empty() && toSizes.getValues().empty())
+    return reshapeStatic(b, indices, fromSizes.getShape(), toSizes.getShape());
+  // Equal sizes at either end keep their indices, and 1 needs none.
+  for (bool atFront : {true, false}) {
+    auto getEnd = [&](auto range) {
+      return atFront ? range.front() : range.back();
+    };
+    auto drop = [&](auto range) {
+      return atFront ? range.drop_front() : range.drop_back();
+    };
+    if (from.empty() || to.empty())
+      break;
+    bool isEqual = getEnd(from) == getEnd(to);
+    if (!isEqual && getEnd(from) == 1)
+      return reshapeIndices(b, drop(indices), drop(from), to);
+    if (!isEqual && getEnd(to) != 1)
+      continue;
+    Values rest = isEqual
+                      ? reshapeIndices(b, drop(indices), drop(from), drop(to))
+                      : reshapeIndices(b, indices, from, drop(to));
+    rest.insert(atFront ? rest.begin() : rest.end(),
+                isEqual ? getEnd(indices) : Value(Index(b, 0)));
+    return rest;
+  }
+  return delinearize(b, linearize(b, indices, from), to);
+}
+
 Size pane::countElements(ImplicitLocOpBuilder &b, const Sizes &shape) {
   if (shape.getValues().empty())
     return ShapedType::getNumElements(shape.getShape());

@@ -4,8 +4,15 @@
 #define PANE_DIALECT_PANE_TRANSFORMS_FUSION_H
 
 #include "Utils/Builders.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::pane {
+
+/// Each `?` counts the same, so that only its repeats tell.
+double estimateElements(Value tensor);
+
+/// The reads in `op` that are not of a single scalar.
+SmallVector<tensor::ExtractOp> getLoads(Operation *op);
 
 /// Whether `map` is fused even where that computes its elements several times.
 bool isCheap(linalg::GenericOp map);
@@ -18,10 +25,6 @@ bool branchesAlongLanes(linalg::GenericOp map);
 SmallVector<linalg::GenericOp> findEpilogues(Operation *window);
 /// Makes one map of those, which the window's kernel can then compute.
 void mergeEpilogues(Operation *window);
-
-/// The position in `to` of the element at `indices` in `from`, a reshape of it.
-Values reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
-                      ArrayRef<Size> from, ArrayRef<Size> to);
 
 } // namespace mlir::pane
 

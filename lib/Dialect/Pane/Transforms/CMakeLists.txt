@@ -1,8 +1,10 @@
 # Rewrites of maps and of the four ops.
 
 pane_add_library(PaneTransforms
+  CanonicalizeOps.cpp
   Epilogues.cpp
   FoldConcatenations.cpp
+  FuseMaps.cpp
   Fusion.cpp
   Hoist.cpp
   IndexingMaps.cpp

@@ -7,7 +7,6 @@
 #include "Analysis/Aliasing.h"
 #include "Analysis/LinearForm.h"
 #include "Dialect/Pane/PaneOps.h"
-#include "Dialect/Pane/Transforms/Fusion.h"
 #include "Dialect/Pane/Transforms/Passes.h"
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Starts.h"

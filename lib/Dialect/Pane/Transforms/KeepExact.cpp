@@ -1,4 +1,4 @@
-// The passes that make folding safe, and that then fold the four ops.
+// Rewrites what upstream's canonicalizer would fold inexactly.
 
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Pane/Transforms/Passes.h"
@@ -6,13 +6,11 @@
 #include "Utils/ExactFolds.h"
 #include "Utils/ExpandComplex.h"
 #include "Utils/NarrowFloats.h"
-#include "Utils/Simplify.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::pane {
 #define GEN_PASS_DEF_KEEPEXACT
-#define GEN_PASS_DEF_CANONICALIZEOPS
 #include "Dialect/Pane/Transforms/Passes.h.inc"
 } // namespace mlir::pane
 
@@ -35,19 +33,6 @@ struct KeepExactPass : pane::impl::KeepExactBase<KeepExactPass> {
       return signalPassFailure();
     expandOpsThatMayLackResult(getOperation(), combinesArguments);
     keepCasts(getOperation());
-  }
-};
-
-struct CanonicalizeOpsPass
-    : pane::impl::CanonicalizeOpsBase<CanonicalizeOpsPass> {
-  void runOnOperation() override {
-    MLIRContext *context = &getContext();
-    RewritePatternSet patterns(context);
-    DynamicSliceOp::getCanonicalizationPatterns(patterns, context);
-    DynamicUpdateSliceOp::getCanonicalizationPatterns(patterns, context);
-    ReduceWindowOp::getCanonicalizationPatterns(patterns, context);
-    ConvertOp::getCanonicalizationPatterns(patterns, context);
-    simplify(getOperation(), std::move(patterns));
   }
 };
 
