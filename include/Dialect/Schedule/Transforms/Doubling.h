@@ -36,6 +36,10 @@ public:
   double getTaps(int64_t count) const { return count + getCombines(count - 1); }
   /// What a table adds for each element: a store, and a loop around it.
   static constexpr double table = 2;
+  /// What a load adds if it may cross a cache line.
+  static constexpr double misaligned = 0.3;
+  /// A suffix, a prefix and their join each take a combine, and about two
+  /// accesses.
   double getVanHerk() const { return 6 + getCombines(3); }
   double get(const Level &level) const;
   double get(ArrayRef<Level> levels) const;
@@ -46,7 +50,8 @@ public:
 
 private:
   struct Plan;
-  Plan extend(Plan levels, Level level) const;
+  Plan extend(Plan plan, Level level) const;
+  /// The cheapest plan without van Herk's method. `known` caches those by size.
   Plan findTapped(int64_t size, DenseMap<int64_t, Plan> &known) const;
 
   bool isIdempotent;

@@ -4,6 +4,7 @@ pane_add_library(PaneScheduleTransforms
   Chain.cpp
   Dilation.cpp
   Doubling.cpp
+  Methods.cpp
   Monoid.cpp
   NormalizeReducers.cpp
   Scatter.cpp

@@ -21,6 +21,7 @@ FoldCosts::FoldCosts(sched::WindowOp window, bool inSerialTile)
     : isIdempotent(window.getIdempotent()) {
   if (!inSerialTile)
     return;
+  // In loads. As much work as one load hides behind the load of an operand.
   constexpr double instruction = 2.0 / 3, libraryCall = 100;
   double work = 0;
   for (Operation &op : window.getReducer().front().without_terminator())
@@ -31,10 +32,10 @@ FoldCosts::FoldCosts(sched::WindowOp window, bool inSerialTile)
 }
 
 double FoldCosts::get(const Level &level) const {
-  constexpr double misaligned = 0.3, latency = 1.5;
+  // One register for each block leaves nothing to do while a combine runs.
+  constexpr double latency = 1.5;
   // The instructions of a long combine also wait for each other.
   constexpr double slowness = 8;
-  // One register for each block leaves nothing to do while a combine runs.
   if (level.vanHerkPiece)
     return getVanHerk() +
            (latency + slowness * combine) * lanes / level.vanHerkPiece;
@@ -90,13 +91,14 @@ struct FoldCosts::Plan {
   }
 };
 
-FoldCosts::Plan FoldCosts::extend(Plan levels, Level level) const {
-  levels.cost += get(levels.levels.emplace_back(std::move(level)));
-  return levels;
+FoldCosts::Plan FoldCosts::extend(Plan plan, Level level) const {
+  plan.cost += get(plan.levels.emplace_back(std::move(level)));
+  return plan;
 }
 
 FoldCosts::Plan FoldCosts::findTapped(int64_t size,
                                       DenseMap<int64_t, Plan> &known) const {
+  // The most pieces that one level joins, which bounds the search.
   constexpr int64_t maxRadix = 6;
   if (size == 1 || known.contains(size))
     return known.lookup(size);

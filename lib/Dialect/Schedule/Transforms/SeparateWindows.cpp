@@ -1,13 +1,13 @@
-// Splits monoid windows into axes, and chooses a method for each.
+// Splits monoid windows into axes, and builds the steps that Methods.cpp plans.
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
-#include "Dialect/Schedule/Transforms/Doubling.h"
 #include "Dialect/Schedule/Transforms/NormalizeReducers.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
 #include "Dialect/Schedule/Transforms/Scatter.h"
 #include "Dilation.h"
+#include "Methods.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -22,12 +22,6 @@ namespace mlir::pane {
 using namespace mlir;
 using namespace mlir::pane;
 using sched::Method;
-
-/// The most elements that a direct step unrolls. More would save few loads, and
-/// take long to compile.
-static constexpr int64_t maxDirectTaps = 32;
-/// Treating holes and padding as elements may grow the work this many times.
-static constexpr double maxHoleGrowth = 16;
 
 /// Drops the window positions that never meet an element. Fails if none does.
 static bool trim(WindowAxis &axis, int64_t length, int64_t windows) {
@@ -61,8 +55,7 @@ public:
   Separator(sched::WindowOp window, std::optional<Method> forced,
             sched::TargetAttr target)
       : b(window.getLoc(), window), window(window), forced(forced),
-        target(target), costs(window, target.hasSerialTiles()),
-        axes(window.getAxes()), shape(window.getInputShape()),
+        target(target), axes(window.getAxes()), shape(window.getInputShape()),
         resultShape(window.getResultShape()), values(window.getInputs()) {}
 
   /// Rewrites the window if it can, and says what it did.
@@ -126,7 +119,8 @@ private:
 
     SmallVector<std::string> report;
     SmallVector<sched::StepAttr> tiled;
-    for (sched::StepAttr step : plan()) {
+    for (sched::StepAttr step :
+         planSteps(window, axes, shape, forced, target)) {
       ArrayRef<int64_t> along = step.getAxes();
       report.push_back(llvm::formatv(
           "{0} {1:$[, ]}: {2}", along.size() == 1 ? "axis" : "axes",
@@ -151,106 +145,6 @@ private:
     shape = lengths.getShape();
   }
 
-  /// The cheapest method along axis `d`, by its loads for each input element.
-  Method choose(size_t d) {
-    const WindowAxis &axis = axes[d];
-    bool isLong = axis.size > maxDirectTaps;
-    bool isKnown = ShapedType::isStatic(shape[d]);
-    bool isScan = isPrefixScan(axis, resultShape[d]) ||
-                  isSuffixScan(axis, shape[d], resultShape[d]);
-    if (!isKnown && !sched::canTileAnySize(axis))
-      return isScan ? Method::Scan : Method::Tree;
-    if (axis.size == 1)
-      return Method::Direct;
-    // Doubling and van Herk work on every position, padding included.
-    double share = isKnown
-                       ? 1.0 * resultShape[d] / axis.getReach(resultShape[d])
-                       : 1.0 / axis.stride;
-    bool isSparse = isKnown && axis.getReach(resultShape[d]) >
-                                   maxHoleGrowth * (shape[d] + resultShape[d]);
-    bool isDirect = forced == Method::Direct || isSparse;
-    if (forced && !isDirect)
-      return *forced;
-    if ((!forced || isLong) && axis.size > 4 && isScan)
-      return Method::Scan;
-
-    // Along the lanes, most taps are misaligned.
-    double direct = share * (axis.size * (isLaneAxis(shape, d) ? 1.3 : 1) +
-                             costs.getCombines(axis.size - 1));
-    SmallVector<Level> levels = costs.planLevels(axis.size);
-    Level last = levels.pop_back_val();
-    double doubling = costs.get(last) * share + 2 + costs.get(levels);
-    double vanHerk = isLaneAxis(shape, d) ? doubling + 1 : costs.getVanHerk();
-    if (isDirect || direct <= std::min(doubling, vanHerk))
-      return isLong || ((axis.stride > 8 || resultShape[d] == 1) &&
-                        getPitch(shape, d) == 1 && axis.size >= 16)
-                 ? Method::Tree
-                 : Method::Direct;
-    return doubling <= vanHerk ? Method::Doubling : Method::VanHerk;
-  }
-
-  /// Whether a direct step along `next` is better done with the direct step
-  /// before it, and no table between.
-  bool paysToJoin(ArrayRef<int64_t> before, int64_t next) {
-    int64_t taps = 1, loadsOfTap = 1;
-    double reuse = 1;
-    for (int64_t d : llvm::concat<const int64_t>(before, ArrayRef(next))) {
-      // Padding along the lanes needs a staged table.
-      if (isLaneAxis(shape, d) &&
-          getPadding(axes[d], shape[d], resultShape[d]).any())
-        return false;
-      taps *= axes[d].size;
-      reuse *= 1.0 * axes[d].size / axes[d].stride;
-      // Lanes that are a stride apart are picked from as many vectors.
-      if (isLaneAxis(shape, d))
-        loadsOfTap = std::max(loadsOfTap, axes[d].stride);
-    }
-    // Apart, the first step runs for each position that the second one passes.
-    // Its table costs twice, as memory then rests while the second one runs.
-    const WindowAxis &axis = axes[next];
-    double apart =
-        std::min(axis.stride, axis.getSpan()) *
-            (costs.getTaps(taps / axis.size) + 2 * FoldCosts::table) +
-        costs.getTaps(axis.size) * loadsOfTap;
-    return taps <= maxDirectTaps && costs.getTaps(taps) * loadsOfTap <= apart &&
-           !target.paysToStage(reuse);
-  }
-
-  sched::StepAttr makeStep(Method method, ArrayRef<int64_t> along) {
-    return sched::StepAttr::get(b.getContext(), method, along, {}, 0);
-  }
-
-  SmallVector<sched::StepAttr> plan() {
-    SmallVector<std::pair<Method, int64_t>> order;
-    for (int64_t d : getActiveAxes(axes))
-      order.emplace_back(choose(d), d);
-    // Last axis first keeps the elements in order. Otherwise, what shrinks the
-    // data most goes first, and the contiguous axis last.
-    auto getRank = [&](std::pair<Method, int64_t> step) {
-      auto [method, d] = step;
-      double kept = ShapedType::isStatic(shape[d])
-                        ? 1.0 * resultShape[d] / shape[d]
-                        : 1.0 / axes[d].stride;
-      return std::pair(
-          method == Method::Tree ? kept : 1 + (method == Method::Scan), d);
-    };
-    if (window.getCommutative())
-      std::ranges::sort(order, {}, getRank);
-    else
-      std::ranges::reverse(order);
-
-    SmallVector<sched::StepAttr> steps;
-    for (auto [method, d] : order) {
-      SmallVector<int64_t> along = {d};
-      if (!steps.empty() && steps.back().getMethod() == Method::Direct &&
-          method == Method::Direct && paysToJoin(steps.back().getAxes(), d))
-        llvm::append_range(along, steps.pop_back_val().getAxes());
-      llvm::sort(along);
-      steps.push_back(makeStep(method, along));
-    }
-    return steps;
-  }
-
   /// Without steps, the general path loops over each window.
   void buildWindow(ArrayRef<sched::StepAttr> steps, ArrayRef<WindowAxis> all) {
     sched::WindowOp next = window.buildLike(b, values, all);
@@ -267,7 +161,7 @@ private:
     SmallVector<WindowAxis> all(axes.size());
     all[d] = axis;
     if (method)
-      return buildWindow(makeStep(*method, d), all);
+      return buildWindow(makeStep(b.getContext(), *method, d), all);
     buildWindow({}, all);
   }
 
@@ -281,7 +175,8 @@ private:
   /// keeps each walk down a column short.
   void buildTree(size_t d) {
     bool isContiguous = getPitch(shape, d) == 1;
-    int64_t chunk = isContiguous ? 8192 : 64;
+    constexpr int64_t chunkOfRow = 8192, chunkOfColumn = 64;
+    int64_t chunk = isContiguous ? chunkOfRow : chunkOfColumn;
     WindowAxis axis = axes[d];
     std::optional<Method> method;
     if (isContiguous)
@@ -354,7 +249,6 @@ private:
   sched::WindowOp window;
   std::optional<Method> forced;
   sched::TargetAttr target;
-  FoldCosts costs;
   SmallVector<WindowAxis> axes;
   SmallVector<int64_t> shape;
   ArrayRef<int64_t> resultShape;

@@ -5,6 +5,7 @@
 #include "Dialect/Pane/Utils/Extents.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/Schedule/Transforms/Passes.h"
+#include "Methods.h"
 #include "Support/Limits.h"
 #include "TileSizes.h"
 #include "Utils/Simplify.h"
@@ -82,12 +83,10 @@ static SmallVector<sched::StepAttr> separateAtEdges(sched::WindowOp window) {
   if (axes.size() < 2 || !window.getCommutative() || !producer ||
       !isCheap(producer) || !branchesAlongLanes(producer))
     return steps;
-  auto makeStep = [&](ArrayRef<int64_t> along) {
-    return sched::StepAttr::get(window.getContext(), Method::Direct, along, {},
-                                0);
-  };
-  steps.front() = makeStep(axes.back());
-  steps.insert(steps.begin(), makeStep(axes.drop_back()));
+  MLIRContext *context = window.getContext();
+  steps.front() = makeStep(context, Method::Direct, axes.back());
+  steps.insert(steps.begin(),
+               makeStep(context, Method::Direct, axes.drop_back()));
   return steps;
 }
 
