@@ -195,9 +195,7 @@ static Step translate(Machine &machine, sched::ScatterOp op) {
     Buffer result = machine.takeForWriting(dest, op.getResult());
     for (int64_t i = 0; i < count && !machine.hasFailed(); ++i) {
       uint64_t choice = machine.decide(offsets.load(choices->tensor.get(), i));
-      std::optional<int64_t> place = locateChoice(
-          op, axes, i,
-          choice & llvm::maskTrailingOnes<uint64_t>(8 * offsets.bytes));
+      std::optional<int64_t> place = locateChoice(op, axes, i, choice);
       if (!place)
         continue;
       combiner->arguments[0]->scalar = layout.load(result.get(), *place);
