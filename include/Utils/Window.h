@@ -12,7 +12,13 @@
 
 namespace mlir::pane {
 
+/// What a heuristic takes a `?` for, so that it counts as many elements.
+constexpr int64_t typicalExtent = 1024;
+
 struct WindowAxis {
+  /// This limit on lengths keeps all index arithmetic from overflowing.
+  static constexpr int64_t maxLength = int64_t{1} << 60;
+
   int64_t size = 1;
   int64_t stride = 1;
   int64_t baseDilation = 1;
@@ -31,7 +37,7 @@ struct WindowAxis {
   }
 
   /// The number of windows over `inputSize` elements, or nothing if a position
-  /// would pass 2^60. That limit keeps all index arithmetic from overflowing.
+  /// would pass `maxLength`.
   std::optional<int64_t> getResultSize(int64_t inputSize) const;
   /// The same, if it is one number for every size that an input can have.
   std::optional<int64_t> getFixedResultSize() const;
@@ -41,6 +47,9 @@ struct WindowAxis {
   static WindowAxis getWhole();
   static WindowAxis getScan(bool isForward);
 };
+
+/// The positions in one window, or INT64_MAX if there are more.
+int64_t countTaps(ArrayRef<WindowAxis> axes);
 
 /// Those along which a window does anything.
 SmallVector<int64_t> getActiveAxes(ArrayRef<WindowAxis> axes);

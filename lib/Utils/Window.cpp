@@ -11,12 +11,11 @@ using namespace mlir::pane;
 
 std::optional<int64_t> WindowAxis::getResultSize(int64_t inputSize) const {
   using Wide = __int128;
-  constexpr Wide limit = Wide{1} << 60;
   Wide dilated = inputSize == 0 ? 0 : Wide{inputSize - 1} * baseDilation + 1;
   Wide span = Wide{size - 1} * windowDilation + 1;
   for (Wide length : {dilated, span, Wide{low}, Wide{high}, Wide{stride},
                       Wide{baseDilation}, Wide{windowDilation}})
-    if (length > limit || length < -limit)
+    if (length > maxLength || length < -maxLength)
       return std::nullopt;
   Wide padded = low + dilated + high;
   return padded < span ? 0 : static_cast<int64_t>((padded - span) / stride + 1);
@@ -36,6 +35,13 @@ WindowAxis WindowAxis::getScan(bool isForward) {
   return {.size = maxExtent,
           .low = isForward ? rest : 0,
           .high = isForward ? 0 : rest};
+}
+
+int64_t pane::countTaps(ArrayRef<WindowAxis> axes) {
+  uint64_t taps = 1;
+  for (const WindowAxis &axis : axes)
+    taps = llvm::SaturatingMultiply<uint64_t>(taps, axis.size);
+  return std::min<uint64_t>(taps, INT64_MAX);
 }
 
 SmallVector<int64_t> pane::getActiveAxes(ArrayRef<WindowAxis> axes) {
@@ -60,7 +66,8 @@ SmallVector<WindowAxis> pane::selectAxes(ArrayRef<WindowAxis> axes,
 }
 
 bool pane::mayLackElements(const WindowAxis &axis, int64_t length) {
-  return length <= 0 && axis.getResultSize(0) != 0;
+  return (length == 0 || ShapedType::isDynamic(length)) &&
+         axis.getResultSize(0) != 0;
 }
 
 Padding pane::getPadding(const WindowAxis &axis, int64_t length,
@@ -106,12 +113,11 @@ bool pane::canScanInPlace(const WindowAxis &axis, int64_t length,
 }
 
 int64_t pane::getPitch(ArrayRef<int64_t> shape, size_t d) {
-  constexpr uint64_t many = 1024;
   uint64_t pitch = 1;
   for (int64_t size : shape.drop_front(d + 1))
-    pitch = std::min<uint64_t>(
-        llvm::SaturatingMultiply<uint64_t>(pitch, size < 0 ? many : size),
-        maxExtent);
+    pitch = std::min<uint64_t>(llvm::SaturatingMultiply<uint64_t>(
+                                   pitch, size < 0 ? typicalExtent : size),
+                               maxExtent);
   return pitch;
 }
 

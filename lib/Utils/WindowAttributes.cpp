@@ -91,7 +91,7 @@ WindowAttributes::countWindows(ArrayRef<int64_t> input,
     if (isKnown || axis.size != maxExtent)
       elements = llvm::SaturatingMultiply<uint64_t>(elements, axis.size);
   }
-  if (elements > uint64_t{1} << 60) // (W6)
+  if (elements > uint64_t{WindowAxis::maxLength}) // (W6)
     return emitOptionalError(
         loc, "the window has more elements than the limit of 2^60");
   return shape;

@@ -111,13 +111,6 @@ public:
   Values build() { return carry.getState(fold(carry.begin(op.getInits()))); }
 
 private:
-  static int64_t countTaps(ArrayRef<WindowAxis> axes) {
-    uint64_t taps = 1;
-    for (const WindowAxis &axis : axes)
-      taps = llvm::SaturatingMultiply<uint64_t>(taps, axis.size);
-    return std::min<uint64_t>(taps, INT64_MAX);
-  }
-
   Values fold(ValueRange soFar) {
     if (element.size() < axes.size())
       return foldAxis(element.size(), soFar);
@@ -149,11 +142,10 @@ private:
 
     // Bounds that differ between neighbouring results would keep them out of
     // one vector, so there each position is tested instead.
-    constexpr int64_t typicalLength = 1024;
     bool testsPositions =
         isLaneAxis(op.getResultShape(), d) && axis.baseDilation == 1 &&
         axis.size <=
-            2 * (length.isStatic() ? length.getNumber() : typicalLength);
+            2 * (length.isStatic() ? length.getNumber() : typicalExtent);
     if (axis.size == 1 || testsPositions ||
         (!padding.any() && axis.baseDilation == 1)) {
       auto step = [&](Index k, ValueRange carried) {

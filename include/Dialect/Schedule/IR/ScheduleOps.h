@@ -27,6 +27,9 @@ constexpr StringLiteral target = "sched.target";
 constexpr StringLiteral chip = "sched.chip";
 } // namespace attrs
 
+/// Of one step or level, since LLVM's time grows with the square of this.
+constexpr int64_t maxUnrolledTaps = 256;
+
 /// The target of the module around `op`, or else any CPU or any GPU. The
 /// dialect must be loaded.
 TargetAttr getTarget(Operation *op, bool orElseGpu = false);

@@ -13,10 +13,9 @@ using namespace mlir;
 using namespace mlir::pane;
 
 double pane::estimateElements(Value tensor) {
-  constexpr double typicalSize = 1024;
   double count = 1;
   for (int64_t size : getShape(tensor))
-    count *= ShapedType::isStatic(size) ? size : typicalSize;
+    count *= ShapedType::isStatic(size) ? size : typicalExtent;
   return count;
 }
 

@@ -13,9 +13,6 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-/// As many as the schedule of a direct window may have.
-static constexpr int64_t mostUnrolled = 256;
-
 bool pane::isInHostCode(Operation *op) {
   do
     op = op->getParentOp();
@@ -149,7 +146,7 @@ LogicalResult pane::lowerToMaps(Operation *root) {
     if (isCoreGeneric(op))
       removeInputs(cast<linalg::GenericOp>(op));
     else
-      (void)lowerStructured(rewriter, op, mostUnrolled);
+      (void)lowerStructured(rewriter, op, sched::maxUnrolledTaps);
   });
   SmallVector<Operation *> indirect;
   root->walk([&](Operation *op) {

@@ -39,7 +39,7 @@ void CoreBuilder::requireSameSizes(const Sizes &first, const Sizes &second,
 
 void CoreBuilder::requireDilatable(Size size, int64_t stride, size_t dim) {
   if (stride > 1 && !size.isStatic())
-    requireAtMost(size, ((int64_t{1} << 60) - 1) / stride + 1,
+    requireAtMost(size, (WindowAxis::maxLength - 1) / stride + 1,
                   "with its gaps, dimension " + Twine(dim) +
                       " is longer than the limit of 2^60");
 }

@@ -8,9 +8,6 @@ using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::sched;
 
-/// Taps are unrolled, and LLVM's time grows with the square of their number.
-static constexpr int64_t mostTaps = 256;
-
 SmallVector<int64_t> sched::getAxesOf(ArrayRef<StepAttr> steps) {
   // A direct step takes its last axis first, too.
   SmallVector<int64_t> axes;
@@ -118,12 +115,8 @@ private:
       if (!isKnown(axis) && !canTileAnySize(axes[axis]))
         return op.emitOpError() << "reaches too far along axis " << axis
                                 << ", whose size is unknown, for any tile";
-    if (step.getMethod() == Method::Direct) {
-      int64_t taps = 1;
-      for (int64_t axis : step.getAxes())
-        taps *= axes[axis].size;
-      return verifyTaps(taps);
-    }
+    if (step.getMethod() == Method::Direct)
+      return verifyTaps(countTaps(selectAxes(axes, step.getAxes())));
     if (axes[d].size == 1)
       return op.emitOpError() << "has one element along axis " << d
                               << ", which needs the direct method";
@@ -145,9 +138,9 @@ private:
   }
 
   LogicalResult verifyTaps(int64_t taps) {
-    if (taps > mostTaps)
+    if (taps > maxUnrolledTaps)
       return op.emitOpError() << "would unroll " << taps
-                              << " taps, but the limit is " << mostTaps;
+                              << " taps, but the limit is " << maxUnrolledTaps;
     return success();
   }
 

@@ -104,8 +104,7 @@ public:
     if (combiner.kind != CombinerKind::Add || !result.isInteger() || !element)
       return nullptr;
     unsigned bits =
-        element.getWidth() +
-        llvm::Log2_64_Ceil(llvm::product_of(window.getWindowDimensions()));
+        element.getWidth() + llvm::Log2_64_Ceil(countTaps(window.getAxes()));
     bits = llvm::bit_ceil(std::max(bits, 8U));
     if (bits >= result.getIntOrFloatBitWidth())
       return nullptr;

@@ -18,7 +18,7 @@ Value pane::gatherChosen(ImplicitLocOpBuilder &b, sched::ScatterOp op,
   Sizes windows = getSizes(op.getSource());
   auto overlaps = llvm::map_to_vector(
       axes, [](const WindowAxis &axis) { return countWindowsOver(axis, 1); });
-  int64_t taps = llvm::product_of(op.getWindowDimensions());
+  int64_t taps = countTaps(axes);
 
   auto visit = [&](ValueRange steps, ValueRange soFar) {
     Values window = at, exists;
@@ -78,10 +78,10 @@ static SmallVector<int64_t> chooseBand(sched::ScatterOp op,
 /// A block takes what its scratch can hold the windows of.
 static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
                                                      sched::TargetAttr target) {
-  constexpr int64_t typicalSize = 1024, resultsOfThread = 16;
+  constexpr int64_t resultsOfThread = 16;
   SmallVector<WindowAxis> axes = op.getAxes();
   SmallVector<int64_t> tile(getShape(op));
-  llvm::replace(tile, ShapedType::kDynamic, typicalSize);
+  llvm::replace(tile, ShapedType::kDynamic, typicalExtent);
   int64_t bytes = getElementBytes(getElementTypeOrSelf(op.getType()));
   auto countWindows = [&](ArrayRef<int64_t> sizes) {
     double count = 1;

@@ -2,6 +2,7 @@
 
 #include "WithoutScratch.h"
 #include "Dialect/Pane/Utils/Extents.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -48,8 +49,6 @@ static Reader readThroughPad(ImplicitLocOpBuilder &b, const Chain &chain) {
 
 /// Repeating the edge takes only a clamp, and so beats a pad where it will do.
 static bool needsPad(const Chain &chain, sched::TargetAttr target) {
-  // Windows may lie so far apart that the padded tensor could have no type.
-  constexpr double mostElements = 0x1p48;
   if (ShapedType::isDynamicShape(chain.inputShape))
     return false;
   bool isPadded = false, repeatsEdge = true;
@@ -62,7 +61,8 @@ static bool needsPad(const Chain &chain, sched::TargetAttr target) {
         std::max(axis.getReach(chain.resultShape[d]) + std::abs(axis.low),
                  chain.inputShape[d] + std::abs(axis.low));
   }
-  return isPadded && !chain.hasConstants() && elements <= mostElements &&
+  // Windows may lie so far apart that the padded tensor could have no type.
+  return isPadded && !chain.hasConstants() && elements <= maxExtent &&
          (!repeatsEdge || readsInBranches(chain, target));
 }
 
