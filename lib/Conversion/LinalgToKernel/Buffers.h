@@ -16,10 +16,6 @@ Value allocateLike(ImplicitLocOpBuilder &b, Value buffer);
 /// in its place instead, where that overwrites nothing that is still needed.
 void moveInto(ImplicitLocOpBuilder &b, ValueRange sources, ValueRange places);
 
-/// Wraps the stores that host code in `root` makes into kernels, with as much
-/// of the loops around them as possible.
-void wrapHostStores(Operation *root);
-
 } // namespace mlir::pane
 
 #endif // PANE_LIB_CONVERSION_LINALGTOKERNEL_BUFFERS_H
