@@ -4,6 +4,7 @@
 #define PANE_ANALYSIS_REDUCER_H
 
 #include "mlir/IR/Region.h"
+#include "llvm/ADT/APInt.h"
 
 #include <optional>
 
@@ -53,6 +54,9 @@ std::optional<SmallVector<Combiner>> recognizeReducer(Region &reducer);
 
 /// Whether a combiner on `type` accumulates in f32 and rounds once at the end.
 bool accumulatesInF32(CombinerKind kind, Type type);
+
+/// The identity of `kind` on integers of `width` bits, if it has one.
+std::optional<APInt> getIntegerIdentity(CombinerKind kind, unsigned width);
 
 } // namespace mlir::pane
 

@@ -18,6 +18,11 @@ inline ArrayRef<int64_t> getShape(Value tensor) {
   return cast<ShapedType>(tensor.getType()).getShape();
 }
 
+/// The dimensions whose size is not 1.
+inline size_t countLongAxes(ArrayRef<int64_t> shape) {
+  return shape.size() - llvm::count(shape, 1);
+}
+
 /// A value of type `index`, whose operators build folded `arith` ops at the
 /// builder's current position. Division is for values that are not negative.
 class Index {

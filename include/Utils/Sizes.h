@@ -37,6 +37,7 @@ struct Sizes : SmallVector<Size, 4> {
   /// `values` are those of the `?` in `shape`.
   Sizes(ArrayRef<int64_t> shape, ValueRange values);
 
+  bool isStatic() const;
   SmallVector<int64_t> getShape() const;
   SmallVector<Value> getValues() const;
   SmallVector<OpFoldResult> getMixed(MLIRContext *context) const;

@@ -2,6 +2,7 @@
 
 #include "Analysis/Reducer.h"
 #include "Selection.h"
+#include "Utils/NarrowFloats.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -124,6 +125,28 @@ std::optional<SmallVector<Combiner>> pane::recognizeReducer(Region &reducer) {
 
 bool pane::accumulatesInF32(CombinerKind kind, Type type) {
   using enum CombinerKind;
-  return llvm::is_contained({Add, Mul, LogAddExp}, kind) &&
-         isa<FloatType>(type) && type.getIntOrFloatBitWidth() < 32;
+  return llvm::is_contained({Add, Mul, LogAddExp}, kind) && isNarrowFloat(type);
+}
+
+std::optional<APInt> pane::getIntegerIdentity(CombinerKind kind,
+                                              unsigned width) {
+  using enum CombinerKind;
+  switch (kind) {
+  case Add:
+  case Or:
+  case Xor:
+  case MaxUnsigned:
+    return APInt::getZero(width);
+  case Mul:
+    return APInt(width, 1);
+  case And:
+  case MinUnsigned:
+    return APInt::getAllOnes(width);
+  case MinSigned:
+    return APInt::getSignedMaxValue(width);
+  case MaxSigned:
+    return APInt::getSignedMinValue(width);
+  default:
+    return std::nullopt;
+  }
 }

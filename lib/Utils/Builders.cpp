@@ -237,7 +237,7 @@ static Values reshapeStatic(ImplicitLocOpBuilder &b, ValueRange indices,
 Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
                             ArrayRef<Size> from, ArrayRef<Size> to) {
   Sizes fromSizes = from, toSizes = to;
-  if (fromSizes.getValues().empty() && toSizes.getValues().empty())
+  if (fromSizes.isStatic() && toSizes.isStatic())
     return reshapeStatic(b, indices, fromSizes.getShape(), toSizes.getShape());
   // Equal sizes at either end keep their indices, and 1 needs none.
   for (bool atFront : {true, false}) {
@@ -265,7 +265,7 @@ Values pane::reshapeIndices(ImplicitLocOpBuilder &b, ValueRange indices,
 }
 
 Size pane::countElements(ImplicitLocOpBuilder &b, const Sizes &shape) {
-  if (shape.getValues().empty())
+  if (shape.isStatic())
     return ShapedType::getNumElements(shape.getShape());
   Index count(b, 1);
   for (Size size : shape)

@@ -24,6 +24,10 @@ Sizes::Sizes(ArrayRef<int64_t> shape, ValueRange values) {
                                          : pane::Size(*next++));
 }
 
+bool Sizes::isStatic() const {
+  return llvm::all_of(*this, std::mem_fn(&pane::Size::isStatic));
+}
+
 SmallVector<int64_t> Sizes::getShape() const {
   return llvm::map_to_vector(*this, std::mem_fn(&pane::Size::getNumber));
 }

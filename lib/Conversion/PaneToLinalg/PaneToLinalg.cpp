@@ -229,9 +229,7 @@ struct PaneToLinalgPass : pane::impl::PaneToLinalgBase<PaneToLinalgPass> {
           .Case<DynamicSliceOp, DynamicUpdateSliceOp, ConvertOp,
                 sched::WindowOp, sched::ScatterOp>([](auto op) {
             ImplicitLocOpBuilder b(op.getLoc(), op);
-            for (auto [old, result] :
-                 llvm::zip_equal(op->getResults(), lower(b, op)))
-              old.replaceAllUsesWith(castToType(b, result, old.getType()));
+            replaceWithCasts(b, op->getResults(), lower(b, op));
             op.erase();
           });
     });

@@ -37,6 +37,9 @@ std::optional<SetVector<Operation *>> findExtentOps(ValueRange values);
 /// `tensor` as `type`, which may know more or fewer of its sizes, and may have
 /// the element type that `tensor` stores. This checks nothing.
 Value castToType(ImplicitLocOpBuilder &b, Value tensor, Type type);
+/// Replaces the uses of each of `old` by a tensor that is cast to its type.
+void replaceWithCasts(ImplicitLocOpBuilder &b, ValueRange old,
+                      ValueRange tensors);
 
 } // namespace mlir::pane
 

@@ -20,15 +20,8 @@ static bool isIdentity(CombinerKind kind, Value init) {
            (kind == MinFloat && real.isPosInfinity()) ||
            (kind == MaxFloat && real.isNegInfinity());
   APInt integer;
-  if (!matchPattern(init, m_ConstantInt(&integer)))
-    return false;
-  return (llvm::is_contained({Add, Or, Xor, MaxUnsigned}, kind) &&
-          integer.isZero()) ||
-         (llvm::is_contained({And, MinUnsigned}, kind) &&
-          integer.isAllOnes()) ||
-         (kind == Mul && integer.isOne()) ||
-         (kind == MinSigned && integer.isMaxSignedValue()) ||
-         (kind == MaxSigned && integer.isMinSignedValue());
+  return matchPattern(init, m_ConstantInt(&integer)) &&
+         getIntegerIdentity(kind, integer.getBitWidth()) == integer;
 }
 
 /// How the reducer's elements are made from those of input `i`.

@@ -2,6 +2,7 @@
 // docs/semantics.md.
 
 #include "Dialect/Pane/PaneOps.h"
+#include "Utils/Builders.h"
 #include "Utils/TypeLimits.h"
 #include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
@@ -9,10 +10,6 @@
 
 using namespace mlir;
 using namespace mlir::pane;
-
-static RankedTensorType getTensorType(Value value) {
-  return cast<RankedTensorType>(value.getType());
-}
 
 /// The rules that a slice and an update share; `block` says which this is.
 static LogicalResult verifyBlock(Operation *op, RankedTensorType whole,
@@ -81,8 +78,8 @@ void ReduceWindowOp::build(OpBuilder &builder, OperationState &state,
                            ValueRange inits, ArrayRef<WindowAxis> axes,
                            bool associative) {
   auto window = WindowAttributes::get(builder, axes);
-  SmallVector<int64_t> shape = *window.countWindows(
-      getTensorType(inputs.front()).getShape(), state.location);
+  SmallVector<int64_t> shape =
+      *window.countWindows(getShape(inputs.front()), state.location);
   SmallVector<Type> types;
   for (Type element : resultElementTypes)
     types.push_back(RankedTensorType::get(shape, element));
@@ -97,11 +94,11 @@ SmallVector<WindowAxis> ReduceWindowOp::getAxes() {
 }
 
 ArrayRef<int64_t> ReduceWindowOp::getInputShape() {
-  return getTensorType(getInputs().front()).getShape();
+  return getShape(getInputs().front());
 }
 
 ArrayRef<int64_t> ReduceWindowOp::getResultShape() {
-  return getTensorType(getResult(0)).getShape();
+  return getShape(getResult(0));
 }
 
 LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
@@ -111,7 +108,7 @@ LogicalResult ReduceWindowOp::inferReturnTypes(MLIRContext *context,
   if (adaptor.getInputs().empty()) // (W1)
     return emitOptionalError(loc, "a window needs at least one input");
   auto shape = WindowAttributes::of(adaptor).countWindows(
-      getTensorType(adaptor.getInputs().front()).getShape(), loc);
+      getShape(adaptor.getInputs().front()), loc);
   if (failed(shape))
     return failure();
   for (auto [input, init] :

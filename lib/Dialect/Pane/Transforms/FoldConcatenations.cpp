@@ -52,12 +52,9 @@ static Value findMoved(linalg::GenericOp map) {
 /// The tensor that `tensor` has all its elements from, or null.
 static Value stepBack(Value tensor) {
   Operation *op = tensor.getDefiningOp();
-  auto countLongAxes = [](Value value) {
-    return llvm::count_if(getShape(value),
-                          [](int64_t size) { return size != 1; });
-  };
   if (isa_and_present<DynamicSliceOp>(op) ||
-      (isView(op) && countLongAxes(op->getOperand(0)) == countLongAxes(tensor)))
+      (isView(op) && countLongAxes(getShape(op->getOperand(0))) ==
+                         countLongAxes(getShape(tensor))))
     return op->getOperand(0);
   auto map = dyn_cast_if_present<linalg::GenericOp>(op);
   Value source = map ? findMoved(map) : nullptr;

@@ -243,10 +243,7 @@ private:
   /// Whether the map would get indices that are quotients and remainders.
   bool splitsIndices(Site &site) {
     tensor::ExtractOp read = site.reads.front();
-    auto countAxes = [](ArrayRef<int64_t> sizes) {
-      return llvm::count_if(sizes, [](int64_t size) { return size != 1; });
-    };
-    return countAxes(getShape(read.getTensor())) < countAxes(shape) ||
+    return countLongAxes(getShape(read.getTensor())) < countLongAxes(shape) ||
            (!read.getIndices().empty() &&
             read.getIndices().back().getDefiningOp<arith::RemUIOp>());
   }

@@ -54,8 +54,7 @@ static void removeInputs(linalg::GenericOp map) {
       result = tensor::FromElementsOp::create(b, type, result);
   else
     sinkReads(results.front().getDefiningOp()->getRegion(0).front());
-  for (auto [old, result] : llvm::zip_equal(map.getResults(), results))
-    old.replaceAllUsesWith(castToType(b, result, old.getType()));
+  replaceWithCasts(b, map.getResults(), results);
   map.erase();
 }
 
@@ -80,8 +79,7 @@ static Value readElement(ImplicitLocOpBuilder &b, tensor::PadOp pad,
   if (llvm::is_contained(shape, 0))
     return pads()[0];
   // A branch loads nothing for the padding, and works where lanes differ.
-  bool branches =
-      sched::getTarget(pad).lanesCanDiverge() || !shape.getValues().empty();
+  bool branches = sched::getTarget(pad).lanesCanDiverge() || !shape.isStatic();
   Values inside, from, clamped;
   for (auto [d, low, high] :
        llvm::enumerate(pad.getMixedLowPad(), pad.getMixedHighPad())) {

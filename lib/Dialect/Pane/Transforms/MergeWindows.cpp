@@ -64,8 +64,7 @@ static ReduceWindowOp merge(ReduceWindowOp first, ReduceWindowOp second) {
   }
   auto merged =
       ReduceWindowOp::create(b, elements, inputs, inits, first.getAxes());
-  for (auto [old, result] : llvm::zip_equal(results, merged.getResults()))
-    old.replaceAllUsesWith(castToType(b, result, old.getType()));
+  replaceWithCasts(b, results, merged.getResults());
 
   Block *body = b.createBlock(&merged.getReducer());
   SmallVector<Location> locations(inits.size(), b.getLoc());

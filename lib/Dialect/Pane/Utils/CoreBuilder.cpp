@@ -1,6 +1,7 @@
 // Builds the pieces of the core form that the importers share.
 
 #include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "Analysis/Aliasing.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Reshape.h"
 #include "Utils/ScalarConvert.h"
@@ -36,11 +37,7 @@ bool pane::isCoreGeneric(Operation *op) {
 }
 
 Value pane::findUniformElement(OpBuilder &builder, Location loc, Value tensor) {
-  Operation *producer = tensor.getDefiningOp();
-  while (isStorageCast(producer) ||
-         isa_and_nonnull<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp>(producer))
-    producer = producer->getOperand(0).getDefiningOp();
+  Operation *producer = skipViews(tensor).getDefiningOp();
   if (!producer || producer->getNumResults() != 1)
     return nullptr;
   if (isa<tensor::FromElementsOp>(producer) && producer->getNumOperands() == 1)
@@ -135,7 +132,7 @@ Value CoreBuilder::constantTensor(RankedTensorType type,
 }
 
 static bool isSingle(ArrayRef<int64_t> shape) {
-  return llvm::count(shape, 1) == std::ssize(shape);
+  return countLongAxes(shape) == 0;
 }
 
 Values CoreBuilder::generate(const Sizes &sizes, TypeRange types,
@@ -296,7 +293,7 @@ Value CoreBuilder::slice(const SizedType &type, Value tensor, ValueRange starts,
   if (type.sizes == getSizes(tensor) && tensor.getType() == type.getType() &&
       llvm::count(strides, 1) == std::ssize(strides))
     return tensor;
-  if (!type.sizes.getValues().empty())
+  if (!type.sizes.isStatic())
     return sliceByMap(*this, type, tensor, starts, strides);
   if (type.isAlwaysEmpty())
     return empty(type);
@@ -399,13 +396,12 @@ void pane::replaceByCoreForm(RewriterBase &rewriter, Operation *op,
     return tensor && tensor.hasStaticShape() && tensor.getNumElements() == 0;
   });
   // Operands of unknown sizes need checks, and control flow may hold some.
-  bool hasChecks = llvm::any_of(op->getOperandTypes(),
-                                [](Type type) {
-                                  auto tensor =
-                                      dyn_cast<RankedTensorType>(type);
-                                  return tensor && !tensor.hasStaticShape();
-                                }) ||
-                   holds<cf::AssertOp>(op);
+  auto isDynamic = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && !tensor.hasStaticShape();
+  };
+  bool hasChecks =
+      llvm::any_of(op->getOperandTypes(), isDynamic) || holds<cf::AssertOp>(op);
   Values results;
   if (!allEmpty || !op->getNumResults() || hasChecks)
     results = lower(b);

@@ -86,7 +86,7 @@ static Value findModel(Value tensor) {
 }
 
 static Size multiply(const Sizes &factors) {
-  if (factors.getValues().empty())
+  if (factors.isStatic())
     return ShapedType::getNumElements(factors.getShape());
   ImplicitLocOpBuilder b = buildAfter(factors.getValues());
   return countElements(b, factors);
@@ -296,4 +296,10 @@ Value pane::castToType(ImplicitLocOpBuilder &b, Value tensor, Type type) {
     tensor =
         tensor::CastOp::create(b, stored, castToStorage(b, b.getLoc(), tensor));
   return castFromStorage(b, b.getLoc(), tensor, type);
+}
+
+void pane::replaceWithCasts(ImplicitLocOpBuilder &b, ValueRange old,
+                            ValueRange tensors) {
+  for (auto [value, tensor] : llvm::zip_equal(old, tensors))
+    value.replaceAllUsesWith(castToType(b, tensor, value.getType()));
 }

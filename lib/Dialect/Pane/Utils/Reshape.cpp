@@ -47,7 +47,7 @@ static Groups group(const Sizes &sizes, size_t before, size_t after) {
 
 Value pane::buildReshape(CoreBuilder &b, Value tensor, const Sizes &sizes) {
   Sizes from = getSizes(tensor);
-  if (from.getValues().empty() && sizes.getValues().empty())
+  if (from.isStatic() && sizes.isStatic())
     return reshapeStatic(b, tensor, sizes.getShape());
   // Dimensions that both have at either end stay apart, and need no division.
   Sizes x = dropOnes(from), y = dropOnes(sizes);

@@ -44,11 +44,9 @@ public:
 
   Values combine(ValueRange left, ValueRange right) override {
     Value x = left[0], y = right[0];
-    Operation *original = window.getReducer()
-                              .front()
-                              .back()
-                              .getOperand(combiner.positions.front())
-                              .getDefiningOp();
+    Operation *yield = window.getReducer().front().getTerminator();
+    Operation *original =
+        yield->getOperand(combiner.positions.front()).getDefiningOp();
     return b
         .create(b.getLoc(), original->getName().getIdentifier(), {x, y},
                 x.getType())
@@ -56,7 +54,6 @@ public:
   }
 
   Values getIdentity() override {
-    using enum CombinerKind;
     Type type = getStateType();
     if (auto complexType = dyn_cast<ComplexType>(type)) {
       Attribute zero = b.getFloatAttr(complexType.getElementType(), -0.0);
@@ -64,18 +61,11 @@ public:
           complex::ConstantOp::create(b, type, b.getArrayAttr({zero, zero}))};
     }
     if (isa<FloatType>(type)) {
-      double identity = combiner.kind == Add ? -0.0 : 1.0;
+      double identity = combiner.kind == CombinerKind::Add ? -0.0 : 1.0;
       return {arith::ConstantOp::create(b, b.getFloatAttr(type, identity))};
     }
-    unsigned width = type.getIntOrFloatBitWidth();
-    APInt identity(width, combiner.kind == Mul);
-    if (combiner.kind == And || combiner.kind == MinUnsigned)
-      identity = APInt::getAllOnes(width);
-    else if (combiner.kind == MinSigned)
-      identity = APInt::getSignedMaxValue(width);
-    else if (combiner.kind == MaxSigned)
-      identity = APInt::getSignedMinValue(width);
-    return {buildInteger(b, identity)};
+    return {buildInteger(
+        b, *getIntegerIdentity(combiner.kind, type.getIntOrFloatBitWidth()))};
   }
 
 protected:

@@ -131,8 +131,7 @@ sched::WindowOp pane::normalizeReducer(ReduceWindowOp window) {
     moveReducer<sched::YieldOp>(window, normalized);
     results = normalized.getResults();
   }
-  for (auto [old, result] : llvm::zip_equal(window.getResults(), results))
-    old.replaceAllUsesWith(castToType(b, result, old.getType()));
+  replaceWithCasts(b, window.getResults(), results);
   window.erase();
   return normalized;
 }

@@ -91,7 +91,7 @@ static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
     return count;
   };
   auto countResults = [](ArrayRef<int64_t> sizes) {
-    return std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
+    return llvm::product_of(sizes, 1.0);
   };
   // Each table is rounded up to a whole vector.
   int64_t room =

@@ -64,8 +64,7 @@ public:
       return "window has no elements to combine";
     std::string report = window.getMonoid() ? separate() : scanLeft();
     if (!llvm::equal(values, window.getInputs())) {
-      for (auto [old, value] : llvm::zip_equal(window.getResults(), values))
-        old.replaceAllUsesWith(castToType(b, value, old.getType()));
+      replaceWithCasts(b, window.getResults(), values);
       window.erase();
     }
     return report;

@@ -186,11 +186,6 @@ private:
            !isLaneAxis(chain.inputShape, getActiveAxes(chain.axes).back());
   }
 
-  static double getProduct(ArrayRef<double> extents) {
-    return std::accumulate(extents.begin(), extents.end(), 1.0,
-                           std::multiplies());
-  }
-
   /// The elements that a tile, which covers `extents`, fetches from memory.
   double countInputs(ArrayRef<int64_t> tile, ArrayRef<double> extents) const {
     // Van Herk's method reads a block twice. A longer one than this leaves the
@@ -199,10 +194,10 @@ private:
     size_t d = chain.steps[0].axes[0];
     const WindowAxis &axis = chain.axes[d];
     if (!isLoneWalk() || axis.size <= longestCachedBlock)
-      return getProduct(extents);
+      return llvm::product_of(extents);
     int64_t starts = tile[d] * axis.stride;
     double rows = starts + std::max(starts, axis.getSpan() - 1);
-    return getProduct(extents) * (rows / extents[d]);
+    return llvm::product_of(extents) * (rows / extents[d]);
   }
 
   double getRunBytes(ArrayRef<double> extents) const {
@@ -246,7 +241,7 @@ private:
             costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);
       extents[d] = 1;
     }
-    double lines = getProduct(extents);
+    double lines = llvm::product_of(extents);
     for (size_t d : step.axes)
       extents[d] = tile[d];
     return lines * alongAxes;
