@@ -7,6 +7,6 @@ pane_add_library(PaneCoreForm
   Reshape.cpp
   ShapeChecks.cpp
   Starts.cpp
-  StaticTensors.cpp
   Structured.cpp
+  TypeChecks.cpp
   LINKS PaneScheduleIR PaneIR)

@@ -1,8 +1,10 @@
 // Finds the run-time sizes of the core form's tensors.
 
 #include "Dialect/Pane/Utils/Extents.h"
+#include "Analysis/Aliasing.h"
 #include "Dialect/Pane/PaneOps.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
+#include "TypeChecks.h"
 #include "Utils/TypeLimits.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -216,33 +218,20 @@ void pane::resolveDims(Operation *root) {
   }
 }
 
-static LogicalResult checkTensor(Value value) {
-  if (!isa<TensorType>(value.getType()))
-    return success();
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  if (!type || !(isElementType(type.getElementType()) ||
-                 type.getElementType().isIndex()))
-    return emitError(value.getLoc())
-           << "type " << value.getType()
-           << " is not supported; docs/importing.md lists what is";
-  if (!type.hasStaticShape() && !findModel(value) &&
-      !findExtentOps(getSizes(value).getValues()))
-    return emitError(value.getLoc())
-           << "the size of each '?' in " << type
-           << " must follow from the shapes of the inputs";
-  return checkLimits(value.getLoc(), type);
+static LogicalResult checkTensor(Value tensor) {
+  if (failed(requireElementType(tensor)))
+    return failure();
+  if (!getTensorType(tensor).hasStaticShape() && !findModel(tensor) &&
+      !findExtentOps(getSizes(tensor).getValues()))
+    return emitUnknownSize(tensor);
+  return checkLimits(tensor.getLoc(), tensor.getType());
 }
 
 LogicalResult pane::resolveShapes(Operation *root) {
   Values values;
   WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Block *block) {
-    if (!block->isEntryBlock())
-      return WalkResult(
-          emitError(block->getParentOp()->getLoc(),
-                    "this has several blocks; use scf ops for control flow"));
-    auto isTensor = [](Value value) {
-      return isa<TensorType>(value.getType());
-    };
+    if (failed(requireEntryBlock(block)))
+      return WalkResult::interrupt();
     llvm::copy_if(block->getArguments(), std::back_inserter(values), isTensor);
     for (Operation &op : *block)
       llvm::copy_if(op.getResults(), std::back_inserter(values), isTensor);

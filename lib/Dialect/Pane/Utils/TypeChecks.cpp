@@ -1,6 +1,6 @@
 // The types and sizes that the core form can hold.
 
-#include "Dialect/Pane/Utils/CoreBuilder.h"
+#include "TypeChecks.h"
 #include "Utils/TypeLimits.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -13,7 +13,7 @@ InFlightDiagnostic pane::emitUnknownSize(Value tensor) {
          << " must follow from the shapes of the inputs";
 }
 
-static LogicalResult requireSupportedType(Value value) {
+LogicalResult pane::requireElementType(Value value) {
   Type type = value.getType();
   auto tensor = dyn_cast<RankedTensorType>(type);
   Type element = tensor ? tensor.getElementType() : type;
@@ -23,7 +23,20 @@ static LogicalResult requireSupportedType(Value value) {
     return emitError(value.getLoc())
            << "type " << type << " is not supported; docs/importing.md lists "
            << "what is";
-  return checkLimits(value.getLoc(), type);
+  return success();
+}
+
+LogicalResult pane::requireEntryBlock(Block *block) {
+  if (block->isEntryBlock())
+    return success();
+  return emitError(block->getParentOp()->getLoc(),
+                   "this has several blocks; use scf ops for control flow");
+}
+
+static LogicalResult requireSupportedType(Value value) {
+  if (failed(requireElementType(value)))
+    return failure();
+  return checkLimits(value.getLoc(), value.getType());
 }
 
 LogicalResult pane::requireStaticTensor(Value value) {
@@ -38,11 +51,8 @@ LogicalResult pane::requireStaticTensor(Value value) {
 LogicalResult pane::requireSupportedTypes(Operation *root) {
   auto isBad = [](Value value) { return failed(requireSupportedType(value)); };
   WalkResult walk = root->walk<WalkOrder::PreOrder>([&](Block *block) {
-    if (!block->isEntryBlock()) {
-      emitError(block->getParentOp()->getLoc(),
-                "this has several blocks; use scf ops for control flow");
+    if (failed(requireEntryBlock(block)))
       return WalkResult::interrupt();
-    }
     bool bad = llvm::any_of(block->getArguments(), isBad) ||
                llvm::any_of(*block, [&](Operation &op) {
                  return llvm::any_of(op.getResults(), isBad);
