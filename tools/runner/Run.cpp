@@ -1,12 +1,12 @@
 // The steps of a run: read, compile, call, check and report.
 
 #include "Run.h"
+#include "Arrays.h"
+#include "Checks.h"
 #include "Driver/ArrayText.h"
-#include "Driver/Invocation.h"
 #include "Driver/Npy.h"
 #include "Driver/OutputFiles.h"
 #include "Driver/RandomArray.h"
-#include "Driver/ResultChecker.h"
 #include "Support/Error.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -27,26 +27,12 @@ public:
   explicit Run(const RunnerFlags &flags) : flags(flags) {}
 
   Error perform() {
-    for (auto step : {&Run::checkFlags,
-                      &Run::load,
-                      &Run::chooseTarget,
-                      &Run::checkCounts,
-                      &Run::checkMemory,
-                      &Run::readInputs,
-                      &Run::import,
-                      &Run::findTypes,
-                      &Run::checkMemoryOfCall,
-                      &Run::readExpected,
-                      &Run::openOutputs,
-                      &Run::compile,
-                      &Run::importReference,
-                      &Run::prepareChecker,
-                      &Run::interpret,
-                      &Run::call,
-                      &Run::checkResults,
-                      &Run::writeResults,
-                      &Run::benchmark,
-                      &Run::finish})
+    for (auto step :
+         {&Run::checkFlags, &Run::load, &Run::chooseTarget, &Run::checkCounts,
+          &Run::checkMemory, &Run::readInputs, &Run::import, &Run::findTypes,
+          &Run::checkMemoryOfCall, &Run::readExpected, &Run::openOutputs,
+          &Run::compile, &Run::prepareChecks, &Run::call, &Run::checkResults,
+          &Run::writeResults, &Run::benchmark, &Run::finish})
       if (Error error = (this->*step)())
         return error;
     return Error::success();
@@ -62,25 +48,18 @@ private:
   Error import();
   Error findTypes();
   Error checkMemoryOfCall();
-  Error readExpected();
+  Error readExpected() { return checks.readExpected(); }
   Error openOutputs();
   Error compile();
-  Error importReference();
-  Error prepareChecker();
-  Error interpret();
+  Error prepareChecks() { return checks.prepare(executable, inputs); }
   Error call();
-  Error checkResults();
+  Error checkResults() { return checks.check(results); }
   Error writeResults();
   Error benchmark();
   Error finish();
 
   Expected<Array> readInput(unsigned index);
-  void spareEvidence();
   Error checkFits(std::vector<ArrayType> arrays);
-  bool needsChecker() const;
-  Error callInto(Invocation &call, ArrayRef<int64_t> extents,
-                 std::vector<Array> &arrays);
-  Error compareWith(ArrayRef<Array> arrays, StringRef source);
   /// Adds the time that `work` takes to the compile time.
   Error timeCompiling(llvm::function_ref<Error()> work);
   const Signature &getSignature() const { return program.getSignature(); }
@@ -89,32 +68,19 @@ private:
   CompileOptions options;
   uint64_t seed = 0;
   Program program;
-  /// What the interpreter runs, to check the results.
-  Program referenceProgram;
   CallTypes types;
   Executable executable;
-  std::vector<Array> inputs, expected, reference, results;
+  std::vector<Array> inputs, results;
   Invocation invocation{executable};
-  /// Only for a check with the default tolerance.
-  std::optional<ResultChecker> checker;
+  Checks checks{flags, program, types};
   OutputFiles files{flags.program};
   bool isCompiled = false;
   double compileMs = 0;
   /// Names and numbers, for --json.
   std::vector<std::pair<StringRef, std::string>> figures;
-  std::vector<std::string> failedChecks;
 };
 
 } // namespace
-
-/// Such as "input 0 (frames.npy)".
-static std::string describe(StringRef role, size_t index, StringRef text) {
-  constexpr size_t longest = 40;
-  bool abridged = !text.consume_front("@") && text.size() > longest;
-  return llvm::formatv("{0} {1} ({2}{3})", role, index,
-                       abridged ? text.take_front(longest) : text,
-                       abridged ? "..." : "");
-}
 
 Error Run::timeCompiling(llvm::function_ref<Error()> work) {
   auto start = std::chrono::steady_clock::now();
@@ -210,6 +176,7 @@ Expected<Array> Run::readInput(unsigned index) {
   if (!type.isStatic())
     return badInput("needs a shape, since it is " + type.str() +
                     "; give it with --input");
+  // Each input has a seed of its own.
   return makeRandomArray(type, seed << 16 ^ index);
 }
 
@@ -219,8 +186,8 @@ Error Run::readInputs() {
     if (Error error = array ? program.checkArgument(i, array->getType())
                             : array.takeError())
       return about(
-          describe("input", i,
-                   i < flags.inputs.size() ? flags.inputs[i] : "random"),
+          describeArray("input", i,
+                        i < flags.inputs.size() ? flags.inputs[i] : "random"),
           std::move(error));
     inputs.push_back(std::move(*array));
   }
@@ -249,21 +216,6 @@ Error Run::findTypes() {
   return executable.findTypes(llvm::to_vector(types.arguments), types);
 }
 
-Error Run::readExpected() {
-  for (auto [index, text] : llvm::enumerate(flags.expected)) {
-    const ArrayType &type = types.results[index];
-    std::string subject = describe("expected output", index, text);
-    Expected<Array> array = readArray(text, type.element);
-    if (!array)
-      return about(subject, array.takeError());
-    if (array->getType() != type)
-      return badInput(subject + " is " + array->getType().str() + ", but " +
-                      program.getName() + " gives " + type.str());
-    expected.push_back(std::move(*array));
-  }
-  return Error::success();
-}
-
 Error Run::openOutputs() {
   for (StringRef path : flags.outputs) {
     if (!path.consume_front("@"))
@@ -285,79 +237,9 @@ Error Run::compile() {
   });
 }
 
-Error Run::callInto(Invocation &call, ArrayRef<int64_t> extents,
-                    std::vector<Array> &arrays) {
-  for (auto [index, type] : llvm::enumerate(types.results)) {
-    Expected<Array> array = Array::allocate(type);
-    if (!array)
-      return about("result " + Twine(index), array.takeError());
-    arrays.push_back(std::move(*array));
-  }
-  std::vector<Buffer> memory;
-  for (const Array &array : llvm::concat<Array>(inputs, arrays))
-    memory.push_back({array.data()});
-  if (Error error = call.bind(memory, extents))
-    return error;
-  if (Error error = call.run())
-    return error;
-  return call.fetch();
-}
-
-bool Run::needsChecker() const {
-  return (flags.compare || !expected.empty()) &&
-         !flags.rtol.getNumOccurrences() && !flags.atol.getNumOccurrences();
-}
-
-Error Run::importReference() {
-  if (!flags.compare && !needsChecker())
-    return Error::success();
-  if (getSignature().isStatic()) {
-    referenceProgram = program;
-    return Error::success();
-  }
-  if (Error error =
-          program.importReference(types.arguments).moveInto(referenceProgram))
-    return error;
-  // Kernels keep their `?`.
-  for (auto [index, own, fixed] :
-       llvm::enumerate(types.results, referenceProgram.getSignature().results))
-    if (!fixed.accepts(own))
-      return makeFailure(PaneCheckFailed,
-                         "result " + Twine(index) + " is " + own.str() +
-                             ", but the interpreter gives " + fixed.str());
-  return Error::success();
-}
-
-Error Run::prepareChecker() {
-  if (!needsChecker())
-    return Error::success();
-  auto compilation = referenceProgram.getCompilation();
-  if (!compilation)
-    return compilation.takeError();
-  checker.emplace(*compilation, types.results.size(), inputs);
-  for (size_t i = 0; i < getSignature().results.size(); ++i)
-    if (std::optional<unsigned> donor = executable.getAlias(i))
-      if (Error error = checker->keepArgument(*donor))
-        return about("input " + Twine(*donor), std::move(error));
-  return Error::success();
-}
-
-/// This comes first, because a compiled call may overwrite a donated input.
-Error Run::interpret() {
-  if (!flags.compare)
-    return Error::success();
-  Expected<Executable> interpreter = Executable::compile(
-      referenceProgram,
-      {.target = llvm::cantFail(Target::find("interpreter"))});
-  if (!interpreter)
-    return interpreter.takeError();
-  Invocation call(*interpreter);
-  return callInto(call, {}, reference);
-}
-
 Error Run::call() {
   paneSimulatorConfigure(flags.threadOrder, flags.stats);
-  if (Error error = callInto(invocation, types.extents, results))
+  if (Error error = callInto(invocation, types, inputs, results))
     return error;
   if (!flags.stats)
     return Error::success();
@@ -373,49 +255,6 @@ Error Run::call() {
       {"shared_requests", std::to_string(counts.sharedRequests)},
       {"bank_conflicts", std::to_string(counts.bankConflicts)}};
   return Error::success();
-}
-
-Error Run::compareWith(ArrayRef<Array> arrays, StringRef source) {
-  if (arrays.empty())
-    return Error::success();
-  for (size_t i = 0; i < program.getNumOwnResults(); ++i) {
-    std::optional<std::string> difference;
-    if (!checker)
-      difference =
-          findDifference(results[i], arrays[i],
-                         {.relative = flags.rtol,
-                          .absolute = flags.atol,
-                          .zerosAreEqual = flags.rtol > 0 || flags.atol > 0});
-    else if (Error error = checker->compare(i, results[i], arrays[i])
-                               .moveInto(difference))
-      return error;
-    if (difference)
-      failedChecks.push_back(llvm::formatv(
-          "error: result {0} does not match {1}: {2}", i, source, *difference));
-  }
-  return Error::success();
-}
-
-Error Run::checkResults() {
-  for (const Check &check : program.getChecks())
-    if (auto difference = findDifference(
-            results[check.result], results[check.result + 1], check.tolerance))
-      failedChecks.push_back(check.location + "error: " + check.name +
-                             " failed: " + *difference);
-  if (Error error = compareWith(expected, "the expected output"))
-    return error;
-  return compareWith(reference, "the interpreter");
-}
-
-/// Drops the outputs that would replace a file which the failed check has read.
-/// Otherwise the same command would not fail in the same way again.
-void Run::spareEvidence() {
-  for (StringRef text :
-       llvm::concat<const std::string>(flags.inputs, flags.expected))
-    if (text.consume_front("@") && files.spare(text))
-      failedChecks.push_back(llvm::formatv(
-          "note: {0} is left as it was, since the failed check has read it",
-          text == "-" ? "standard input" : text));
 }
 
 Error Run::writeResults() {
@@ -437,7 +276,7 @@ Error Run::writeResults() {
 Error Run::benchmark() {
   if (flags.json || flags.benchmark)
     figures.emplace_back("compile_ms", llvm::formatv("{0:F3}", compileMs));
-  if (!flags.benchmark || !failedChecks.empty())
+  if (!flags.benchmark || !checks.havePassed())
     return Error::success();
   paneSimulatorConfigure(flags.threadOrder, /*countTraffic=*/false);
   Expected<double> median = invocation.benchmark();
@@ -457,14 +296,10 @@ Error Run::finish() {
       files.print() << name << ": " << value << "\n";
   }
   files.print() << (flags.json ? "}\n" : "");
-  if (!failedChecks.empty())
-    spareEvidence();
+  checks.spareEvidence(files);
   if (Error error = files.commit())
     return error;
-  if (failedChecks.empty())
-    return Error::success();
-  return llvm::make_error<Failure>(
-      PaneCheckFailed, llvm::join(failedChecks, "\n"), /*isDiagnostic=*/true);
+  return checks.getVerdict();
 }
 
 Error mlir::pane::runProgram(const RunnerFlags &flags) {
