@@ -70,11 +70,8 @@ void KernelBuilder::forEachThread(Size threads,
 
 void KernelBuilder::runPoint(kernel::LaunchOp launch, Index number,
                              function_ref<void(ValueRange)> body) {
-  Values indices = delinearize(b, number, getBounds(b, launch)), inside;
-  for (auto [index, extent] : llvm::zip_equal(indices, getExtents(launch)))
-    if (extent.size && extent.hasLimit())
-      inside.push_back(Index(b, index).isBelow(extent.size));
-  buildIf(b, buildAll(b, inside), [&] { body(indices); });
+  Values indices = delinearize(b, number, getBounds(b, launch));
+  buildIf(b, buildIsInside(b, launch, indices), [&] { body(indices); });
 }
 
 namespace {
@@ -88,10 +85,8 @@ bool areApart(Value first, Value second) {
       auto start = getConstantIntValue(low.getByteShift());
       if (!hasStaticSize(low))
         return false;
-      int64_t bytes = low.getType().getNumElements() *
-                      getElementBytes(getElementTypeOrSelf(low));
-      return start &&
-             *start + bytes <= getConstantIntValue(high.getByteShift());
+      return start && *start + getStaticBytes(low.getType()) <=
+                          getConstantIntValue(high.getByteShift());
     };
     return endsBefore(x, y) || endsBefore(y, x);
   }
@@ -142,10 +137,8 @@ void markSeparateBuffers(gpu::GPUFuncOp function, ArrayRef<Value> operands,
     // No thread writes this one, so a load may cover more of it than it needs.
     auto type = cast<MemRefType>(operands[own].getType());
     if (!isWritten(own) && type.getDimSize(0) > 0)
-      function.setArgAttr(
-          own, LLVM::LLVMDialect::getDereferenceableAttrName(),
-          b.getI64IntegerAttr(type.getNumElements() *
-                              getElementBytes(type.getElementType())));
+      function.setArgAttr(own, LLVM::LLVMDialect::getDereferenceableAttrName(),
+                          b.getI64IntegerAttr(getStaticBytes(type)));
   }
 }
 

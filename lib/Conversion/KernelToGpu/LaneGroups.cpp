@@ -12,18 +12,6 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static void buildEither(ImplicitLocOpBuilder &b, Value condition,
-                        function_ref<void()> then,
-                        function_ref<void()> otherwise) {
-  auto withoutResults = [](function_ref<void()> body) {
-    return [body] {
-      body();
-      return Values();
-    };
-  };
-  buildIf(b, condition, withoutResults(then), withoutResults(otherwise));
-}
-
 /// The values of a loop's body that change with its `index`.
 static DenseSet<Value> findVarying(Value index) {
   DenseSet<Value> varying = {index};
@@ -251,7 +239,7 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
     return buildIf(b, first.isBelow(end), [&] {
       emitWithGuardedStores(b, first, buildAll(b, isFull));
     });
-  buildEither(b, buildAll(b, isFull), emitAll, [&] {
+  kernel::buildEither(b, buildAll(b, isFull), emitAll, [&] {
     buildFor(b, first.max(0), end.min(first + lanes), {},
              [&](Index index, ValueRange) {
                emitOne(index);
@@ -279,7 +267,7 @@ void LaneGroups::emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
   };
   for (Operation &op : loop.getBody()->without_terminator()) {
     if (auto store = dyn_cast<memref::StoreOp>(op))
-      buildEither(
+      kernel::buildEither(
           b, isFull, [&] { emitter.emit(store); },
           [&] { storeLaneByLane(store); });
     else

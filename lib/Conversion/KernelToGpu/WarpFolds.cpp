@@ -71,10 +71,10 @@ public:
     int64_t stepSize = lanes * warpSize;
     Index steps = length / stepSize;
     auto startOf = [&](Index step) { return step * stepSize + thread * lanes; };
-    bool mayReorder = fold.getCommutative() && fold.getWrite().empty();
     Carry carry(b, fold.getCombine().front(), steps.toSize());
-    Values carried = mayReorder ? reduceInAnyOrder(steps, lanes, carry, startOf)
-                                : foldInOrder(steps, lanes, carry, startOf);
+    Values carried = mayReorder(fold)
+                         ? reduceInAnyOrder(steps, lanes, carry, startOf)
+                         : foldInOrder(steps, lanes, carry, startOf);
 
     // Threads past the end compute the last element again, to no effect.
     Index done = steps * stepSize;
@@ -95,8 +95,7 @@ private:
   }
 
   Values combine(ValueRange left, ValueRange right) {
-    return inlineCopy(b, fold.getCombine().front(),
-                      llvm::to_vector(llvm::concat<Value>(left, right)));
+    return buildCombine(b, fold, left, right);
   }
 
   Values shuffleAll(ValueRange values, gpu::ShuffleMode mode, Value operand) {

@@ -1,12 +1,12 @@
 // Turns kernels into loops, and shares large ones among threads.
 
 #include "Conversion/KernelToThreads/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Kernel/Utils/Form.h"
 #include "Dialect/Kernel/Utils/Loops.h"
 #include "Dialect/Kernel/Utils/Outline.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/Builders.h"
-#include "Utils/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -51,10 +51,7 @@ static double estimateWork(Operation &op) {
   auto vector = op.getNumResults() == 1
                     ? dyn_cast<VectorType>(op.getResult(0).getType())
                     : nullptr;
-  return inner +
-         (vector ? vector.getNumElements() *
-                       getElementBytes(vector.getElementType()) / registerBytes
-                 : 0.25);
+  return inner + (vector ? getStaticBytes(vector) / registerBytes : 0.25);
 }
 
 static double estimateWork(Block &block) {
@@ -102,9 +99,7 @@ static void allocateScratch(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel) {
     return;
   SmallVector<int64_t> offsets = {0};
   for (kernel::ScratchOp table : tables) {
-    MemRefType type = table.getType();
-    int64_t bytes =
-        type.getNumElements() * getElementBytes(type.getElementType());
+    int64_t bytes = getStaticBytes(table.getType());
     offsets.push_back(
         offsets.back() +
         llvm::alignTo(bytes, sched::getTarget(kernel).getLineBytes()));
@@ -131,9 +126,10 @@ struct Tasks {
   /// Their numbers along each of those dimensions; empty without limits.
   SmallVector<int64_t> shape;
 
+  bool hasLimits() const { return !shape.empty(); }
   int64_t getCount() const {
-    return shape.empty() ? ShapedType::kDynamic
-                         : ShapedType::getNumElements(shape);
+    return hasLimits() ? ShapedType::getNumElements(shape)
+                       : ShapedType::kDynamic;
   }
 };
 } // namespace
@@ -171,7 +167,6 @@ static Sizes getDividedBounds(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
 static void buildRows(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
                       const Tasks &tasks, Index begin, Index end) {
   Sizes bounds = getDividedBounds(b, kernel, tasks);
-  SmallVector<kernel::Extent> extents = getExtents(kernel);
   Index first = begin * tasks.chunk;
   Index count = (end * tasks.chunk).min(countElements(b, bounds)) - first;
   Values start = delinearize(b, first, bounds);
@@ -180,12 +175,10 @@ static void buildRows(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
   auto runRow = [&](Index row, ValueRange outer) {
     Index passed = row * length;
     auto runPoint = [&](Index i) {
-      Values indices = outer, inside;
+      Values indices = outer;
       indices.push_back(i);
-      for (auto [index, extent] : llvm::zip(indices, extents))
-        if (extent.size && extent.hasLimit())
-          inside.push_back(Index(b, index).isBelow(extent.size));
-      buildIf(b, buildAll(b, inside), [&] { buildLoops(b, kernel, indices); });
+      buildIf(b, buildIsInside(b, kernel, indices),
+              [&] { buildLoops(b, kernel, indices); });
     };
     // All rows together have no more points than the loop around has as a
     // bound.
@@ -210,15 +203,12 @@ static void buildRows(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
 /// Moves the body of `kernel` to the builder, under the loops of one task.
 static void buildTask(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
                       const Tasks &tasks, Value number) {
-  Values indices = delinearize(b, number, tasks.shape), inside;
+  Values indices = delinearize(b, number, tasks.shape);
   SmallVector<kernel::Extent> extents = getExtents(kernel);
   Index first = Index(b, indices.pop_back_val()) * tasks.chunk;
   Index end = (first + tasks.chunk).min(extents[indices.size()].build(b));
   // Tasks are counted by the limits.
-  for (auto [index, extent] : llvm::zip(indices, extents))
-    if (extent.size)
-      inside.push_back(Index(b, index).isBelow(extent.size));
-  buildIf(b, buildAll(b, inside), [&] {
+  buildIf(b, buildIsInside(b, kernel, indices), [&] {
     buildBoundedFor(b, first, end, tasks.chunk, [&](Index i) {
       indices.push_back(i);
       buildLoops(b, kernel, indices);
@@ -294,9 +284,9 @@ static func::FuncOp buildBatchLoop(func::FuncOp runBatch, const Tasks &tasks,
   Values operands(function.getArguments());
   Index begin(b, operands[0]), end(b, operands[1]);
   buildBoundedFor(b, Index(b, 0), (end - begin).ceilDiv(tasks.batch),
-                  tasks.shape.empty()
-                      ? ShapedType::kDynamic
-                      : llvm::divideCeilSigned(tasks.getCount(), tasks.batch),
+                  tasks.hasLimits()
+                      ? llvm::divideCeilSigned(tasks.getCount(), tasks.batch)
+                      : ShapedType::kDynamic,
                   [&](Index number) {
                     Index first = begin + number * tasks.batch;
                     operands[0] = first;
@@ -318,7 +308,7 @@ static func::FuncOp runRangeOfTasks(kernel::LaunchOp kernel, const Tasks &tasks,
   function.setType(
       function.getFunctionType().clone(body.getArgumentTypes(), {}));
   replaceByLoops(kernel, [&](ImplicitLocOpBuilder &b) {
-    if (tasks.shape.empty())
+    if (!tasks.hasLimits())
       return buildRows(b, kernel, tasks, Index(b, begin), Index(b, end));
     buildBoundedFor(b, begin, end, tasks.batch,
                     [&](Index number) { buildTask(b, kernel, tasks, number); });
@@ -334,25 +324,22 @@ static void callForTasks(kernel::LaunchOp kernel, func::FuncOp function,
                          const Tasks &tasks) {
   ImplicitLocOpBuilder b(kernel.getLoc(), kernel);
   Index count =
-      tasks.shape.empty()
-          ? Index(b, countElements(b, getDividedBounds(b, kernel, tasks)))
-                .ceilDiv(tasks.chunk)
-          : Index(b, tasks.getCount());
+      tasks.hasLimits()
+          ? Index(b, tasks.getCount())
+          : Index(b, countElements(b, getDividedBounds(b, kernel, tasks)))
+                .ceilDiv(tasks.chunk);
   Values operands = {Index(b, 0), count};
   operands.append(getKernelOperands(kernel));
   auto share = [&] {
     func::CallOp::create(b, function, operands)
         ->setAttr(kernel::attrs::tasks, b.getUnitAttr());
-    return Values();
   };
-  if (!tasks.shape.empty())
-    return (void)share();
+  if (tasks.hasLimits())
+    return share();
   // A batch is `batchWork`, so this many tasks are `minThreadedWork`.
   int64_t enough = std::ceil(tasks.batch * minThreadedWork / batchWork);
-  buildIf(b, count.isAtLeast(std::max<int64_t>(enough, 2)), share, [&] {
-    func::CallOp::create(b, function, operands);
-    return Values();
-  });
+  kernel::buildEither(b, count.isAtLeast(std::max<int64_t>(enough, 2)), share,
+                      [&] { func::CallOp::create(b, function, operands); });
 }
 
 namespace {

@@ -225,14 +225,7 @@ void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
     return scanner.scanWholeLines();
   if (ShapedType::isStaticShape(chain.resultShape))
     return scanner.scanChunks(chunk);
-  buildIf(
+  kernel::buildEither(
       b, chain.paysToSplitScan(b, target, chunk),
-      [&] {
-        scanner.scanChunks(chunk);
-        return Values();
-      },
-      [&] {
-        scanner.scanWholeLines();
-        return Values();
-      });
+      [&] { scanner.scanChunks(chunk); }, [&] { scanner.scanWholeLines(); });
 }

@@ -1,6 +1,7 @@
 // Emits the kernel of each window, as its schedule says.
 
 #include "Conversion/ScheduleToKernel/Passes.h"
+#include "Dialect/Kernel/Utils/Buffers.h"
 #include "Dialect/Pane/Transforms/Maps.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Kernels.h"
@@ -33,9 +34,7 @@ static LogicalResult checkScratch(Operation *window, kernel::LaunchOp launch,
   int64_t bytes = 0;
   for (auto table : launch.getOps<kernel::ScratchOp>())
     bytes +=
-        llvm::alignTo(table.getType().getNumElements() *
-                          getElementBytes(table.getType().getElementType()),
-                      target.getVectorBytes());
+        llvm::alignTo(getStaticBytes(table.getType()), target.getVectorBytes());
   if (bytes <= target.getMaxScratchBytes())
     return success();
   return window->emitOpError()

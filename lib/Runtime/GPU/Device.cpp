@@ -116,7 +116,7 @@ bool pane::isCapturing() {
 }
 
 const char *paneDeviceProbe(PaneDeviceKind kind) {
-  thread_local std::string reasons[PaneDeviceRocmSim + 1];
+  thread_local std::string reasons[deviceKinds];
   int ordinal = 0;
   return findDevice(kind, ordinal, reasons[kind]) ? nullptr
                                                   : reasons[kind].c_str();
@@ -189,8 +189,7 @@ void *paneDeviceAllocateTemporary(int64_t bytes) {
   void *block =
       settings.allocate(settings.context, std::max<int64_t>(bytes, 1));
   if (!block)
-    fail(PaneBadInput, "out of device memory: cannot allocate " +
-                           std::to_string(bytes) + " bytes");
+    failToAllocate(bytes);
   return block;
 }
 

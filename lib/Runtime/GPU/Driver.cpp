@@ -96,7 +96,7 @@ std::string Driver::start() {
 
 const Driver *Driver::open(PaneDeviceKind kind, std::string &reason) {
   static std::mutex mutex;
-  static const Driver *opened[PaneDeviceRocmSim + 1];
+  static const Driver *opened[deviceKinds];
   std::scoped_lock lock(mutex);
   // A failure is not remembered, since a package may yet bring the library.
   if (opened[kind])

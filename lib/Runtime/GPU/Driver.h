@@ -11,6 +11,8 @@
 
 namespace pane {
 
+constexpr int deviceKinds = PaneDeviceRocmSim + 1;
+
 /// Calls paneFail and returns false.
 bool fail(int32_t status, const std::string &message);
 

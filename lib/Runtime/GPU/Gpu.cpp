@@ -114,6 +114,11 @@ bool Gpu::makeCurrent() const {
                       : driver.call(driver.cuda.setContext, context);
 }
 
+void pane::failToAllocate(int64_t bytes) {
+  fail(PaneBadInput, "out of device memory: cannot allocate " +
+                         std::to_string(bytes) + " bytes");
+}
+
 void *Gpu::allocate(int64_t bytes, void *stream) const {
   Visit visit(*this);
   void *pointer = nullptr;
@@ -123,8 +128,7 @@ void *Gpu::allocate(int64_t bytes, void *stream) const {
                   : driver.allocate(&pointer, size);
   if (code == outOfMemoryCode) {
     driver.forgetError();
-    fail(PaneBadInput, "out of device memory: cannot allocate " +
-                           std::to_string(size) + " bytes");
+    failToAllocate(size);
   }
   const char *name = pool ? driver.allocateInOrder.name : driver.allocate.name;
   return driver.check(code, name) ? pointer : nullptr;

@@ -69,6 +69,9 @@ private:
   void *ownStream = nullptr;
 };
 
+/// Fails the call, because the device has no room for `bytes`.
+void failToAllocate(int64_t bytes);
+
 /// The calling thread's GPU, or null if its call has failed or it has selected
 /// none, which is a failure.
 Gpu *getSelectedGpu();

@@ -33,6 +33,13 @@ struct Extent {
 SmallVector<Extent> getExtents(ParallelOp op);
 /// The bound of each extent. None is negative.
 Sizes getBounds(ImplicitLocOpBuilder &b, ParallelOp op);
+/// Whether the leading `indices`, which are below those bounds, are also below
+/// the extents.
+Value buildIsInside(ImplicitLocOpBuilder &b, ParallelOp op, ValueRange indices);
+
+/// `buildIf`, for two branches that give no results.
+void buildEither(ImplicitLocOpBuilder &b, Value condition,
+                 function_ref<void()> then, function_ref<void()> otherwise);
 
 using BodyBuilder = function_ref<void(ValueRange indices)>;
 

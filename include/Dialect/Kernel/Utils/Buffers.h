@@ -1,15 +1,21 @@
-// Buffers whose sizes are known only at run time.
+// The sizes of buffers, which may be known only at run time.
 
 #ifndef PANE_DIALECT_KERNEL_UTILS_BUFFERS_H
 #define PANE_DIALECT_KERNEL_UTILS_BUFFERS_H
 
 #include "Dialect/Kernel/IR/Builders.h"
+#include "Utils/Types.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::pane {
 
 inline bool hasStaticSize(Value buffer) {
   return cast<MemRefType>(buffer.getType()).hasStaticShape();
+}
+
+/// The bytes of a vector, or of a buffer without a `?`.
+inline int64_t getStaticBytes(ShapedType type) {
+  return type.getNumElements() * getElementBytes(type.getElementType());
 }
 
 /// Whether `kernel::buildSize` can tell.

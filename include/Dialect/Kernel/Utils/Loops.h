@@ -13,6 +13,13 @@ SmallVector<kernel::LaunchOp> findKernels(Operation *root);
 /// that the body uses only as one row-major offset. Gives the new loop.
 kernel::ParallelOp collapseLoops(kernel::ParallelOp loop);
 
+/// Whether `fold` may combine its elements in any order.
+bool mayReorder(kernel::FoldOp fold);
+
+/// A copy of the `combine` region of `fold`, on two states.
+Values buildCombine(ImplicitLocOpBuilder &b, kernel::FoldOp fold,
+                    ValueRange left, ValueRange right);
+
 /// Replaces `fold` by an `scf.for` at the builder, which goes on from `state`
 /// at the position `begin`.
 void replaceByLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Value begin,

@@ -37,6 +37,27 @@ SmallVector<Extent> kernel::getExtents(ParallelOp op) {
   return extents;
 }
 
+Value kernel::buildIsInside(ImplicitLocOpBuilder &b, ParallelOp op,
+                            ValueRange indices) {
+  Values conditions;
+  for (auto [index, extent] : llvm::zip(indices, getExtents(op)))
+    if (extent.size && extent.hasLimit())
+      conditions.push_back(Index(b, index).isBelow(extent.size));
+  return buildAll(b, conditions);
+}
+
+void kernel::buildEither(ImplicitLocOpBuilder &b, Value condition,
+                         function_ref<void()> then,
+                         function_ref<void()> otherwise) {
+  auto withoutResults = [](function_ref<void()> body) {
+    return [body] {
+      body();
+      return Values();
+    };
+  };
+  buildIf(b, condition, withoutResults(then), withoutResults(otherwise));
+}
+
 template <typename Op>
 static Op buildBox(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
                    BodyBuilder body) {

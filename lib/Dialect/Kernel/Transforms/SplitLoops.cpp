@@ -25,6 +25,18 @@ namespace mlir::pane {
 using namespace mlir;
 using namespace mlir::pane;
 
+/// The buffer that `op` loads from or stores to, or null.
+static Value getAccessedBuffer(Operation *op) {
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    return load.getMemRef();
+  auto store = dyn_cast<memref::StoreOp>(op);
+  return store ? store.getMemRef() : Value();
+}
+
+static bool isDefinedIn(Value value, Operation *loop) {
+  return loop->isAncestor(value.getParentRegion()->getParentOp());
+}
+
 /// Whether `loop` would make a kernel that is quick to compile, with few enough
 /// arguments for a GPU.
 static bool isSmall(Operation *loop) {
@@ -46,14 +58,14 @@ static std::optional<DenseSet<Value>> getWrittenBuffers(Operation *loop) {
   WalkResult walk = loop->walk<WalkOrder::PreOrder>([&](Operation *op) {
     bool fits = isa<scf::IfOp, scf::ForOp, scf::WhileOp, memref::AllocOp>(op) ||
                 op->hasTrait<OpTrait::IsTerminator>() || isMemoryEffectFree(op);
-    if (isa<memref::LoadOp, memref::StoreOp>(op))
-      fits = op->getParentOfType<kernel::LaunchOp>() ||
-             !written.contains(op->getOperand(isa<memref::StoreOp>(op)));
+    if (Value buffer = getAccessedBuffer(op))
+      fits =
+          op->getParentOfType<kernel::LaunchOp>() || !written.contains(buffer);
     if (auto launch = dyn_cast<kernel::LaunchOp>(op))
       fits = !launch.getTiled();
     if (isa<kernel::LaunchOp, memref::AllocOp>(op))
       fits &= llvm::none_of(op->getOperands(), [&](Value size) {
-        return loop->isAncestor(size.getParentRegion()->getParentOp());
+        return isDefinedIn(size, loop);
       });
     return WalkResult(success(fits && !isa<kernel::FoldOp>(op)));
   });
@@ -81,8 +93,7 @@ static std::optional<Size> countColumns(ArrayRef<kernel::LaunchOp> kernels,
       return std::nullopt;
     columns = std::gcd(columns, row ? 1 : last.limit);
     launch.walk([&](Operation *op) {
-      if (!isa<memref::LoadOp, memref::StoreOp>(op) ||
-          !written.contains(op->getOperand(isa<memref::StoreOp>(op))))
+      if (!written.contains(getAccessedBuffer(op)))
         return;
       LinearForm offset = LinearForm::of(op->getOperands().back());
       offset.add(launch.getIndices().back(), -1);
@@ -163,16 +174,15 @@ static bool mayDisagree(Operation *loop) {
 
 static bool split(Operation *loop, sched::TargetAttr target) {
   std::optional<DenseSet<Value>> written = getWrittenBuffers(loop);
-  if (!written || findKernels(loop).empty() || !isSmall(loop) ||
+  SmallVector<kernel::LaunchOp> kernels = findKernels(loop);
+  if (!written || kernels.empty() || !isSmall(loop) ||
       (!target.hasSerialTiles() && mayDisagree(loop)))
     return false;
-  SmallVector<kernel::LaunchOp> kernels = findKernels(loop);
   for (kernel::LaunchOp &launch : kernels)
     launch = cast<kernel::LaunchOp>(collapseLoops(launch));
   std::optional<Size> columns = countColumns(kernels, *written);
   if (!columns ||
-      (!columns->isStatic() &&
-       loop->isAncestor(columns->getValue().getParentRegion()->getParentOp())))
+      (!columns->isStatic() && isDefinedIn(columns->getValue(), loop)))
     return false;
   std::optional<int64_t> width = chooseWidth(kernels, *columns, target);
   if (!width)

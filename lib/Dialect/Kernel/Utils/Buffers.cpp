@@ -1,4 +1,4 @@
-// Buffers whose sizes are known only at run time.
+// The sizes of buffers, which may be known only at run time.
 
 #include "Dialect/Kernel/Utils/Buffers.h"
 #include "Support/Limits.h"

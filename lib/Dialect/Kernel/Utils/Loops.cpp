@@ -108,11 +108,20 @@ kernel::ParallelOp pane::collapseLoops(kernel::ParallelOp loop) {
   return collapsed;
 }
 
+bool pane::mayReorder(kernel::FoldOp fold) {
+  return fold.getCommutative() && fold.getWrite().empty();
+}
+
+Values pane::buildCombine(ImplicitLocOpBuilder &b, kernel::FoldOp fold,
+                          ValueRange left, ValueRange right) {
+  return inlineCopy(b, fold.getCombine().front(),
+                    llvm::to_vector(llvm::concat<Value>(left, right)));
+}
+
 static void buildLoop(ImplicitLocOpBuilder &b, kernel::FoldOp fold, Value begin,
                       ValueRange state, const Carry &carry) {
   auto combine = [&](ValueRange left, ValueRange right) {
-    return inlineCopy(b, fold.getCombine().front(),
-                      llvm::to_vector(llvm::concat<Value>(left, right)));
+    return buildCombine(b, fold, left, right);
   };
   auto step = [&](Index position, ValueRange carried) {
     Values written = {position};

@@ -21,8 +21,7 @@ static bool isInColumn(Operation *access, kernel::ParallelOp loop) {
 }
 
 template <typename Access> static int64_t getVectorBytes(Access access) {
-  VectorType type = access.getVectorType();
-  return type.getNumElements() * getElementBytes(type.getElementType());
+  return getStaticBytes(access.getVectorType());
 }
 
 /// Asks for the lines `distance` bytes after those of `access`.
@@ -73,9 +72,7 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
     // long. What has no known size is taken to be large.
     bool gains = true;
     if (hasStaticSize(buffer)) {
-      auto type = cast<MemRefType>(buffer.getType());
-      int64_t bytes =
-          type.getNumElements() * getElementBytes(type.getElementType());
+      int64_t bytes = getStaticBytes(cast<MemRefType>(buffer.getType()));
       gains = bytes >= smallestBuffer &&
               (loop->getParentOfType<kernel::ParallelOp>() ||
                ShapedType::isDynamicShape(extents) ||
@@ -102,11 +99,10 @@ static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {
     copy.setNontemporal(nontemporal);
     if (nontemporal)
       copy.setAlignment(alignment);
-    return Values();
   };
-  buildIf(
+  kernel::buildEither(
       b, buildAll(b, {gains, (address % alignment).equals(0)}),
-      [&] { return copyStore(true); }, [&] { return copyStore(false); });
+      [&] { copyStore(true); }, [&] { copyStore(false); });
   store.erase();
 }
 
@@ -164,9 +160,7 @@ void CacheHints::prefetchFolds(kernel::ParallelOp loop) const {
   auto visit = [&](auto access) {
     MemRefType type = access.getMemRefType();
     if (type.getRank() == 1 && getVectorBytes(access) >= lineBytes &&
-        (!type.hasStaticShape() ||
-         type.getNumElements() * getElementBytes(type.getElementType()) >=
-             smallestBuffer))
+        (!type.hasStaticShape() || getStaticBytes(type) >= smallestBuffer))
       prefetch(access, rowDistance, lineBytes);
   };
   loop.walk([&](vector::LoadOp load) { visit(load); });

@@ -165,7 +165,7 @@ void pane::vectorizeFold(kernel::FoldOp fold, int64_t vectorBytes) {
   // Independent sums hide the latency of one combine, and a scan's rows share
   // the shuffles between lanes.
   constexpr int64_t registers = 4;
-  bool lanewise = fold.getCommutative() && fold.getWrite().empty();
+  bool lanewise = mayReorder(fold);
   int64_t widest = 1;
   for (Type type : fold.getResultTypes())
     widest = std::max(widest, getElementBytes(type));
