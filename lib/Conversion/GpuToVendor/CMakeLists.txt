@@ -1,3 +1,4 @@
 pane_add_library(PaneGpuToVendor
+  Float8.cpp
   LowerExactGpuOps.cpp
   LINKS PaneKernelUtils)
