@@ -87,9 +87,11 @@ public:
         b, "pane.release_constants",
         LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(), {}),
         LLVM::Linkage::Internal);
+    constexpr int32_t defaultPriority = 65535;
     LLVM::GlobalDtorsOp::create(
         b, b.getArrayAttr(FlatSymbolRefAttr::get(destructor)),
-        b.getI32ArrayAttr(65535), b.getArrayAttr(b.getAttr<LLVM::ZeroAttr>()));
+        b.getI32ArrayAttr(defaultPriority),
+        b.getArrayAttr(b.getAttr<LLVM::ZeroAttr>()));
     b.setInsertionPointToStart(destructor.addEntryBlock(b));
     for (auto [name, constant] : constants)
       call("paneDeviceReleaseConstant", {},

@@ -12,6 +12,14 @@
 using namespace mlir;
 using namespace mlir::pane;
 
+/// With a longer stride, lanes are no longer neighbours in memory.
+static constexpr int64_t longestVectorStride = 4;
+/// The ends of a ragged row are slow, so it needs this many groups to make them
+/// rare. Ends that may overhang are slow only in their stores.
+static constexpr int64_t fewestRaggedGroups = 32, fewestOverhangingGroups = 4;
+/// For the sake of more threads, lanes are divided by at most this.
+static constexpr int64_t mostLaneDivisor = 4;
+
 /// The values of a loop's body that change with its `index`.
 static DenseSet<Value> findVarying(Value index) {
   DenseSet<Value> varying = {index};
@@ -66,7 +74,7 @@ int64_t pane::getNaturalLanes(ArrayRef<Access> accesses) {
   for (const Access &access : accesses) {
     if (!access.stride || (access.isStore && std::abs(*access.stride) != 1))
       return 1;
-    if (std::abs(*access.stride) <= 4)
+    if (std::abs(*access.stride) <= longestVectorStride)
       widest = std::max(widest,
                         getElementBytes(getElementTypeOrSelf(access.buffer)));
   }
@@ -165,11 +173,12 @@ LaneGroups::LaneGroups(ImplicitLocOpBuilder &b, kernel::ParallelOp loop,
   int64_t natural = getNaturalLanes(accesses);
   for (lanes = natural; lanes > 1; lanes /= 2) {
     mayOverhang = leader && canOverhang(loop, accesses, *leader, lanes);
-    // The ends of a ragged row are slow, so they must be rare.
     bool isRagged = length % lanes != 0 || rowStart.getRemainder(lanes) != 0;
-    bool isShort = length < (mayOverhang ? 4 : 32) * lanes;
-    bool wantsThreads =
-        hasLoop && iterations / lanes < enoughThreads && lanes * 4 > natural;
+    bool isShort =
+        length <
+        (mayOverhang ? fewestOverhangingGroups : fewestRaggedGroups) * lanes;
+    bool wantsThreads = hasLoop && iterations / lanes < enoughThreads &&
+                        lanes * mostLaneDivisor > natural;
     if (!(isRagged && isShort) && !wantsThreads)
       break;
   }

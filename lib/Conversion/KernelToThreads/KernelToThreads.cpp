@@ -37,7 +37,10 @@ static double estimateWork(Block &block);
 
 /// Roughly the instructions that `op` runs.
 static double estimateWork(Operation &op) {
-  constexpr double unknownTrips = 256, registerBytes = 32;
+  // A vector op counts once for each register. Several scalar ops run at once.
+  constexpr double registerBytes = 32, scalarWork = 0.25;
+  // A guess, for a loop whose bounds are known only at run time.
+  constexpr double unknownTrips = 256;
   double inner = 0;
   for (Region &region : op.getRegions())
     if (!region.empty())
@@ -51,7 +54,7 @@ static double estimateWork(Operation &op) {
   auto vector = op.getNumResults() == 1
                     ? dyn_cast<VectorType>(op.getResult(0).getType())
                     : nullptr;
-  return inner + (vector ? getStaticBytes(vector) / registerBytes : 0.25);
+  return inner + (vector ? getStaticBytes(vector) / registerBytes : scalarWork);
 }
 
 static double estimateWork(Block &block) {
@@ -180,8 +183,8 @@ static void buildRows(ImplicitLocOpBuilder &b, kernel::LaunchOp kernel,
       buildIf(b, buildIsInside(b, kernel, indices),
               [&] { buildLoops(b, kernel, indices); });
     };
-    // All rows together have no more points than the loop around has as a
-    // bound.
+    // The bound of the loop over rows counts all their points, so this loop
+    // counts as one trip.
     buildBoundedFor(b, (column - passed).max(0), (last - passed).min(length), 1,
                     runPoint);
     Values next = outer;

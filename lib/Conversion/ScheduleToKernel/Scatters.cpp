@@ -88,6 +88,7 @@ static kernel::LaunchOp buildBands(ImplicitLocOpBuilder &b, sched::ScatterOp op,
     Index begin = reach.first * rowLength, count = reach.count * rowLength;
     Index origin = linearize(b, locate(Index(b, 0), slab), sizes) + begin;
     Value buffer = output.getBuffer();
+    // As an unsigned number, a `?` is larger than any height.
     int64_t most = rowLength.isStatic()
                        ? std::min<uint64_t>(height, sizes[d].getNumber()) *
                              rowLength.getNumber()

@@ -2,13 +2,15 @@
 
 #include "Scratch.h"
 #include "Dialect/Kernel/IR/KernelOps.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
-/// No target has scratch for this many elements, so counting may stop here.
-static constexpr uint64_t tooMany = uint64_t{1} << 48;
+/// Rows of this many lines or vectors are padded to whole ones. Shorter rows
+/// would grow by too large a share.
+static constexpr int64_t fewestUnitsToPad = 8;
 
 Table Scratch::allocate(const Box &shape, int64_t aligned) {
   int64_t unit = std::max<int64_t>(
@@ -18,14 +20,15 @@ Table Scratch::allocate(const Box &shape, int64_t aligned) {
   SmallVector<int64_t> strides(shape.size());
   int64_t size = 1;
   for (size_t d : llvm::reverse(llvm::seq(shape.size()))) {
-    if (size >= 8 * unit && shape[d].size > 1) {
+    if (size >= fewestUnitsToPad * unit && shape[d].size > 1) {
       // An odd number of lines spreads a column over the sets of the cache.
       bool isOdd = target.hasCache() && chain.axes[d].size > 1;
       size = (llvm::divideCeil(size, unit) | isOdd) * unit;
     }
     strides[d] = shape[d].size == 1 ? 0 : size;
+    // No target has that much scratch, so counting may stop there.
     size = std::min<uint64_t>(
-        llvm::SaturatingMultiply<uint64_t>(size, shape[d].size), tooMany);
+        llvm::SaturatingMultiply<uint64_t>(size, shape[d].size), maxExtent);
   }
   int64_t offset = llvm::mod(-aligned, unit);
   return {takeSlot(size + offset), strides, offset};

@@ -43,7 +43,7 @@ public:
     if (columns == 0) {
       buildFromInput(steps.take_front());
     } else {
-      allRows = {d, box[d]};
+      allRows = Rows{d, box[d]};
       forEachRow(d, [&] { buildFromInput(steps.take_front(columns)); });
       buildStep(steps[columns]);
     }
@@ -221,7 +221,7 @@ private:
       });
     Box shape = box;
     if (gathersRows)
-      shape[allRows->first] = allRows->second;
+      shape[allRows->axis] = allRows->interval;
     // The rows so far must outlive the tables of the next row.
     next = gathersRows ? scratch.allocateApart(shape) : allocate(shape);
     body(current ? widen(box) : box, [&](ValueRange at, ValueRange state) {
@@ -356,6 +356,11 @@ private:
     });
   }
 
+  struct Rows {
+    size_t axis;
+    Interval interval;
+  };
+
   ImplicitLocOpBuilder &b;
   const Chain &chain;
   sched::TargetAttr target;
@@ -373,7 +378,7 @@ private:
   bool isLastStep = false;
   /// The rows that the leading steps take one by one, and whether the step that
   /// is being built is the one that collects them.
-  std::optional<std::pair<size_t, Interval>> allRows;
+  std::optional<Rows> allRows;
   bool gathersRows = false;
 };
 

@@ -51,6 +51,7 @@ bool canNarrow(const DataFlowSolver &solver, Operation *op) {
 void narrow(Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   auto loop = dyn_cast<scf::ForOp>(op);
+  // A loop has its bounds and its step before what it carries.
   for (OpOperand &operand : op->getOpOperands().take_front(loop ? 3 : 2))
     operand.set(arith::IndexCastOp::create(b, b.getI32Type(), operand.get()));
   // The low bits of the operands may wrap where the whole ones did not.

@@ -114,7 +114,6 @@ static std::optional<Size> countColumns(ArrayRef<kernel::LaunchOp> kernels,
 static std::optional<int64_t> chooseWidth(ArrayRef<kernel::LaunchOp> kernels,
                                           Size columns,
                                           sched::TargetAttr target) {
-  constexpr int64_t manyTiles = 64, smallStep = 4096;
   // Each thread of a block takes a column. A lone thread takes what fits its
   // first-level cache; fewer would break up the runs that prefetchers follow.
   constexpr int64_t bytesInColumn = 12;
@@ -128,6 +127,8 @@ static std::optional<int64_t> chooseWidth(ArrayRef<kernel::LaunchOp> kernels,
   if (columns.isStatic())
     width = std::min(width, columns.getNumber());
   // A large kernel alone would occupy more of the machine than a few tiles do.
+  // So there must be many tiles, or each must have few points in a step.
+  constexpr int64_t manyTiles = 64, smallStep = 4096;
   bool hasSmallSteps = true;
   for (kernel::LaunchOp launch : kernels) {
     ArrayRef<int64_t> limits = launch.getLimits();

@@ -9,7 +9,8 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-/// Whether `index` is made of counters and of other terms that cannot be.
+/// Whether `index` is a sum of counters and of other terms that are never
+/// negative. The search is cut short, since it may meet a term many times.
 static bool isNeverNegative(Value index, int depth = 0) {
   constexpr int maxDepth = 4;
   auto isKnown = [&](Value term) { return isNeverNegative(term, depth + 1); };

@@ -7,7 +7,7 @@
 
 namespace mlir::pane {
 
-/// Whether that is so whenever `user` runs.
+/// Whether `index` is at least 0 whenever `user` runs.
 bool cannotBeNegative(Value index, Operation *user);
 
 } // namespace mlir::pane

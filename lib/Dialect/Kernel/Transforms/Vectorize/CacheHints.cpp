@@ -14,6 +14,12 @@ using namespace mlir::pane;
 
 /// In bytes: how far ahead a row is fetched, and the least buffer that gains.
 static constexpr int64_t rowDistance = 2048, smallestBuffer = 1 << 20;
+/// In a row of this many bytes, what is fetched past its end is a small share.
+static constexpr int64_t longRow = 16 * rowDistance;
+/// How many cache lines to the side a column's accesses are fetched.
+static constexpr int64_t columnDistance = 4;
+/// The narrowest vector that has a streaming store, in bytes.
+static constexpr int64_t narrowestStream = 16;
 
 static bool isInColumn(Operation *access, kernel::ParallelOp loop) {
   auto walk = access->getParentOfType<scf::ForOp>();
@@ -42,7 +48,8 @@ static bool isScratch(Value buffer) {
 
 void CacheHints::prefetchColumns(kernel::ParallelOp loop) const {
   auto fetchNext = [&](auto access) {
-    prefetch(access, std::max(4 * lineBytes, getVectorBytes(access)),
+    prefetch(access,
+             std::max(columnDistance * lineBytes, getVectorBytes(access)),
              lineBytes);
   };
   loop.walk([&](vector::LoadOp load) {
@@ -73,11 +80,13 @@ void CacheHints::prefetchRows(kernel::ParallelOp loop) const {
     bool gains = true;
     if (hasStaticSize(buffer)) {
       int64_t bytes = getStaticBytes(cast<MemRefType>(buffer.getType()));
-      gains = bytes >= smallestBuffer &&
-              (loop->getParentOfType<kernel::ParallelOp>() ||
+      auto readsMost = [&] {
+        return loop->getParentOfType<kernel::ParallelOp>() ||
                ShapedType::isDynamicShape(extents) ||
-               llvm::product_of(extents) * step >= bytes / 3 * 2 ||
-               extents.back() * step >= 16 * rowDistance);
+               llvm::product_of(extents) * step >= bytes / 3 * 2;
+      };
+      gains = bytes >= smallestBuffer &&
+              (readsMost() || extents.back() * step >= longRow);
     }
     if (gains)
       for (vector::LoadOp load : ofBuffer)
@@ -135,7 +144,7 @@ void CacheHints::streamStores(kernel::ParallelOp loop, Value isWanted) const {
     int64_t bytes = getVectorBytes(store);
     bool inColumn = isInColumn(store, loop);
     // Only whole lines leave the write buffers quickly.
-    if (bytes % (inColumn ? lineBytes : 16) != 0 ||
+    if (bytes % (inColumn ? lineBytes : narrowestStream) != 0 ||
         !isa<BlockArgument>(store.getBase()) ||
         isReadBack(store.getBase(), loop))
       return;

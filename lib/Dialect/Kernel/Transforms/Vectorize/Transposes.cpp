@@ -16,6 +16,11 @@ static constexpr int64_t longestShuffledStride = 4;
 /// Neighbouring blocks that run together, so that whole cache lines are
 /// written.
 static constexpr int64_t blocksInGroup = 4;
+/// A smaller block is left to the vector code of other maps.
+static constexpr int64_t shortestSide = 4;
+/// Narrower elements count as this wide, since a block takes a register for
+/// each of its rows.
+static constexpr int64_t narrowestElementBytes = 4;
 
 /// Whether the last index takes `address` far.
 static bool movesFar(const LinearForm &address, Value last) {
@@ -37,14 +42,14 @@ LogicalResult pane::vectorizeTranspose(kernel::ParallelOp loop,
       if (std::abs(address.terms.lookup(index)) == 1 &&
           movesFar(address, indices.back())) {
         across = d;
-        side =
-            vectorBytes / std::max<int64_t>(getElementBytes(load.getType()), 4);
+        side = vectorBytes / std::max<int64_t>(getElementBytes(load.getType()),
+                                               narrowestElementBytes);
       }
   }
   if (across)
     side = std::min<int64_t>(side, llvm::bit_floor<uint64_t>(
                                        std::min(shape[*across], shape.back())));
-  if (side < 4)
+  if (side < shortestSide)
     return failure();
 
   // A group of rows is read from end to end, as a prefetcher expects.
