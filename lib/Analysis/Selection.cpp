@@ -30,6 +30,8 @@ using Tuple = SmallVector<Item, 4>;
 /// The outcomes of a comparison, as bits of a set.
 enum Outcome : uint8_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 
+/// Computes the next register from the registers `a`, `b` and `c`. But a
+/// constant has its bit in `a`, and a comparison its true outcomes in `c`.
 struct Step {
   enum Kind { Constant, Compare, And, Or, Xor, Select, Min, Max } kind;
   unsigned a = 0, b = 0, c = 0;

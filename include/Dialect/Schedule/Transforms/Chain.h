@@ -12,6 +12,7 @@ namespace mlir::pane {
 using Reader = std::function<Values(ValueRange)>;
 using Writer = std::function<void(ValueRange at, ValueRange state)>;
 
+/// `at`, but for `index` in dimension `d`.
 inline Values with(Values at, size_t d, Value index) {
   at[d] = index;
   return at;

@@ -24,6 +24,8 @@ using namespace mlir::pane;
 
 /// Each part is a way that a vector may have to take.
 static constexpr size_t mostParts = 4;
+/// These bound the search: the tensors between a part and its source, and the
+/// ops in a map among them.
 static constexpr size_t longestTrail = 12, largestMovement = 128;
 
 /// The tensor whose elements `map` only moves, or null.
@@ -77,6 +79,7 @@ static Values stepBack(ImplicitLocOpBuilder &b, Value tensor, ValueRange at) {
   return read.getIndices();
 }
 
+/// `tensor`, and each one that it has all its elements from, nearest first.
 static Values findTrail(Value tensor) {
   Values trail;
   for (; tensor && trail.size() < longestTrail; tensor = stepBack(tensor))

@@ -132,9 +132,11 @@ static bool lacksNegativeZero(Value tensor, DenseSet<Value> &assumed) {
     Operation *owner = op ? op : tensor.getParentBlock()->getParentOp();
     unsigned number = op ? cast<OpResult>(tensor).getResultNumber()
                          : cast<BlockArgument>(tensor).getArgNumber();
-    if (auto loop = dyn_cast<scf::ForOp>(owner))
-      return lacks(loop.getInitArgs()[number - !op]) &&
-             lacks(loop.getYieldedValues()[number - !op]);
+    if (auto loop = dyn_cast<scf::ForOp>(owner)) {
+      unsigned carried = op ? number : number - loop.getNumInductionVars();
+      return lacks(loop.getInitArgs()[carried]) &&
+             lacks(loop.getYieldedValues()[carried]);
+    }
     auto loop = dyn_cast<scf::WhileOp>(owner);
     if (loop && tensor.getParentBlock() == loop.getBeforeBody())
       return lacks(loop.getInits()[number]) &&

@@ -17,6 +17,7 @@ SmallVector<int64_t> sched::getAxesOf(ArrayRef<StepAttr> steps) {
 }
 
 bool sched::canTileAnySize(const WindowAxis &axis) {
+  // A known size would bound the reach of a tile; here the window must.
   constexpr int64_t longest = 1 << 20;
   return axis.getSpan() <= longest && axis.stride <= longest &&
          std::abs(axis.low) <= longest && std::abs(axis.high) <= longest;

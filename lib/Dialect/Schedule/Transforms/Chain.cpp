@@ -27,6 +27,8 @@ size_t Chain::getOutermostStep() const {
 
 Value Chain::paysToSplitScan(ImplicitLocOpBuilder &b, sched::TargetAttr target,
                              int64_t chunk) const {
+  // Workers need several tasks each to end together, and a few chunks would not
+  // win back the second pass.
   constexpr int64_t linesInTask = 32, fewestTasksOfWorker = 4, fewestChunks = 4;
   size_t d = steps.front().axes.front();
   ArrayRef<Size> sizes = inputSizes;

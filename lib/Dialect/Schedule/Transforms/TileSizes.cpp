@@ -84,13 +84,7 @@ public:
     tables = std::min<int64_t>(tables, 2 + keepsElements);
     if (goesByRows(chain, target) && chain.getOutermostStep() == 0 && !isStaged)
       tables = 1;
-    // A walk prefetches into the next tile, so it needs no long rows. Tiles of
-    // few channels also have no halo between them.
-    // On a GPU, a few channels already fill what memory sends at once.
-    if (target.hasCache())
-      runCost = isLoneWalk() ? 2048 : walksChannels() ? 1024 : 8192;
-    else
-      runCost = walksChannels() ? 128 : 2048;
+    runCost = getRunCost();
   }
 
   ArrayRef<int64_t> getResultShape() const { return resultShape; }
@@ -108,7 +102,7 @@ public:
     double inputs = countInputs(tile, extents), largest = isStaged ? padded : 0;
     double runBytes = getRunBytes(extents);
     // Short runs waste cache lines, and are over before a prefetcher starts.
-    double work = inputs * (4 + runCost / runBytes);
+    double work = inputs * (fetchCost + runCost / runBytes);
     for (const Chain::Step &step : chain.steps) {
       work += estimateStep(step, tile, extents) + stageOverhead;
       for (size_t d : step.axes) {
@@ -121,11 +115,11 @@ public:
       largest = std::max(largest, padded);
     }
     if (!target.hasCache() && runBytes < target.getLineBytes())
-      work *= 16;
+      work *= partialLinePenalty;
     double bytes = largest * stateBytes * tables * alignmentGrowth;
-    return {work * tiles / results * getCacheFactor(bytes) *
-                (1 + target.getWorkers() / tiles),
-            bytes};
+    // With few tiles, workers would be idle.
+    double imbalance = 1 + target.getWorkers() / tiles;
+    return {work * tiles / results * getCacheFactor(bytes) * imbalance, bytes};
   }
 
   /// The next smaller size for dimension `d`, or the same if there is none.
@@ -143,6 +137,7 @@ public:
             llvm::divideCeil(chain.axes[d].getSpan() - 1, chain.axes[d].stride);
     if (size <= unit)
       return llvm::divideCeil(size, 2);
+    // A third more tiles, of about equal sizes.
     int64_t count = llvm::divideCeil(whole, size);
     int64_t smaller =
         llvm::divideCeil(whole, count + llvm::divideCeil(count, 3));
@@ -151,7 +146,11 @@ public:
   }
 
 private:
-  static constexpr double stageOverhead = 1024;
+  /// In loads from scratch: an element from memory, and the start of a stage.
+  static constexpr double fetchCost = 4, stageOverhead = 1024;
+  /// Without a cache, the rest of a line is lost, so shorter runs are a last
+  /// resort.
+  static constexpr double partialLinePenalty = 16;
 
   /// Plans for a tensor that is too large for any cache, and whose `?` are all
   /// alike. A smaller one merely ends within its last tile.
@@ -177,10 +176,26 @@ private:
       }
   }
 
+  /// The length of a run of input, in bytes, at which starting it adds one load
+  /// to each element.
+  double getRunCost() const {
+    // On a GPU, a few channels already fill what memory sends at once.
+    if (!target.hasCache())
+      return walksChannels() ? 128 : 2048;
+    // A walk prefetches into the next tile, so it needs no long rows.
+    if (isLoneWalk())
+      return 2048;
+    // Tiles of few channels have no halo between them.
+    return walksChannels() ? 1024 : 8192;
+  }
+
+  /// Whether a core only walks down the columns of the input itself.
   bool isLoneWalk() const {
     return target.hasSerialTiles() && chain.steps.size() == 1 && !isStaged;
   }
 
+  /// Whether van Herk's method reads the input itself, with lanes along axes
+  /// that have no window.
   bool walksChannels() const {
     return !isStaged && chain.steps[0].method == sched::Method::VanHerk &&
            !isLaneAxis(chain.inputShape, getActiveAxes(chain.axes).back());
@@ -200,6 +215,7 @@ private:
     return llvm::product_of(extents) * (rows / extents[d]);
   }
 
+  /// The contiguous bytes of input in a tile that covers `extents`.
   double getRunBytes(ArrayRef<double> extents) const {
     double run = elementBytes;
     for (auto [extent, size] :
@@ -211,6 +227,8 @@ private:
     return run;
   }
 
+  /// How much slower a tile runs with `bytes` of scratch. Each doubling beyond
+  /// a level of the memory adds a share.
   double getCacheFactor(double bytes) const {
     auto getDoublings = [&](double size) {
       return std::log2(std::max(bytes / size, 1.0));
@@ -227,6 +245,8 @@ private:
   /// The loads of one step, which also reduces its axes in `extents`.
   double estimateStep(const Chain::Step &step, ArrayRef<int64_t> tile,
                       MutableArrayRef<double> extents) const {
+    // The share of the halo that an average level covers; later ones need less.
+    constexpr double haloOfLevel = 0.75;
     double alongAxes = 1;
     for (size_t d : step.axes) {
       const WindowAxis &axis = chain.axes[d];
@@ -235,7 +255,7 @@ private:
       if (step.method == sched::Method::Direct)
         alongAxes *= tile[d] * axis.size;
       else if (step.method == sched::Method::Doubling)
-        alongAxes = (dense + 0.75 * block) * costs.get(step.levels);
+        alongAxes = (dense + haloOfLevel * block) * costs.get(step.levels);
       else
         alongAxes =
             costs.getVanHerk() / 2 * (dense + std::ceil(dense / block) * block);

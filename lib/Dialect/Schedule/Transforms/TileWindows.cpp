@@ -28,9 +28,14 @@ using sched::ScheduleAttr;
 static int64_t chooseChunk(sched::WindowOp window, sched::TargetAttr target) {
   Chain chain(window);
   size_t d = chain.steps.front().axes.front();
+  // Down columns, a task takes several lines at once.
+  constexpr int64_t chunkOfRow = 16384, chunkOfColumn = 1024;
+  int64_t chunk =
+      getPitch(chain.inputShape, d) == 1 ? chunkOfRow : chunkOfColumn;
   // A warp's task is shorter than a core's.
-  int64_t chunk = (getPitch(chain.inputShape, d) == 1 ? 16384 : 1024) /
-                  (target.hasSerialTiles() ? 1 : 4);
+  if (!target.hasSerialTiles())
+    chunk /= 4;
+  // Only if the test folds to false is a split never needed.
   Block unused;
   ImplicitLocOpBuilder b(window.getLoc(), window.getContext());
   b.setInsertionPointToEnd(&unused);
