@@ -233,7 +233,8 @@ private:
     const ProductState<Wide> &p = this->state;
     if (p.radius != 0 && !std::isfinite(p.radius))
       return hull.addAll(part);
-    // A complex product is off by up to sqrt(5) / 2 epsilons of its modulus.
+    // A complex product is off by up to sqrt(5) / 2 epsilons of its modulus,
+    // which 1.25 covers. A real one's last rounding is that of the ends below.
     double roundings = isComplex() ? 1.25 * static_cast<double>(p.factors - 1)
                                    : 0.5 * static_cast<double>(p.factors - 2);
     bool isFree = roundings > 0;

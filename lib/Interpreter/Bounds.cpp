@@ -20,6 +20,8 @@ using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::interpreter;
 
+/// Two take the intervals' ends, and the rest draw lots, for errors that cancel
+/// at the ends. More would miss less, but each interprets the whole program.
 static constexpr unsigned numTrials = 8;
 /// Trials err far more than real targets do, but a few may happen to cancel.
 static constexpr double spreadMargin = 4;
@@ -45,10 +47,11 @@ private:
   Scalar load(int64_t index) const { return layout.load(buffer.get(), index); }
   /// Whether a float interval has lost half of its digits.
   bool isVague(const Interval &interval) const {
-    return format.semantics &&
-           format.countSteps(interval.low, interval.high) >>
-                   APFloat::semanticsPrecision(*format.semantics) / 2 !=
-               0;
+    if (!format.semantics)
+      return false;
+    unsigned halfOfDigits = APFloat::semanticsPrecision(*format.semantics) / 2;
+    return format.countSteps(interval.low, interval.high) >=
+           uint64_t{1} << halfOfDigits;
   }
 
   Format format;
@@ -138,8 +141,9 @@ void Bounds::include(const char *trial, const Bounds &original) {
   }
 }
 
-/// Whether there is enough arithmetic to hold a loop that has been unrolled.
-static bool isLong(func::FuncOp function) {
+/// A loop that has been unrolled widens intervals as a real one does, and only
+/// its amount of arithmetic gives it away.
+static bool mayHoldUnrolledLoop(func::FuncOp function) {
   constexpr int64_t mostOpsOfShortProgram = 48;
   int64_t count = 0;
   function.walk([&](Operation *op) {
@@ -176,7 +180,7 @@ pane::findBounds(func::FuncOp function, ArrayRef<const void *> arguments) {
   if (!buffers)
     return failure();
   const Doubts &doubts = machine.doubts;
-  bool mayFeedBack = doubts.hasCarriedInterval || isLong(function);
+  bool mayFeedBack = doubts.hasCarriedInterval || mayHoldUnrolledLoop(function);
   std::optional<std::vector<SmallVector<Buffer>>> trials;
   std::vector<std::unique_ptr<ResultBounds>> all;
   for (auto [index, result, buffer] : llvm::enumerate(
@@ -194,9 +198,8 @@ pane::findBounds(func::FuncOp function, ArrayRef<const void *> arguments) {
       all.push_back(std::make_unique<Bounds>(std::move(bounds)));
       continue;
     }
-    Register shared{.scalar = {}, .tensor = buffer};
-    auto widened = std::make_unique<Bounds>(
-        result, machine.takeForWriting({&shared, false}, result));
+    auto widened =
+        std::make_unique<Bounds>(result, machine.copy(buffer, result));
     if (machine.hasFailed())
       return failure();
     for (const SmallVector<Buffer> &trial : *trials)

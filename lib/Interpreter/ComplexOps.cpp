@@ -2,6 +2,7 @@
 // the other functions come from the host's library, in extended precision.
 
 #include "Machine.h"
+#include "Support/Formats.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
 #include <complex>
@@ -175,6 +176,9 @@ Step interpreter::translateComplexOp(Machine &machine, Operation *op) {
     Complex parts = read(z);
     return {parts.re.convertToDouble(), parts.im.convertToDouble()};
   };
+  auto round = [=](long double part) {
+    return roundTo(APFloat(static_cast<double>(part)), *semantics);
+  };
   // The exponent of complex.powi is an integer.
   auto exponent = dyn_cast<IntegerType>(op->getOperands().back().getType());
   if (HostFunction function = findFunction(op))
@@ -183,9 +187,7 @@ Step interpreter::translateComplexOp(Machine &machine, Operation *op) {
           readHost(first),
           exponent ? Host(last->asInteger(exponent.getWidth()).getSExtValue())
                    : readHost(last));
-      *result =
-          Element::of(roundDouble(static_cast<double>(z.real()), *semantics),
-                      roundDouble(static_cast<double>(z.imag()), *semantics));
+      *result = Element::of(round(z.real()), round(z.imag()));
     };
   return {};
 }

@@ -46,8 +46,7 @@ static Step translate(Machine &machine, scf::IfOp op) {
 
 static Step translate(Machine &machine, scf::ForOp op) {
   const Routine *body = machine.translate(*op.getBody());
-  Type type = op.getInductionVar().getType();
-  unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+  unsigned width = Format(op.getInductionVar().getType()).width;
   return [=, &machine, loc = op.getLoc(), isUnsigned = op.getUnsignedCmp(),
           bounds = machine.get(op.getOperands().take_front(3)),
           inits = getSources(machine, op->getOpOperands().drop_front(3)),

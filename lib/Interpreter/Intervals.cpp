@@ -108,6 +108,13 @@ static double getFiniteModulus(std::complex<double> z) {
                   std::numeric_limits<double>::max());
 }
 
+static void addAround(Hull &hull, const Format &format, std::complex<double> z,
+                      double slack) {
+  hull.addAround(0, z.real(), slack);
+  if (format.numParts == 2)
+    hull.addAround(1, z.imag(), slack);
+}
+
 void IntervalStep::addComplexFunction(Hull &hull, const Result &result) const {
   std::complex<double> z = read(result.held->scalar, result.format);
   double size = std::max(
@@ -120,9 +127,8 @@ void IntervalStep::addComplexFunction(Hull &hull, const Result &result) const {
     allowance *= 1 + getFiniteModulus(read(operands.back()) *
                                       std::log(read(operands.front())));
   double slack = allowance * result.format.getEpsilon() * size;
-  hull.addAround(0, z.real(), slack);
-  if (result.format.numParts == 2)
-    hull.addAround(1, z.imag(), slack);
+  addAround(hull, result.format, z, slack);
+  // It may fall on either side of its branch cut.
   if (isa<complex::Atan2Op>(op) && std::abs(z.real()) + slack >= pi)
     hull.addAround(0, -z.real(), slack);
 }
@@ -148,9 +154,7 @@ void IntervalStep::addRebracketing(Hull &hull, const Result &result) const {
     return;
   double slack = rebracketing * result.format.getEpsilon() *
                  std::max(size, result.format.getSmallestNormal());
-  hull.addAround(0, z.real(), slack);
-  if (result.format.numParts == 2)
-    hull.addAround(1, z.imag(), slack);
+  addAround(hull, result.format, z, slack);
 }
 
 void IntervalStep::addOutcome(Hull &hull, const Result &result) const {

@@ -136,14 +136,16 @@ Buffer Machine::allocate(Value value) {
   return nullptr;
 }
 
+Buffer Machine::copy(const Buffer &buffer, Value result) {
+  Buffer fresh = allocate(result);
+  if (fresh)
+    std::memcpy(fresh.get(), buffer.get(), getBytes(result));
+  return fresh;
+}
+
 Buffer Machine::takeForWriting(Source source, Value result) {
   Buffer buffer = source.take().tensor;
-  if (buffer.use_count() == 1)
-    return buffer;
-  Buffer copy = allocate(result);
-  if (copy)
-    std::memcpy(copy.get(), buffer.get(), getBytes(result));
-  return copy;
+  return buffer.use_count() == 1 ? buffer : copy(buffer, result);
 }
 
 InFlightDiagnostic Machine::fail(Location loc, InterpreterStatus why) {

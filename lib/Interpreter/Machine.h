@@ -1,5 +1,8 @@
 // The interpreter's state. Each op is translated once into a step, a closure
 // over the registers of its operands and results.
+//
+// An op is *free* if targets may round it differently: a transcendental
+// function, or a fold of floats that may be bracketed in any way.
 
 #ifndef PANE_LIB_INTERPRETER_MACHINE_H
 #define PANE_LIB_INTERPRETER_MACHINE_H
@@ -45,7 +48,8 @@ struct Routine {
   SmallVector<Source> yields;
 };
 
-/// The error that a transcendental function may have, in epsilons.
+/// The error that docs/semantics.md allows a transcendental function, in
+/// epsilons.
 constexpr double libraryAllowance = 8;
 
 /// Where a run's intervals may be too narrow or too wide.
@@ -85,6 +89,7 @@ public:
 
   /// Returns whether the machine may go on.
   bool run(const Routine *routine) {
+    // A block may be a single scalar op, so not every run pays for a poll.
     constexpr int64_t runsBetweenPolls = 256;
     if (++runs % runsBetweenPolls == 0 && panePoll() == PaneInterrupted) {
       status = InterpreterStatus::Interrupted;
@@ -110,6 +115,8 @@ public:
   int64_t getBytes(Value value) const;
   /// A zeroed buffer for `value`. Without memory, fails and returns null.
   Buffer allocate(Value value);
+  /// The same for `result`, with the elements of `buffer`.
+  Buffer copy(const Buffer &buffer, Value result);
   /// The tensor in `source`, copied if it is shared. It becomes `result`.
   Buffer takeForWriting(Source source, Value result);
 
@@ -134,14 +141,13 @@ private:
   int64_t runs = 0;
 };
 
+/// Empty for a scalar.
 ArrayRef<int64_t> getShape(Value value);
 
+/// Whether `op` is a function whose last bits are left to the target's library.
 bool isTranscendental(Operation *op);
 /// Whether only its mark lets a reducer on floats be bracketed differently.
 bool isFreeByMark(ReduceWindowOp op);
-
-/// `value` rounded to the nearest float of `semantics`.
-APFloat roundDouble(double value, const llvm::fltSemantics &semantics);
 
 // Each gives an empty step for an op that is not of its kind.
 Step translateRealOp(Machine &machine, Operation *op);

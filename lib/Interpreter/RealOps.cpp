@@ -17,21 +17,12 @@ namespace bits = llvm::APIntOps;
 using Int = const APInt &;
 using Float = const APFloat &;
 
-APFloat interpreter::roundDouble(double value,
-                                 const llvm::fltSemantics &semantics) {
-  return roundTo(APFloat(value), semantics);
-}
-
-static unsigned getWidth(Value value) {
-  return value.getType().isIndex() ? 64
-                                   : value.getType().getIntOrFloatBitWidth();
-}
-
 namespace {
 /// Reads a register as an APInt or an APFloat, which may be widened to an f64.
 struct Operand {
   Operand(Machine &machine, Value value, bool widens)
-      : held(machine.get(value)), width(getWidth(value)), widens(widens) {
+      : held(machine.get(value)), width(Format(value.getType()).width),
+        widens(widens) {
     if (auto type = dyn_cast<FloatType>(value.getType()))
       semantics = &type.getFloatSemantics();
   }
@@ -237,7 +228,7 @@ static void defineLibraryOps(Meanings &m) {
 static void defineCasts(Meanings &m, Operation *op) {
   using namespace arith;
   Value result = op->getResult(0);
-  unsigned width = getWidth(result);
+  unsigned width = Format(result.getType()).width;
   m.define<ExtSIOp, IndexCastOp>([=](Int a) { return a.sextOrTrunc(width); });
   m.define<ExtUIOp, TruncIOp, IndexCastUIOp, BitcastOp>(
       [=](Int a) { return a.zextOrTrunc(width); });

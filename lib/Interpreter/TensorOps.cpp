@@ -189,12 +189,13 @@ static Step translate(Machine &machine, sched::ScatterOp op) {
           combiner = machine.translate(op.getCombiner().front()),
           source = machine.get(op.getSource()),
           choices = machine.get(op.getChoices()),
-          offsets = machine.getLayout(op.getChoices()),
+          choiceLayout = machine.getLayout(op.getChoices()),
           layout = machine.getLayout(op),
           count = op.getSource().getType().getNumElements()]() mutable {
     Buffer result = machine.takeForWriting(dest, op.getResult());
     for (int64_t i = 0; i < count && !machine.hasFailed(); ++i) {
-      uint64_t choice = machine.decide(offsets.load(choices->tensor.get(), i));
+      uint64_t choice =
+          machine.decide(choiceLayout.load(choices->tensor.get(), i));
       std::optional<int64_t> place = locateChoice(op, axes, i, choice);
       if (!place)
         continue;
@@ -301,7 +302,7 @@ bool GenericStep::runIteration(ArrayRef<int64_t> position) {
 void GenericStep::operator()() {
   for (auto [init, result] : llvm::zip_equal(op.getOutputs(), op.getResults()))
     machine.get(result)->tensor =
-        machine.takeForWriting({machine.get(init), false}, result);
+        machine.copy(machine.get(init)->tensor, result);
   SmallVector<int64_t> ranges = op.getStaticLoopRanges();
   if (machine.hasFailed() || llvm::is_contained(ranges, 0))
     return;

@@ -22,18 +22,18 @@ struct Run {
   int64_t first = 0, step = 1, count = 0;
 };
 
-/// One input with its init and result.
-struct Lane {
+/// One member of the reducer's tuple: an input with its init and result.
+struct Member {
   Layout inputLayout, resultLayout;
   /// To the init's type from the input's, on to the accumulator's, and back.
   Conversion widen, start, finish;
   Format format;
   Register *input, *init, *result;
-  /// Null if this lane goes through the region.
+  /// Null if this member goes through the region.
   std::shared_ptr<Accumulator> accumulator;
 };
 
-/// A value for each lane.
+/// A value for each member.
 using Tuple = SmallVector<Scalar, 2>;
 
 class WindowStep {
@@ -55,7 +55,7 @@ private:
   const Routine *reducer = nullptr;
   SmallVector<WindowAxis> axes;
   SmallVector<int64_t> inputShape, resultShape, inputStrides, resultStrides;
-  SmallVector<Lane, 1> lanes;
+  SmallVector<Member, 1> members;
   /// The outermost axis along which a window has several elements. A window
   /// that starts where its neighbour on this axis does continues its fold.
   size_t scanAxis = 0;
@@ -86,8 +86,8 @@ static Run findRealElements(const WindowAxis &axis, int64_t inputSize,
   return {};
 }
 
-static Lane makeLane(Machine &machine, Value input, Value init, Value result,
-                     std::optional<CombinerKind> kind) {
+static Member makeMember(Machine &machine, Value input, Value init,
+                         Value result, std::optional<CombinerKind> kind) {
   Type element = getElementTypeOrSelf(input), type = init.getType();
   if (getStorageType(element) == type)
     element = type;
@@ -133,11 +133,11 @@ WindowStep::WindowStep(Machine &machine, ReduceWindowOp op)
   }
   for (auto [input, init, result, kind] :
        llvm::zip_equal(op.getInputs(), op.getInits(), op.getResults(), kinds)) {
-    lanes.push_back(makeLane(machine, input, init, result, kind));
-    needsRegion |= !lanes.back().accumulator;
+    members.push_back(makeMember(machine, input, init, result, kind));
+    needsRegion |= !members.back().accumulator;
   }
-  total.resize(lanes.size());
-  next.resize(lanes.size());
+  total.resize(members.size());
+  next.resize(members.size());
   isRecognized = combiners.has_value();
 
   if (axes.empty()) {
@@ -153,9 +153,9 @@ WindowStep::WindowStep(Machine &machine, ReduceWindowOp op)
 }
 
 void WindowStep::reduce(Tuple &left, const Tuple &right) {
-  for (size_t i = 0; i < lanes.size(); ++i) {
+  for (size_t i = 0; i < members.size(); ++i) {
     reducer->arguments[i]->scalar = left[i];
-    reducer->arguments[lanes.size() + i]->scalar = right[i];
+    reducer->arguments[members.size() + i]->scalar = right[i];
   }
   if (machine.run(reducer))
     for (auto [value, yield] : llvm::zip_equal(left, reducer->yields))
@@ -163,23 +163,23 @@ void WindowStep::reduce(Tuple &left, const Tuple &right) {
 }
 
 void WindowStep::restart() {
-  for (auto [lane, value] : llvm::zip_equal(lanes, total)) {
-    if (lane.accumulator)
-      lane.accumulator->start(lane.start.apply(lane.init->scalar));
+  for (auto [member, value] : llvm::zip_equal(members, total)) {
+    if (member.accumulator)
+      member.accumulator->start(member.start.apply(member.init->scalar));
     else
-      value = lane.init->scalar;
+      value = member.init->scalar;
   }
   subtotals.clear();
   numInSubtotals = 0;
 }
 
 void WindowStep::combine(int64_t offset) {
-  for (size_t i = 0; i < lanes.size(); ++i) {
-    Lane &lane = lanes[i];
-    Scalar element = lane.widen.apply(
-        lane.inputLayout.load(lane.input->tensor.get(), offset));
-    if (lane.accumulator)
-      lane.accumulator->add(lane.start.apply(element));
+  for (size_t i = 0; i < members.size(); ++i) {
+    Member &member = members[i];
+    Scalar element = member.widen.apply(
+        member.inputLayout.load(member.input->tensor.get(), offset));
+    if (member.accumulator)
+      member.accumulator->add(member.start.apply(element));
     else
       next[i] = element;
   }
@@ -200,12 +200,12 @@ void WindowStep::storeResults(int64_t offset) {
   next = total;
   for (const Tuple &subtotal : subtotals)
     reduce(next, subtotal);
-  for (auto [lane, value] : llvm::zip_equal(lanes, next))
-    lane.resultLayout.store(lane.result->tensor.get(), offset,
-                            lane.accumulator
-                                ? lane.finish.apply(machine.settle(
-                                      lane.accumulator->get(), lane.format))
-                                : value);
+  for (auto [member, value] : llvm::zip_equal(members, next))
+    member.resultLayout.store(
+        member.result->tensor.get(), offset,
+        member.accumulator ? member.finish.apply(machine.settle(
+                                 member.accumulator->get(), member.format))
+                           : value);
 }
 
 void WindowStep::foldBlock(ArrayRef<Run> runs, int64_t offset, size_t axis) {
@@ -246,8 +246,8 @@ void WindowStep::foldLine(MutableArrayRef<int64_t> position) {
 }
 
 void WindowStep::operator()() {
-  for (auto [lane, result] : llvm::zip_equal(lanes, op.getResults()))
-    lane.result->tensor = machine.allocate(result);
+  for (auto [member, result] : llvm::zip_equal(members, op.getResults()))
+    member.result->tensor = machine.allocate(result);
   if (machine.hasFailed() || llvm::is_contained(resultShape, 0))
     return;
   machine.doubts.hasCarriedInterval |= !isRecognized;
