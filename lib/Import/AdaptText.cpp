@@ -25,6 +25,8 @@ using Rule = std::optional<Edit> (*)(StringRef token, StringRef rest);
 /// The groups of `pattern` near the start of `text`, or none.
 static SmallVector<StringRef> match(const llvm::Regex &pattern,
                                     StringRef text) {
+  // Room for `maxRank` numbers of 64 bits. A search that fails must not run
+  // through the rest of the file.
   constexpr size_t longestMatch = 2048;
   SmallVector<StringRef> groups;
   pattern.match(text.take_front(longestMatch), &groups);

@@ -14,6 +14,7 @@ pane_add_library(PaneImport
   Program.cpp
   RefineShapes.cpp
   Scanner.cpp
+  Shapes.cpp
   SimplifyScalars.cpp
   Text.cpp
   VerifyCoreForm.cpp

@@ -4,6 +4,7 @@
 #include "Dialect/Pane/Utils/CoreBuilder.h"
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Import/Passes.h"
+#include "Import/Shapes.h"
 #include "Support/Limits.h"
 #include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -17,14 +18,9 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static bool isDynamic(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 /// The rules of `checkLimits`, for the sizes that it cannot see.
 static void checkTensor(CoreBuilder &b, Value tensor, const Twine &name) {
-  if (!isDynamic(tensor.getType()))
+  if (!isDynamicTensor(tensor.getType()))
     return;
   auto [sizes, element] = SizedType::of(tensor);
   int64_t most = maxExtent / getElementBytes(element);
@@ -86,14 +82,14 @@ static void checkExpansion(CoreBuilder &b, tensor::ExpandShapeOp op) {
 static void checkPairs(CoreBuilder &b, ValueRange first, ValueRange second,
                        StringRef what) {
   for (auto [x, y] : llvm::zip_equal(first, second))
-    if (isDynamic(x.getType()))
+    if (isDynamicTensor(x.getType()))
       b.requireSameSizes(getSizes(x), getSizes(y), what);
 }
 
 /// --pane-clamp-indices and the conversions have checked the maps.
 static void addChecks(Operation *op) {
-  if (llvm::none_of(op->getOperandTypes(), isDynamic) &&
-      llvm::none_of(op->getResultTypes(), isDynamic))
+  if (llvm::none_of(op->getOperandTypes(), isDynamicTensor) &&
+      llvm::none_of(op->getResultTypes(), isDynamicTensor))
     return;
   OpBuilder builder(op);
   CoreBuilder b(builder, op);
@@ -222,9 +218,7 @@ static LogicalResult hoistChecks(func::FuncOp function) {
   SmallVector<cf::AssertOp> checks;
   function.walk([&](cf::AssertOp check) {
     if (check->hasAttr(shapeCheckAttribute) ||
-        (check->getParentOp() == function &&
-         !matchPattern(check.getArg(), m_Constant()) &&
-         findExtentOps(check.getArg())))
+        (check->getParentOp() == function && checksExtents(check)))
       checks.push_back(check);
   });
   Prologue prologue(function.front());
@@ -234,14 +228,14 @@ static LogicalResult hoistChecks(func::FuncOp function) {
              << "each size must follow from the shapes of the inputs, and not "
                 "from their data";
     prologue.append(check);
-    check->setDiscardableAttr(shapeCheckAttribute,
-                              UnitAttr::get(check.getContext()));
+    markShapeCheck(check);
   }
   return success();
 }
 
 /// Reports a check that must fail, and drops those that cannot.
 static LogicalResult settleChecks(func::FuncOp function) {
+  // A condition that is checked, with null, or both sides of such an equality.
   DenseSet<std::pair<Value, Value>> known;
   for (auto check :
        llvm::make_early_inc_range(function.getOps<cf::AssertOp>())) {
@@ -266,12 +260,12 @@ static LogicalResult settleChecks(func::FuncOp function) {
 }
 
 static bool needsChecks(func::FuncOp function) {
-  return llvm::any_of(function.getArgumentTypes(), isDynamic) ||
+  return llvm::any_of(function.getArgumentTypes(), isDynamicTensor) ||
          function
              .walk([](Operation *op) {
-               return WalkResult(
-                   failure(op->hasAttr(shapeCheckAttribute) ||
-                           llvm::any_of(op->getResultTypes(), isDynamic)));
+               return WalkResult(failure(
+                   op->hasAttr(shapeCheckAttribute) ||
+                   llvm::any_of(op->getResultTypes(), isDynamicTensor)));
              })
              .wasInterrupted();
 }

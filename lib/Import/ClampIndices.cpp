@@ -85,9 +85,13 @@ static Guards findGuards(Operation *op) {
   return guards;
 }
 
+/// The walk may double with each op, and where it gives up, that only costs a
+/// clamp.
+static constexpr unsigned rangeSearchDepth = 6;
+
 /// The values that an integer may take, looking back through `depth` ops.
 static ConstantIntRanges findRange(Value value, const Guards &guards,
-                                   unsigned depth = 6) {
+                                   unsigned depth = rangeSearchDepth) {
   if (Value limit = guards.lookup(value))
     if (int64_t size = getConstantIntValue(limit).value_or(0); size > 0)
       return between(0, size - 1);

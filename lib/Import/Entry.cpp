@@ -5,6 +5,7 @@
 #include "Dialect/StableHLO/Annotations.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Import/Passes.h"
+#include "Import/Shapes.h"
 #include "Utils/Builders.h"
 #include "Utils/Simplify.h"
 #include "Utils/Types.h"
@@ -13,7 +14,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -31,10 +31,8 @@ LogicalResult pane::refineArguments(func::FuncOp function,
                     math::MathDialect, scf::SCFDialect,
                     tensor::TensorDialect>();
   for (auto check : function.getOps<cf::AssertOp>())
-    if (!matchPattern(check.getArg(), m_Constant()) &&
-        findExtentOps(check.getArg()))
-      check->setDiscardableAttr(shapeCheckAttribute,
-                                UnitAttr::get(check.getContext()));
+    if (checksExtents(check))
+      markShapeCheck(check);
   for (auto [argument, shape] : llvm::zip(function.getArguments(), shapes)) {
     auto declared = dyn_cast<TensorType>(argument.getType());
     if (!declared)

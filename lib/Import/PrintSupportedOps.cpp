@@ -37,16 +37,17 @@ static std::string describeElements(OperationName name) {
   Type real = builder.getF32Type();
   Type quantized = quant::UniformQuantizedType::get(
       0, builder.getI8Type(), real, /*scale=*/1, /*zeroPoint=*/0, 0, UINT8_MAX);
+  const std::pair<StringRef, Type> samples[] = {
+      {"boolean", builder.getI1Type()},
+      {"integer", builder.getI32Type()},
+      {"float", real},
+      {"complex", ComplexType::get(real)},
+      {"quantized", quantized}};
   SmallVector<StringRef> kinds;
-  for (auto [kind, element] :
-       {std::pair<StringRef, Type>{"boolean", builder.getI1Type()},
-        {"integer", builder.getI32Type()},
-        {"float", real},
-        {"complex", ComplexType::get(real)},
-        {"quantized", quantized}})
+  for (auto [kind, element] : samples)
     if (accepts(name, element))
       kinds.push_back(kind);
-  return kinds.size() == 5 ? "any" : llvm::join(kinds, ", ");
+  return kinds.size() == std::size(samples) ? "any" : llvm::join(kinds, ", ");
 }
 
 static std::string quote(ArrayRef<std::string> names) {

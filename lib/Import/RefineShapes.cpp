@@ -6,6 +6,7 @@
 #include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/StableHLO/Dialects.h"
 #include "Import/Passes.h"
+#include "Import/Shapes.h"
 #include "Utils/WindowAttributes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -18,17 +19,12 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-static bool isDynamic(Type type) {
-  auto tensor = dyn_cast<TensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 /// Gives `values` the shapes of `types`, where they lack one. A static type
 /// that does not fit is left for the verifier to report.
 static LogicalResult takeShapes(ValueRange values, TypeRange types) {
   for (auto [value, type] : llvm::zip(values, types)) {
     auto known = dyn_cast<RankedTensorType>(type);
-    if (!known || !isDynamic(value.getType()))
+    if (!known || !isDynamicTensor(value.getType()))
       continue;
     known = known.clone(getElementTypeOrSelf(value));
     if (failed(verifyCompatibleShape(known, value.getType())))
@@ -42,7 +38,7 @@ static LogicalResult takeShapes(ValueRange values, TypeRange types) {
 
 static LogicalResult takeSizes(Value tensor, ArrayRef<OpFoldResult> sizes) {
   std::optional<SmallVector<int64_t>> shape = getConstantIntValues(sizes);
-  if (!shape || !isDynamic(tensor.getType()))
+  if (!shape || !isDynamicTensor(tensor.getType()))
     return success();
   for (int64_t size : *shape)
     if (size < 0)
@@ -70,7 +66,7 @@ template <typename Op>
 static LogicalResult refineSized(Op op, MutableOperandRange sizes) {
   if (failed(takeSizes(op, mixSizes(op, sizes.getAsOperandRange()))))
     return failure();
-  if (!isDynamic(op.getType()))
+  if (!isDynamicTensor(op.getType()))
     sizes.clear();
   return success();
 }
@@ -93,7 +89,7 @@ static LogicalResult refineExtractSlice(tensor::ExtractSliceOp op) {
 static LogicalResult refineExpand(tensor::ExpandShapeOp op) {
   if (failed(takeSizes(op, op.getMixedOutputShape())))
     return failure();
-  if (!isDynamic(op.getType())) {
+  if (!isDynamicTensor(op.getType())) {
     op.getOutputShapeMutable().clear();
     op.setStaticOutputShape(op.getType().getShape());
   }
@@ -313,8 +309,8 @@ static bool hasDynamicValue(func::FuncOp function) {
   return function
       .walk([](Operation *op) {
         return WalkResult(
-            failure(llvm::any_of(op->getOperandTypes(), isDynamic) ||
-                    llvm::any_of(op->getResultTypes(), isDynamic)));
+            failure(llvm::any_of(op->getOperandTypes(), isDynamicTensor) ||
+                    llvm::any_of(op->getResultTypes(), isDynamicTensor)));
       })
       .wasInterrupted();
 }
@@ -327,7 +323,7 @@ namespace {
 struct RefineShapes : impl::RefineShapesBase<RefineShapes> {
   void runOnOperation() override {
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (llvm::none_of(function.getArgumentTypes(), isDynamic) &&
+      if (llvm::none_of(function.getArgumentTypes(), isDynamicTensor) &&
           hasDynamicValue(function) && failed(refineShapes(function)))
         return signalPassFailure();
   }

@@ -2,6 +2,8 @@
 
 #include "Draft.h"
 #include "Dialect/StableHLO/Ops.h"
+#include "Import/Shapes.h"
+#include "Support/Error.h"
 #include "Support/Formats.h"
 #include "Utils/TypeLimits.h"
 #include "mlir/AsmParser/AsmParser.h"
@@ -105,9 +107,8 @@ void Draft::addRegion(func::FuncOp callee, Value captured) {
 
 bool Draft::requireOperands(size_t count) {
   if (operands.size() != count)
-    fail("'" + instruction.opcode + "' takes " + Twine(count) +
-         (count == 1 ? " operand" : " operands") + ", but has " +
-         Twine(operands.size()));
+    fail("'" + instruction.opcode + "' takes " + countOf(count, "operand") +
+         ", but has " + Twine(operands.size()));
   return !source.failed;
 }
 
@@ -118,19 +119,15 @@ bool Draft::requireShape() {
   return !source.failed;
 }
 
-static bool hasUnknownSize(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 Value Draft::finish(StringRef name, size_t resultCount) {
-  if (!type && llvm::any_of(ValueRange(operands).getTypes(), hasUnknownSize))
+  if (!type && llvm::any_of(ValueRange(operands).getTypes(), isDynamicTensor))
     fail("'" + instruction.opcode + "' must state the shape of its result, " +
          "since an operand has a '?' size");
   if (source.failed)
     return nullptr;
   OperationState state(loc, name, operands, {}, attributes, {}, regions);
   auto tuple = dyn_cast_or_null<TupleType>(type);
+  // Without a stated shape, these types stand in until the op infers its own.
   if (!type)
     state.types.assign(resultCount,
                        RankedTensorType::get({}, builder.getI1Type()));

@@ -1,0 +1,21 @@
+// What the steps of the import that deal with `?` sizes share.
+
+#ifndef PANE_IMPORT_SHAPES_H
+#define PANE_IMPORT_SHAPES_H
+
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+
+namespace mlir::pane {
+
+/// Whether `type` is a tensor with a `?`, or without a rank.
+bool isDynamicTensor(Type type);
+
+/// Whether the condition of `check` follows from the arguments' shapes, and is
+/// no constant.
+bool checksExtents(cf::AssertOp check);
+/// Gives `check` the `shapeCheckAttribute`.
+void markShapeCheck(cf::AssertOp check);
+
+} // namespace mlir::pane
+
+#endif // PANE_IMPORT_SHAPES_H
