@@ -9,5 +9,6 @@ pane_add_library(PaneStableHLO
   IndexingRules.cpp
   Ops.cpp
   RegionRules.cpp
+  Rules.cpp
   ShapeRules.cpp
   LINKS PaneUtils)

@@ -33,8 +33,8 @@ FailureOr<SmallVector<int64_t>> stablehlo::readKnown(Operation *op,
   });
 }
 
-FailureOr<SmallVector<int64_t>> stablehlo::readSizes(Operation *op, Value list,
-                                                     int64_t rank) {
+FailureOr<SmallVector<int64_t>>
+stablehlo::readKnownSizes(Operation *op, Value list, int64_t rank) {
   auto sizes = readKnown(op, "sizes", list, rank);
   for (int64_t size : sizes.value_or(SmallVector<int64_t>()))
     if (size < 0 && ShapedType::isStatic(size))
@@ -43,7 +43,7 @@ FailureOr<SmallVector<int64_t>> stablehlo::readSizes(Operation *op, Value list,
 }
 
 LogicalResult DynamicIotaOp::inferTypes(SmallVectorImpl<Type> &types) {
-  auto sizes = readSizes(*this, getSizes(), getType().getRank());
+  auto sizes = readKnownSizes(*this, getSizes(), getType().getRank());
   if (failed(sizes))
     return failure();
   types.push_back(getType().clone(*sizes));
@@ -54,7 +54,7 @@ LogicalResult
 DynamicBroadcastInDimOp::inferTypes(SmallVectorImpl<Type> &types) {
   RankedTensorType input = getInput().getType();
   ArrayRef<int64_t> dims = getBroadcastDimensions();
-  auto sizes = readSizes(*this, getSizes(), getType().getRank());
+  auto sizes = readKnownSizes(*this, getSizes(), getType().getRank());
   if (failed(sizes) ||
       failed(verifyCount(*this, "dims", dims.size(), input.getRank())) ||
       failed(verifyDims(*this, "dims", dims, getType().getRank())))
@@ -69,7 +69,7 @@ DynamicBroadcastInDimOp::inferTypes(SmallVectorImpl<Type> &types) {
 }
 
 LogicalResult DynamicReshapeOp::inferTypes(SmallVectorImpl<Type> &types) {
-  auto sizes = readSizes(*this, getSizes(), getType().getRank());
+  auto sizes = readKnownSizes(*this, getSizes(), getType().getRank());
   return failed(sizes) ? failure()
                        : inferReshape(*this, getType().clone(*sizes), types);
 }

@@ -67,8 +67,8 @@ static LogicalResult verifyBatches(Operation *op, const IndexMapping &mapping,
   return success();
 }
 
-/// The shape of the tensor of windows, each of which has `windowSizes` in the
-/// operand's dimensions.
+/// The shape of the tensor of windows, where `size` gives a window's own
+/// sizes.
 static FailureOr<SmallVector<int64_t>> inferWindows(
     Operation *op, const IndexMapping &mapping, RankedTensorType operand,
     RankedTensorType indices,
@@ -141,7 +141,8 @@ LogicalResult GatherOp::inferTypes(SmallVectorImpl<Type> &types) {
 }
 
 LogicalResult DynamicGatherOp::inferTypes(SmallVectorImpl<Type> &types) {
-  auto sizes = readSizes(*this, getSliceSizes(), typeOf(getInput()).getRank());
+  auto sizes =
+      readKnownSizes(*this, getSliceSizes(), typeOf(getInput()).getRank());
   return failed(sizes) ? failure() : inferGather(*this, *sizes, types);
 }
 

@@ -18,7 +18,7 @@ bool areCompatible(TypeRange a, TypeRange b);
 LogicalResult verifyDims(Operation *op, StringRef name, ArrayRef<int64_t> dims,
                          int64_t rank);
 
-/// `values` must have an entry for each of `rank` dimensions.
+/// A list of `count` entries must have one for each of `rank` dimensions.
 LogicalResult verifyCount(Operation *op, StringRef name, size_t count,
                           int64_t rank);
 
@@ -38,8 +38,8 @@ FailureOr<SmallVector<int64_t>> readKnown(Operation *op, StringRef name,
                                           Value list, ArrayRef<int64_t> shape);
 
 /// The same for `rank` sizes, none of which may be negative.
-FailureOr<SmallVector<int64_t>> readSizes(Operation *op, Value list,
-                                          int64_t rank);
+FailureOr<SmallVector<int64_t>> readKnownSizes(Operation *op, Value list,
+                                               int64_t rank);
 
 /// The rules that an op shares with its dynamic form. Numbers may be `?`.
 LogicalResult inferPad(Operation *op, ArrayRef<int64_t> lows,
