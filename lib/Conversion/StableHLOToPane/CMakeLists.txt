@@ -13,4 +13,5 @@ pane_add_library(PaneStableHLOToPane
   ScalarRules.cpp
   Scans.cpp
   SizeOperands.cpp
+  SumOfSizes.cpp
   LINKS PaneCoreForm PaneStableHLO)

@@ -11,9 +11,6 @@
 
 namespace mlir::pane::stablehlo {
 
-using IntTest = arith::CmpIPredicate;
-using FloatTest = arith::CmpFPredicate;
-
 /// How many floats lie from one to the other, with both zeros as one.
 static Value countSteps(CoreBuilder &b, Value x, Value y) {
   auto rank = [&](Value real) {
@@ -54,19 +51,12 @@ static Value matches(CoreBuilder &b, const Expectation &check, Value x,
 /// Whether every element of a boolean tensor is true.
 static Value allOf(CoreBuilder &b, Value tensor) {
   Type boolean = b.getI1Type();
-  auto axes =
-      llvm::map_to_vector(getTensorType(tensor).getShape(), [](int64_t n) {
-        return n < 0 ? WindowAxis::getWhole() : WindowAxis{n};
-      });
+  auto axes = llvm::map_to_vector(getShape(tensor), getWindowOverAll);
   auto window = pane::ReduceWindowOp::create(b, boolean, tensor,
                                              b.constant(boolean, 1), axes);
-  {
-    OpBuilder::InsertionGuard guard(b);
-    Block *reducer = b.createBlock(&window.getReducer(), {}, {boolean, boolean},
-                                   {b.getLoc(), b.getLoc()});
-    YieldOp::create(b, b.getLoc(),
-                    b.both(reducer->getArgument(0), reducer->getArgument(1)));
-  }
+  buildScalarRegion<YieldOp>(
+      b, window.getReducer(), boolean,
+      [&](ValueRange pair) { return Values{b.both(pair[0], pair[1])}; });
   return b.read(window.getResult(0), Values(axes.size(), Index(b, 0)));
 }
 

@@ -84,9 +84,8 @@ static Values lowerIf(CoreBuilder &b, IfOp op) {
 /// An index out of range, or negative, takes the last branch.
 static Values lowerCase(CoreBuilder &b, CaseOp op) {
   Value index = b.read(op.getIndex());
-  return lowerBranches(b, op, [&](unsigned i) {
-    return b.test(CoreBuilder::IntTest::ult, index, i);
-  });
+  return lowerBranches(
+      b, op, [&](unsigned i) { return b.test(IntTest::ult, index, i); });
 }
 
 template <typename Op> static Values passOn(CoreBuilder &, Op op) {

@@ -9,9 +9,6 @@ using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::stablehlo;
 
-using IntTest = arith::CmpIPredicate;
-using FloatTest = arith::CmpFPredicate;
-
 Value stablehlo::buildCompare(CoreBuilder &b, Direction direction, Value left,
                               Value right, bool isUnsigned) {
   // In the order of Direction: EQ, NE, GE, GT, LE, LT.
@@ -58,9 +55,12 @@ static Value reducePrecision(CoreBuilder &b, Value x, unsigned exponentBits,
   unsigned width = type.getWidth(), mantissa = type.getFPMantissaWidth() - 1;
   unsigned exponent = width - 1 - mantissa;
   if (isIrregularFloat(type)) {
+    // In f32, a field that is not reduced keeps all of its bits.
+    constexpr unsigned f32Exponent = 8, f32Mantissa = 23;
     Value wide = b.make<arith::ExtFOp>(b.getF32Type(), x);
-    wide = reducePrecision(b, wide, exponentBits < exponent ? exponentBits : 8,
-                           mantissaBits < mantissa ? mantissaBits : 23);
+    wide = reducePrecision(
+        b, wide, exponentBits < exponent ? exponentBits : f32Exponent,
+        mantissaBits < mantissa ? mantissaBits : f32Mantissa);
     return b.make<arith::TruncFOp>(type, wide);
   }
   Value bits = b.toBits(x);

@@ -50,6 +50,7 @@ Real stablehlo::inverseErf(Real x) {
   constexpr double shape = 0.147;
   Real tail = (-a).apply<math::Log1pOp>() + a.apply<math::Log1pOp>();
   Real middle = 2 / (pi * shape) + tail * 0.5;
+  // Near 0 that formula cancels, and the series' first term serves instead.
   Real guess = (a * (std::sqrt(pi) / 2))
                    .where(is(a, Test::OLT, 0.01),
                           sqrt(sqrt(middle * middle - tail / shape) - middle));
@@ -83,7 +84,9 @@ static double zetaMinusOne(int k) {
 /// cancel near the roots 1 and 2.
 static Real smallLogGamma(Real y) {
   SmallVector<double> coefficients;
-  for (int k = 28; k > 1; --k)
+  // Within 1/2 of 2, term k is below 4^-k, so later ones are lost in an f64.
+  constexpr int lastTerm = 28;
+  for (int k = lastTerm; k > 1; --k)
     coefficients.push_back((k % 2 ? -1 : 1) * zetaMinusOne(k) / k);
   coefficients.push_back(1 - std::numbers::egamma);
   Real whole = y.apply<math::RoundEvenOp>(), t = y - whole;
@@ -132,6 +135,9 @@ Real stablehlo::scaledBesselI1(Real x) {
   Real a = abs(x);
   // Both series in nested form, from their last terms back.
   constexpr int nearTerms = 40, farTerms = 30;
+  // The asymptotic series diverges, but from here on only after its terms have
+  // fallen below an f64's precision.
+  constexpr double farStart = 20;
   Real near = iterate(a.like(1), nearTerms, [&](Real rest, Real i) {
     Real k = nearTerms - i;
     return 1 + rest * a * a / (4 * k * (k + 1));
@@ -140,9 +146,10 @@ Real stablehlo::scaledBesselI1(Real x) {
     Real k = farTerms - i, odd = 2 * k - 1;
     return 1 + rest * (odd * odd - 4) / (8 * k * a);
   });
-  return withSign((near * a * 0.5 * exp(-a))
-                      .where(is(a, Test::OLT, 20), far / sqrt(2 * pi * a)),
-                  x);
+  return withSign(
+      (near * a * 0.5 * exp(-a))
+          .where(is(a, Test::OLT, farStart), far / sqrt(2 * pi * a)),
+      x);
 }
 
 Complex Complex::split(CoreBuilder &b, Value value) {

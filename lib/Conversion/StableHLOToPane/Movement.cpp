@@ -7,6 +7,17 @@
 
 namespace mlir::pane::stablehlo {
 
+Value skipBroadcasts(Value tensor) {
+  while (auto broadcast = tensor.getDefiningOp<BroadcastInDimOp>())
+    tensor = broadcast.getInput();
+  return tensor;
+}
+
+SplatElementsAttr findSplat(Value tensor) {
+  auto constant = tensor.getDefiningOp<ConstantOp>();
+  return constant ? dyn_cast<SplatElementsAttr>(constant.getValue()) : nullptr;
+}
+
 /// The result of `op`, with `sizes`.
 static SizedType getResult(Operation *op, const Sizes &sizes) {
   return {sizes, getTensorType(op->getResult(0)).getElementType()};

@@ -10,11 +10,7 @@ namespace mlir::pane::stablehlo {
 
 /// The value of a constant scalar, or null.
 static Attribute findConstant(Value scalar) {
-  while (auto broadcast = scalar.getDefiningOp<BroadcastInDimOp>())
-    scalar = broadcast.getInput();
-  auto constant = scalar.getDefiningOp<ConstantOp>();
-  auto splat =
-      constant ? dyn_cast<SplatElementsAttr>(constant.getValue()) : nullptr;
+  SplatElementsAttr splat = findSplat(skipBroadcasts(scalar));
   return splat ? splat.getSplatValue<Attribute>() : nullptr;
 }
 

@@ -8,6 +8,9 @@
 
 namespace mlir::pane::stablehlo {
 
+using IntTest = ScalarBuilder::IntTest;
+using FloatTest = ScalarBuilder::FloatTest;
+
 void addElementwisePatterns(RewritePatternSet &patterns);
 void addMovementPatterns(RewritePatternSet &patterns);
 void addIndexingPatterns(RewritePatternSet &patterns);
@@ -42,8 +45,15 @@ LogicalResult rewriteScans(Operation *root);
 /// Moves pads into windows and out of them, where that saves work later.
 void rearrangePads(Operation *root);
 
+/// The tensor behind any number of `broadcast_in_dim`.
+Value skipBroadcasts(Value tensor);
+/// The value of a constant whose elements are all equal, or null.
+SplatElementsAttr findSplat(Value tensor);
+
 /// The elements of a list that `scalarizeSizeOperands` has made.
 Sizes readSizes(Value list);
+/// `integer` as an index that sums multiples of tensors' sizes, or null.
+Value buildSumOfSizes(CoreBuilder &b, Value integer);
 
 /// The span of `size` elements that are `stride` apart, with its checks.
 Size dilate(CoreBuilder &b, Size size, Size stride, size_t dim);
@@ -57,6 +67,8 @@ Values buildWindow(CoreBuilder &b, Operation *op, ValueRange inputs,
                    ValueRange inits, ArrayRef<WindowAxis> axes,
                    const Sizes &sizes);
 Sizes getWindowCounts(Value input, ArrayRef<WindowAxis> axes);
+/// One window over all of an axis. `size` may be a `?`.
+WindowAxis getWindowOverAll(int64_t size);
 
 /// One element of a pointwise op that is no conversion.
 Value buildElement(CoreBuilder &b, Operation *op, Type element, ValueRange x);

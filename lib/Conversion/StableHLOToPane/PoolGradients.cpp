@@ -6,6 +6,7 @@
 #include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
+#include "Support/Limits.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::pane::stablehlo {
@@ -54,7 +55,7 @@ private:
     if (!slice || !slice.hasUnitStride() || slice.getDroppedDims().any())
       return std::nullopt;
     auto starts = getConstantIntValues(slice.getMixedOffsets());
-    if (!starts || !llvm::all_of(*starts, llvm::isUInt<48>))
+    if (!starts || !llvm::all_of(*starts, llvm::isUInt<maxTensorBytesLog2>))
       return std::nullopt;
     return Crop{user, getSizes(slice), *starts};
   }

@@ -82,6 +82,10 @@ Sizes getWindowCounts(Value input, ArrayRef<WindowAxis> axes) {
   return sizes;
 }
 
+WindowAxis getWindowOverAll(int64_t size) {
+  return ShapedType::isStatic(size) ? WindowAxis{size} : WindowAxis::getWhole();
+}
+
 static Values lowerReduceWindow(CoreBuilder &b, ReduceWindowOp op) {
   SmallVector<WindowAxis> axes = getWindowAxes(op);
   return buildWindow(b, op, op.getInputs(), op.getInits(), axes,
@@ -95,8 +99,7 @@ static Values lowerReduce(CoreBuilder &b, ReduceOp op) {
     if (!llvm::is_contained(op.getDimensions(), d))
       kept.push_back(size);
     else
-      axis = size.isStatic() ? WindowAxis{size.getNumber()}
-                             : WindowAxis::getWhole();
+      axis = getWindowOverAll(size.getNumber());
   return buildWindow(b, op, op.getInputs(), op.getInits(), axes, kept);
 }
 

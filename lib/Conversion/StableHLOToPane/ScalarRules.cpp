@@ -11,9 +11,6 @@ using namespace mlir;
 using namespace mlir::pane;
 using namespace mlir::pane::stablehlo;
 
-using IntTest = arith::CmpIPredicate;
-using FloatTest = arith::CmpFPredicate;
-
 template <typename Op> static Value unary(CoreBuilder &b, ValueRange x) {
   return b.make<Op>(x[0]);
 }

@@ -16,13 +16,10 @@ static RankedTensorType getScalarType(Value tensor) {
 
 /// The rank-0 tensor that all of `tensor` holds, or null.
 static Value findScalar(ImplicitLocOpBuilder &b, Value tensor) {
-  while (auto broadcast = tensor.getDefiningOp<BroadcastInDimOp>())
-    tensor = broadcast.getInput();
+  tensor = skipBroadcasts(tensor);
   if (getShape(tensor).empty())
     return tensor;
-  auto constant = tensor.getDefiningOp<ConstantOp>();
-  auto splat =
-      constant ? dyn_cast<SplatElementsAttr>(constant.getValue()) : nullptr;
+  SplatElementsAttr splat = findSplat(tensor);
   if (!splat)
     return nullptr;
   return ConstantOp::create(b, getScalarType(tensor),
@@ -88,13 +85,13 @@ static LogicalResult rewrite(ChloScanOp scan) {
     scan.replaceAllUsesWith(scan.getOperands());
     return success();
   }
-  auto turn = [&](Value tensor) -> Value {
+  auto reverseIfAsked = [&](Value tensor) -> Value {
     if (!scan.getIsReverse().value_or(false))
       return tensor;
     return ReverseOp::create(b, tensor.getType(), tensor, ArrayRef<int64_t>(d));
   };
   Values operands =
-      llvm::map_to_vector(scan.getOperands().take_front(count), turn);
+      llvm::map_to_vector(scan.getOperands().take_front(count), reverseIfAsked);
   for (Value init : scan.getOperands().drop_front(count))
     if (!operands.emplace_back(findScalar(b, init)))
       return failure();
@@ -109,7 +106,7 @@ static LogicalResult rewrite(ChloScanOp scan) {
   if (failed(buildReducer(b, scan, window.getBody())))
     return failure();
   for (auto [i, scanned] : llvm::enumerate(window.getResults())) {
-    scan.getResult(i).replaceAllUsesWith(turn(scanned));
+    scan.getResult(i).replaceAllUsesWith(reverseIfAsked(scanned));
     Value carried = scan.getResult(count + i);
     carried.replaceAllUsesWith(takeLast(b, scanned, d, carried.getType()));
   }

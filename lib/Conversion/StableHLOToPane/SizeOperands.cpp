@@ -1,7 +1,6 @@
 // Turns the small tensors in which StableHLO computes sizes into scalar code.
 
 #include "Conversion/StableHLOToPane/SizeOperands.h"
-#include "Analysis/LinearForm.h"
 #include "Dialect/Pane/Utils/Division.h"
 #include "Dialect/StableHLO/Ops.h"
 #include "Patterns.h"
@@ -80,81 +79,12 @@ static bool computesList(Operation *op) {
   return isa<ConstantOp, ReshapeOp>(op) || op->hasTrait<Pointwise>();
 }
 
-namespace {
-/// Reads an integer as a sum of tensors' sizes, so that later passes can tell
-/// which sizes are equal however JAX has spelled them.
-class SumOfSizes {
-public:
-  explicit SumOfSizes(Value integer) : type(integer.getType()) {
-    isSum = add(integer, 1);
-    form.terms.remove_if([](auto &term) { return term.second == 0; });
-  }
-
-  /// The sum as an index, or null.
-  Value build(CoreBuilder &b) const {
-    if (!isSum || form.terms.empty())
-      return isSum && llvm::isInt<32>(form.constant) ? form.build(b) : Value();
-    Index sum = form.build(b);
-    // `get_dimension_size` has checked that a size fits.
-    bool fits = form.terms.size() == 1 && form.terms.front().second == 1 &&
-                form.constant <= 0 && form.constant >= INT32_MIN;
-    if (type.isInteger(32) && !fits)
-      b.require((sum - INT32_MIN).isWithin(int64_t{1} << 32),
-                "a size or a position does not fit an i32");
-    return sum;
-  }
-
-private:
-  bool add(Value integer, uint64_t factor) {
-    constexpr int mostSteps = 64;
-    if (std::optional<int64_t> number = getConstantIntValue(integer)) {
-      form.constant += factor * *number;
-      return true;
-    }
-    Operation *op = integer.getDefiningOp();
-    if (!op || ++steps > mostSteps || !integer.getType().isInteger() ||
-        integer.getType().getIntOrFloatBitWidth() < 32)
-      return false;
-    if (isa<arith::IndexCastOp>(op)) {
-      auto size = op->getOperand(0).getDefiningOp<tensor::DimOp>();
-      if (size)
-        form.terms[size] += factor;
-      return size;
-    }
-    if (isa<arith::ExtSIOp>(op))
-      return add(op->getOperand(0), factor);
-    // Narrower arithmetic than the sum's would wrap around sooner.
-    if (integer.getType().getIntOrFloatBitWidth() <
-        type.getIntOrFloatBitWidth())
-      return false;
-    if (isa<arith::TruncIOp>(op))
-      return add(op->getOperand(0), factor);
-    if (isa<arith::AddIOp, arith::SubIOp>(op))
-      return add(op->getOperand(0), factor) &&
-             add(op->getOperand(1), isa<arith::AddIOp>(op) ? factor : -factor);
-    std::optional<int64_t> multiple =
-        isa<arith::MulIOp>(op) ? getConstantIntValue(op->getOperand(1))
-                               : std::nullopt;
-    return multiple && add(op->getOperand(0), factor * *multiple);
-  }
-
-  Type type;
-  LinearForm form;
-  int steps = 0;
-  bool isSum;
-};
-} // namespace
-
-static Value findIndex(CoreBuilder &b, Value integer) {
-  return SumOfSizes(integer).build(b);
-}
-
 static Value toIndex(CoreBuilder &b, Value integer, Type list) {
   if (integer.getType().isIndex())
     return integer;
   if (isUnsigned(list))
     return b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), integer);
-  if (Value index = findIndex(b, integer))
+  if (Value index = buildSumOfSizes(b, integer))
     return index;
   return b.createOrFold<arith::IndexCastOp>(b.getIndexType(), integer);
 }
@@ -182,6 +112,7 @@ void Scalarizer::remember(Value list,
   OpBuilder builder(list.getContext());
   builder.setInsertionPointAfterValue(list);
   CoreBuilder b(builder, list.getLoc());
+  // This constant only marks where the new ops begin.
   Operation *first = Value(Index(b, 0)).getDefiningOp();
   Values elements = build(b);
   auto holder = tensor::FromElementsOp::create(
@@ -282,8 +213,8 @@ void Scalarizer::convertAssertion(CoreBuilder &b, Operation *op) {
     // Later passes learn from an equality of indices.
     if (auto test = scalar.getDefiningOp<arith::CmpIOp>();
         test && test.getPredicate() == arith::CmpIPredicate::eq)
-      if (Value x = findIndex(b, test.getLhs()))
-        if (Value y = findIndex(b, test.getRhs()))
+      if (Value x = buildSumOfSizes(b, test.getLhs()))
+        if (Value y = buildSumOfSizes(b, test.getRhs()))
           scalar = Index(b, y).equals(x);
     operand.set(
         b.make<tensor::FromElementsOp>(operand.get().getType(), scalar));
@@ -294,26 +225,34 @@ static MutableArrayRef<OpOperand> getLists(Operation *op) {
   return isShapeAssertion(op) ? op->getOpOperands() : getSizeOperands(op);
 }
 
-LogicalResult Scalarizer::run(Operation *root) {
+/// The ops under `root` that compute the lists of `users`, in their order.
+static SmallVector<Operation *> findMakers(Operation *root,
+                                           ArrayRef<Operation *> users) {
   SetVector<Value> needed;
-  SmallVector<Operation *> users, makers;
-  root->walk([&](Operation *op) {
-    if (isShapeAssertion(op) || !getSizeOperands(op).empty())
-      users.push_back(op);
-    for (OpOperand &list : getLists(op))
+  for (Operation *user : users)
+    for (OpOperand &list : getLists(user))
       needed.insert(skipLoops(list.get()));
-  });
   for (size_t i = 0; i < needed.size(); ++i)
     if (Operation *op = needed[i].getDefiningOp();
         computesList(op) && !isa<GetDimensionSizeOp>(op))
       for (Value operand : op->getOperands())
         needed.insert(skipLoops(operand));
+  SmallVector<Operation *> makers;
   root->walk([&](Operation *op) {
     if (op->getNumResults() && needed.contains(op->getResult(0)) &&
         computesList(op))
       makers.push_back(op);
   });
-  for (Operation *op : makers)
+  return makers;
+}
+
+LogicalResult Scalarizer::run(Operation *root) {
+  SmallVector<Operation *> users;
+  root->walk([&](Operation *op) {
+    if (isShapeAssertion(op) || !getSizeOperands(op).empty())
+      users.push_back(op);
+  });
+  for (Operation *op : findMakers(root, users))
     remember(op->getResult(0), [&](CoreBuilder &b) { return compute(b, op); });
 
   for (Operation *op : users) {
