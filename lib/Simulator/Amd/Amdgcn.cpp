@@ -59,15 +59,19 @@ static double segmentOfTwoOverPi(double x, int32_t segment) {
         sum += k % 4 == 1 ? power.udiv(k) : -power.udiv(k);
       return sum;
     };
+    // Machin's formula.
     APInt pi = arccotangent(5) * 16 - arccotangent(239) * 4;
     return APInt::getOneBitSet(width, 2 * bits + 1).udiv(pi);
   }();
   int biased = bit_cast<uint64_t>(x) >> 52 & 0x7FF;
-  int skipped = (segment & 31) * 53 + std::max(biased - 1077, 0);
+  // Past the first exponent, leading bits only add whole turns. From the second
+  // on, the result is scaled so that it does not underflow.
+  constexpr int skipsPast = 1077, scalesFrom = 1968;
+  int skipped = (segment & 31) * 53 + std::max(biased - skipsPast, 0);
   if (skipped + 53 > int{bits})
     return 0;
   double digits = twoOverPi.extractBitsAsZExtValue(53, bits - skipped - 53);
-  return std::ldexp(digits, -53 - skipped + (biased >= 1968 ? 128 : 0));
+  return std::ldexp(digits, -53 - skipped + (biased >= scalesFrom ? 128 : 0));
 }
 
 // gfx942's 8-bit floats, whose overflow gives NaN unless a mode bit is set.

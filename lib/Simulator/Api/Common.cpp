@@ -242,8 +242,11 @@ PANE_SIM_EXPORT int NAME(cuStreamEndCapture,
 
 PANE_SIM_EXPORT int NAME(cuStreamIsCapturing,
                          hipStreamIsCapturing)(void *stream, int *status) {
-  SERVE(Capture *capture = on(stream).capture.get();
-        *status = capture ? 2 - capture->isValid : 0);
+  constexpr int none = 0, active = 1, invalidated = 2;
+  return serve(__func__, [&] {
+    Capture *capture = on(stream).capture.get();
+    *status = !capture ? none : capture->isValid ? active : invalidated;
+  });
 }
 
 PANE_SIM_EXPORT int

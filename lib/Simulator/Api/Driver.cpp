@@ -89,9 +89,11 @@ StringRef sim::getChip(const Gpu &gpu) {
 }
 
 int sim::getDriverVersion() {
+  constexpr int usualVersion = 13000; // CUDA 13.0
   int version = 0;
-  return llvm::to_integer(std::getenv("PANE_SIM_DRIVER"), version) ? version
-                                                                   : 13000;
+  return llvm::to_integer(std::getenv("PANE_SIM_DRIVER"), version)
+             ? version
+             : usualVersion;
 }
 
 Gpu *&sim::getCurrent() { return getThread().gpu; }

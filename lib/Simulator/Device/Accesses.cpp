@@ -5,8 +5,6 @@
 
 using namespace pane::sim;
 
-static constexpr int64_t widestAccess = 16;
-
 static bool holds(std::span<const char> memory, uint64_t address,
                   uint64_t bytes) {
   uint64_t offset = address - reinterpret_cast<uint64_t>(memory.data());
@@ -35,27 +33,27 @@ KernelMemory::KernelMemory(const Launch &launch) : launch(launch) {
     shared.resize(offset + bytes);
   }
   sharedRaces.emplace(std::ssize(shared));
-  // Loads of the other blocks cannot race, so they need no record.
+  // Loads of other allocations cannot race, so they need no record.
   std::string ignored;
   for (size_t i = 0; i < launch.arguments.size(); ++i)
     if (launch.kernel.parameters[i].isStoredTo)
-      if (Allocation *block =
+      if (Allocation *allocation =
               locate(launch.arguments[i], 0, ignored).allocation)
-        touch(*block, /*isStoredTo=*/true);
+        touch(*allocation, /*isStoredTo=*/true);
 }
 
 KernelMemory::~KernelMemory() {
-  for (Allocation *block : touched) {
-    block->loaded = block->stored = {};
-    block->races.reset();
+  for (Allocation *allocation : touched) {
+    allocation->loaded = allocation->stored = {};
+    allocation->races.reset();
   }
 }
 
-void KernelMemory::touch(Allocation &block, bool isStoredTo) {
-  if (std::ranges::find(touched, &block) == touched.end())
-    touched.push_back(&block);
-  if (isStoredTo && !block.races)
-    block.races = std::make_unique<RaceDetector>(block.bytes);
+void KernelMemory::touch(Allocation &allocation, bool isStoredTo) {
+  if (std::ranges::find(touched, &allocation) == touched.end())
+    touched.push_back(&allocation);
+  if (isStoredTo && !allocation.races)
+    allocation.races = std::make_unique<RaceDetector>(allocation.bytes);
 }
 
 void KernelMemory::beginBlock() {
@@ -64,9 +62,9 @@ void KernelMemory::beginBlock() {
 }
 
 void KernelMemory::recordUses() const {
-  for (Allocation *block : touched) {
-    recordUse(*block, block->loaded, /*isStore=*/false);
-    recordUse(*block, block->stored, /*isStore=*/true);
+  for (Allocation *allocation : touched) {
+    recordUse(*allocation, allocation->loaded, /*isStore=*/false);
+    recordUse(*allocation, allocation->stored, /*isStore=*/true);
   }
 }
 
@@ -105,15 +103,15 @@ char *KernelMemory::resolve(const Access &access, uint64_t address,
 char *KernelMemory::resolveGlobal(const Access &access, uint64_t address,
                                   std::string &fault) {
   Location location = locateLive(address, access.bytes, launch.device, fault);
-  Allocation *block = location.allocation;
-  if (!block)
+  Allocation *allocation = location.allocation;
+  if (!allocation)
     return nullptr;
-  Span &span = access.isStore ? block->stored : block->loaded;
+  Span &span = access.isStore ? allocation->stored : allocation->loaded;
   if (span.isEmpty())
-    touch(*block, access.isStore);
+    touch(*allocation, access.isStore);
   span.include(location.offset, access.bytes);
-  if (block->races &&
-      !block->races->record(access, location.offset, now, fault))
+  if (allocation->races &&
+      !allocation->races->record(access, location.offset, now, fault))
     return placeRace(location.offset, fault);
   if (launch.settings.countTraffic)
     traffic.record(access, /*isShared=*/false, now.thread, address);

@@ -38,7 +38,7 @@ private:
                       std::string &fault);
   char *resolveShared(const Access &access, uint64_t address,
                       std::string &fault);
-  void touch(Allocation &block, bool isStoredTo);
+  void touch(Allocation &allocation, bool isStoredTo);
 
   const Launch &launch;
   std::vector<SharedArray> sharedArrays;

@@ -57,10 +57,16 @@ uint64_t Gpu::getFreeBytes() const {
   return getTotalBytes() - held;
 }
 
+static void checkRequest(uint64_t bytes, uint64_t available) {
+  if (bytes == 0)
+    throw Error{Code::InvalidValue};
+  if (bytes > available)
+    throw Error{Code::OutOfMemory};
+}
+
 uint64_t Gpu::allocate(uint64_t bytes) {
   streams.checkUnorderedCall();
-  if (bytes == 0 || bytes > getFreeBytes())
-    throw Error{bytes == 0 ? Code::InvalidValue : Code::OutOfMemory};
+  checkRequest(bytes, getFreeBytes());
   auto allocation = std::make_shared<Allocation>(ordinal, bytes);
   allocation->begin();
   unpooledBytes += bytes;
@@ -94,13 +100,13 @@ void Gpu::release(uint64_t address) {
 }
 
 uint64_t Gpu::allocate(uint64_t bytes, Pool &pool, Stream &stream) {
-  if (bytes == 0 || bytes > getFreeBytes() + pool.reserved - pool.used)
-    throw Error{bytes == 0 ? Code::InvalidValue : Code::OutOfMemory};
+  checkRequest(bytes, getFreeBytes() + pool.reserved - pool.used);
   auto allocation = std::make_shared<Allocation>(ordinal, bytes);
   stream.enqueue({"its allocation",
                   [allocation] {
                     allocation->begin();
-                    recordUse(*allocation, {0, allocation->bytes}, true);
+                    recordUse(*allocation, {0, allocation->bytes},
+                              /*isStore=*/true);
                   },
                   /*isBookkeeping=*/true});
   blocks[allocation->getAddress()] = {allocation, &pool, bool(stream.capture)};
@@ -125,13 +131,13 @@ void Gpu::release(uint64_t address, Stream &stream) {
                     if (pool)
                       pool->beingFreed -= allocation->bytes;
                     allocation->end();
-                    recordUse(*allocation, {0, allocation->bytes}, true);
+                    recordUse(*allocation, {0, allocation->bytes},
+                              /*isStore=*/true);
                   },
                   /*isBookkeeping=*/true});
 }
 
 uint64_t Gpu::view(uint64_t address, int64_t offset, int64_t bytes) {
-  constexpr int64_t widestAccess = 16;
   std::string fault = "is misaligned";
   Location location = (address + offset) % widestAccess == 0
                           ? locate(address + offset, bytes, fault)
@@ -181,14 +187,14 @@ void Gpu::fill(uint64_t to, uint32_t value, uint64_t width, uint64_t count,
                   }});
 }
 
-void Gpu::checkLimits(const Kernel &kernel, const Extent &grid,
-                      const Extent &block) const {
+void Gpu::checkLimits(const Kernel &kernel, const Dim3 &grid,
+                      const Dim3 &block) const {
   auto refuse = [&](const std::string &what, const std::string &limit) {
     throwFault("kernel " + kernel.name + ": " + what + " past the limit of " +
                    limit,
                Code::InvalidValue);
   };
-  auto exceeds = [](const Extent &extent, const Extent &limit) {
+  auto exceeds = [](const Dim3 &extent, const Dim3 &limit) {
     return !std::ranges::equal(extent, limit, [](int64_t size, int64_t most) {
       return size >= 1 && size <= most;
     });
@@ -198,7 +204,7 @@ void Gpu::checkLimits(const Kernel &kernel, const Extent &grid,
     refuse("block " + format(block) + " is",
            format(limits.block) + " and of " +
                std::to_string(kernel.mostThreads) + " threads");
-  Extent gridLimit = {INT32_MAX, 65535, 65535};
+  Dim3 gridLimit = {INT32_MAX, 65535, 65535};
   if (limits.countsThreads)
     gridLimit[0] = std::min<int64_t>(UINT32_MAX / block[0], INT32_MAX);
   if (exceeds(grid, gridLimit))
@@ -210,9 +216,9 @@ void Gpu::checkLimits(const Kernel &kernel, const Extent &grid,
            std::to_string(limits.sharedBytes));
 }
 
-void Gpu::launch(const std::shared_ptr<const Kernel> &kernel,
-                 const Extent &grid, const Extent &block, void **arguments,
-                 Stream &stream, const Settings &settings) {
+void Gpu::launch(const std::shared_ptr<const Kernel> &kernel, const Dim3 &grid,
+                 const Dim3 &block, void **arguments, Stream &stream,
+                 const Settings &settings) {
   checkLimits(*kernel, grid, block);
   Launch launch{*kernel, grid, block, {}, ordinal, settings};
   for (const Kernel::Parameter &parameter : kernel->parameters)

@@ -10,7 +10,7 @@ namespace pane::sim {
 
 /// What a vendor's devices allow a launch.
 struct Limits {
-  Extent block;
+  Dim3 block;
   int64_t sharedBytes;
   /// AMD's devices count a grid's threads, not its blocks, in 32 bits.
   bool countsThreads;
@@ -59,8 +59,8 @@ public:
   void fill(uint64_t to, uint32_t value, uint64_t width, uint64_t count,
             Stream &stream);
   /// `kernel` expires when its module is unloaded.
-  void launch(const std::shared_ptr<const Kernel> &kernel, const Extent &grid,
-              const Extent &block, void **arguments, Stream &stream,
+  void launch(const std::shared_ptr<const Kernel> &kernel, const Dim3 &grid,
+              const Dim3 &block, void **arguments, Stream &stream,
               const Settings &settings);
 
   const int ordinal;
@@ -77,8 +77,8 @@ private:
 
   Block takeBlock(uint64_t address);
   void await(const Clock &clock);
-  void checkLimits(const Kernel &kernel, const Extent &grid,
-                   const Extent &block) const;
+  void checkLimits(const Kernel &kernel, const Dim3 &grid,
+                   const Dim3 &block) const;
   char *touch(const char *work, uint64_t address, int64_t bytes,
               bool isStore) const;
 

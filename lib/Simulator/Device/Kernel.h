@@ -29,6 +29,12 @@ struct Kernel {
   int32_t warpSize = 32;
 };
 
+/// The bytes of a kernel's widest load or store, to which arrays are aligned.
+constexpr int64_t widestAccess = 16;
+
+/// What fresh memory and unspecified results hold, so that using them shows.
+constexpr char poison = 0x5B;
+
 /// Shared arrays lie far apart, so that no stray access reaches the next one.
 constexpr int sharedSpacingBits = 20;
 constexpr uint64_t getSharedAddress(uint64_t array) {

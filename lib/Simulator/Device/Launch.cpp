@@ -31,7 +31,9 @@ public:
   char *take() {
     if (idle.empty()) {
       // Tops that all lie at a page's end would fight over a few cache sets.
-      size_t skew = stacks.size() * 320 % 4096;
+      // An odd number of 64-byte lines visits every set.
+      constexpr size_t stepBytes = size_t{5} * 64, pageBytes = 4096;
+      size_t skew = stacks.size() * stepBytes % pageBytes;
       stacks.push_back(
           std::make_unique_for_overwrite<char[]>(stackBytes + skew));
       return stacks.back().get() + stackBytes + skew;
@@ -58,7 +60,7 @@ enum class State { Ready, AtBarrier, AtShuffle, Done };
 
 struct Thread {
   uint32_t number = 0;
-  Extent position{};
+  Dim3 position{};
   State state = State::Ready;
   /// Where it waits.
   int32_t site = 0;
@@ -69,14 +71,12 @@ struct Thread {
   char *stack = nullptr;
 };
 
-Extent findPosition(int64_t number, const Extent &extent) {
+Dim3 findPosition(int64_t number, const Dim3 &extent) {
   return {number % extent[0], number / extent[0] % extent[1],
           number / extent[0] / extent[1]};
 }
 
-int64_t volume(const Extent &extent) {
-  return extent[0] * extent[1] * extent[2];
-}
+int64_t volume(const Dim3 &extent) { return extent[0] * extent[1] * extent[2]; }
 
 class Scheduler {
 public:
@@ -257,7 +257,7 @@ private:
   }
 
   const Launch &launch;
-  Extent grid, block;
+  Dim3 grid, block;
   int32_t warpSize;
   uint64_t seed;
   StackPool &stacks = getStacks();
@@ -265,7 +265,7 @@ private:
   KernelMemory memory;
   std::vector<size_t> laneOrder, warpOrder;
   std::mt19937_64 random;
-  Extent blockPosition{};
+  Dim3 blockPosition{};
   Thread *current = nullptr;
   fcontext::fcontext_t scheduler = nullptr;
   std::string fault;
@@ -291,7 +291,7 @@ Scheduler *running;
 
 } // namespace
 
-std::string sim::format(const Extent &extent) {
+std::string sim::format(const Dim3 &extent) {
   return "(" + std::to_string(extent[0]) + ", " + std::to_string(extent[1]) +
          ", " + std::to_string(extent[2]) + ")";
 }

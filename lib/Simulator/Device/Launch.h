@@ -11,9 +11,10 @@
 
 namespace pane::sim {
 
-using Extent = std::array<int64_t, 3>;
+/// The size of a grid or a block, or a position in one.
+using Dim3 = std::array<int64_t, 3>;
 
-std::string format(const Extent &extent);
+std::string format(const Dim3 &extent);
 
 /// How the launches of one host thread run, and what they have counted.
 struct Settings {
@@ -25,7 +26,7 @@ struct Settings {
 
 struct Launch {
   const Kernel &kernel;
-  Extent grid, block;
+  Dim3 grid, block;
   std::vector<uint64_t> arguments;
   int device;
   Settings settings;

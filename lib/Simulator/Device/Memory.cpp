@@ -11,42 +11,44 @@ using namespace pane::sim;
 
 namespace {
 
-// A device address is a tag that no host address has, a window's number, and a
+// A device address is a tag that no host address has, a segment's number, and a
 // position that is biased so that it may be negative.
 constexpr int positionBits = 40;
 constexpr int64_t positionBias = int64_t{1} << (positionBits - 1);
 constexpr uint64_t firstNumber = 0x5A0000;
-constexpr uint64_t windowCount = 1 << 16;
+constexpr uint64_t segmentCount = 1 << 16;
 
 /// The bytes that can be reached from one address: an allocation, or a view.
-struct Window {
+struct Segment {
   Allocation *allocation;
   int64_t offset, bytes;
 };
-Window windows[windowCount];
-uint64_t openWindows = 0;
+Segment segments[segmentCount];
+uint64_t openSegments = 0;
 
 uint64_t numberOf(uint64_t address) {
   return (address >> positionBits) - firstNumber;
 }
 
-uint64_t open(Window window) {
-  if (openWindows == windowCount)
+uint64_t open(Segment segment) {
+  if (openSegments == segmentCount)
     throw Error{Code::OutOfMemory};
   // Numbers come round as late as possible, so that stale pointers fault.
   static uint64_t number = 0;
   do
-    number = (number + 1) % windowCount;
-  while (windows[number].allocation);
-  windows[number] = window;
-  ++openWindows;
+    number = (number + 1) % segmentCount;
+  while (segments[number].allocation);
+  segments[number] = segment;
+  ++openSegments;
   return (firstNumber + number) << positionBits | positionBias;
 }
 
 void close(uint64_t address) {
-  windows[numberOf(address)] = {};
-  --openWindows;
+  segments[numberOf(address)] = {};
+  --openSegments;
 }
+
+constexpr const char *freedFault = "is of device memory that was freed";
 
 [[gnu::cold]] Location refuse(std::string &fault, const std::string &reason) {
   fault = reason;
@@ -69,7 +71,7 @@ uint64_t Allocation::getView(int64_t offset, int64_t size) {
   if (auto known = views.find({offset, size}); known != views.end())
     return known->second;
   // The rest share the block's bounds, and leave numbers for allocations.
-  if (openWindows >= windowCount / 2)
+  if (openSegments >= segmentCount / 2)
     return address + offset;
   return views[{offset, size}] = open({this, offset, size});
 }
@@ -88,7 +90,7 @@ void Allocation::end() {
 }
 
 bool sim::isDeviceAddress(uint64_t address) {
-  return numberOf(address) < windowCount;
+  return numberOf(address) < segmentCount;
 }
 
 std::string sim::describeBounds(int64_t offset, int64_t bytes) {
@@ -99,13 +101,13 @@ std::string sim::describeBounds(int64_t offset, int64_t bytes) {
 Location sim::locate(uint64_t address, int64_t bytes, std::string &fault) {
   if (!isDeviceAddress(address))
     return refuse(fault, "is not of device memory");
-  const Window &window = windows[numberOf(address)];
-  if (!window.allocation)
-    return refuse(fault, "is of device memory that was freed");
+  const Segment &segment = segments[numberOf(address)];
+  if (!segment.allocation)
+    return refuse(fault, freedFault);
   int64_t position = address % (uint64_t{1} << positionBits) - positionBias;
-  if (position < 0 || bytes > window.bytes - position)
-    return refuse(fault, describeBounds(position, window.bytes));
-  return {window.allocation, window.offset + position};
+  if (position < 0 || bytes > segment.bytes - position)
+    return refuse(fault, describeBounds(position, segment.bytes));
+  return {segment.allocation, segment.offset + position};
 }
 
 Location sim::locateLive(uint64_t address, int64_t bytes, int device,
@@ -114,7 +116,7 @@ Location sim::locateLive(uint64_t address, int64_t bytes, int device,
   const Allocation *block = location.allocation;
   if (block && !block->data)
     return refuse(fault, block->wasFreed
-                             ? "is of device memory that was freed"
+                             ? freedFault
                              : "is of memory that another stream has yet to "
                                "allocate");
   if (block && block->device != device)

@@ -14,9 +14,6 @@ namespace pane::sim {
 
 struct Stream;
 
-/// What fresh memory holds, so that reading it shows in the results.
-constexpr char poison = 0x5B;
-
 /// The offsets from `begin` up to `end`.
 struct Span {
   int64_t begin = INT64_MAX, end = 0;

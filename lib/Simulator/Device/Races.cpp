@@ -6,8 +6,11 @@
 
 using namespace pane::sim;
 
-static constexpr uint64_t severalThreads = 1 << 10;
-static constexpr int intervalShift = 11;
+// From its low bits up, a stamp has one of a block's 1024 threads, the flag for
+// several threads, and an interval. A stamp of 0 stands for no access.
+static constexpr int threadBits = 10;
+static constexpr uint64_t severalThreads = 1 << threadBits;
+static constexpr int intervalShift = threadBits + 1;
 
 [[gnu::cold]] static bool report(const char *access, uint64_t stamp,
                                  const Moment &now, std::string &fault) {
@@ -34,6 +37,7 @@ inline bool RaceDetector::update(Cell &cell, const Access &access,
   auto isOtherBlock = [&](uint64_t stamp) {
     return stamp != 0 && stamp >> intervalShift < now.blockStart;
   };
+  // In the same interval: the stamps differ, but only below that.
   auto isOtherThread = [&](uint64_t stamp) {
     return (stamp ^ own) - 1 < (1 << intervalShift) - 1;
   };

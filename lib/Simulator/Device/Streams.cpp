@@ -128,16 +128,16 @@ Clock Streams::getClock() const {
 }
 
 void Streams::await(const Clock &clock) {
-  for (auto [stream, position] : clock)
-    runUntil(*stream, position);
-  advance(getHostClock(), clock);
+  auto reach = [](const Clock &goal) {
+    for (auto [stream, position] : goal)
+      runUntil(*stream, position);
+    advance(getHostClock(), goal);
+  };
+  reach(clock);
   if (!fault)
     return;
   // A real context would be lost. Here the queued work is, and the rest lives.
-  Clock everything = getClock();
-  for (auto [stream, position] : everything)
-    runUntil(*stream, position);
-  advance(getHostClock(), everything);
+  reach(getClock());
   throw Error(*std::exchange(fault, std::nullopt));
 }
 

@@ -1,5 +1,6 @@
 // PTX's integer, logic and bit-field instructions.
 
+#include "Simulator/Device/Kernel.h"
 #include "Simulator/Ptx/Instruction.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -78,7 +79,7 @@ static void divide(Instruction &i) {
                                     ? (format.isSigned() ? Op::SDiv : Op::UDiv)
                                     : (format.isSigned() ? Op::SRem : Op::URem),
                                 x, y);
-  i.write(b.CreateSelect(isZero, constant(x, 0x5B), result));
+  i.write(b.CreateSelect(isZero, constant(x, poison), result));
 }
 
 static void pickExtreme(Instruction &i) {

@@ -119,7 +119,7 @@ private:
     }
     scanner.expect(";");
 
-    constexpr llvm::Align alignment = llvm::Align::Constant<16>();
+    constexpr llvm::Align alignment = llvm::Align::Constant<widestAccess>();
     Value *&address = scope.declare(name).address;
     if (space == LocalSpace) {
       BasicBlock &entry = b.GetInsertBlock()->getParent()->front();
