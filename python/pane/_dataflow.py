@@ -12,6 +12,7 @@ import numpy as np
 from jax.extend.core import Literal
 
 from pane._elements import NARROWER
+from pane._jax.ops import CALLS, CONTROL_FLOW
 
 
 class Origin(enum.Flag):
@@ -42,7 +43,7 @@ _DATA = {
 _MOVES = {*_DATA, *"broadcast_in_dim concatenate reshape slice squeeze transpose".split()}
 _CANNOT_OVERFLOW = set("clamp div eq ge gt le lt max min ne rem".split())
 # Their operands end with the arguments of their bodies, and their results are the bodies'.
-_CALLS = set("checkpoint closed_call cond custom_jvp_call custom_vjp_call jit scan while".split())
+_CALLS = CALLS | CONTROL_FLOW
 
 
 def _union(origins: Iterable[Origin]) -> Origin:

@@ -54,7 +54,9 @@ def test_an_integer_too_large_for_its_partner_widens_it():
     pytest.raises(pane.BadInputError, pane.jit(lambda n: n), 2**64).match("not a value of int64")
 
 
-def test_each_result_has_its_own_width():
+@pytest.mark.parametrize("nest", [lambda function: function, jax.jit, jax.checkpoint])
+def test_each_result_has_its_own_width(nest):
+    @nest
     def function(t, x):
         return t / 1000, lax.cummax(t), x + jnp.zeros(3), x.argmax(), (t / 1000)[x.argmax()]
 

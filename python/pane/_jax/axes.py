@@ -12,7 +12,7 @@ from typing import Any
 from jax.extend import core
 
 from pane._jax.jaxprs import Equation, Jaxpr, bodies, retype
-from pane._jax.ops import CALLS, ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
+from pane._jax.ops import CALLS, CONTROL_FLOW, ELEMENTWISE, REDUCTIONS, SCANS, WINDOWS
 
 #: An axis of one of an equation's arrays, which are numbered operands first.
 _Slot = tuple[int, int]
@@ -179,7 +179,7 @@ class Factors:
             self._values += equation.outvars
             for body in bodies(equation):
                 self._visit(body)
-            if equation.primitive.name in CALLS | {"cond", "pane_kernel", "scan", "while"}:
+            if equation.primitive.name in CALLS | CONTROL_FLOW | {"pane_kernel"}:
                 self._visit_nesting(equation)
             else:
                 self._visit_op(equation)

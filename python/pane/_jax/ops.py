@@ -31,5 +31,6 @@ CUSTOM_DERIVATIVES = frozenset("custom_jvp_call custom_vjp_call".split())
 CALLS = CUSTOM_DERIVATIVES | frozenset(
     "call checkpoint closed_call core_call eval_jaxpr jit remat2".split()
 )
+CONTROL_FLOW = frozenset("cond scan while".split())
 #: Their jaxprs compute on whole arrays, unlike a reducer's or a Pallas kernel's.
-NESTING = CALLS | {"cond", "scan", "shard_map", "while"}
+NESTING = CALLS | CONTROL_FLOW | {"shard_map"}
