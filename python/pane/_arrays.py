@@ -1,7 +1,6 @@
 """Takes arrays from any library, and gives results back in the same kind."""
 
 import functools
-import reprlib
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,15 +9,14 @@ import numpy as np
 
 from pane import _core, _dlpack
 from pane._core import View
-from pane._dlpack import library_of
+from pane._dlpack import is_foreign, library_of, name_of
 from pane._dlpack import to_numpy as to_numpy
-from pane._elements import DTYPES, ELEMENTS, NARROWER, element_of, kind_of
+from pane._elements import ELEMENTS, element_of
 from pane._errors import BadInputError
 from pane._gpu import Gpu, find_gpu
+from pane._values import as_numpy, check_unmasked
 
-_SCALARS = (int, float, complex, str, bytes, np.generic)
-_MAX_RANK = 64
-
+# By DLPack's device type: kDLCUDA, kDLCUDAManaged and kDLROCM.
 _DLPACK_TARGETS = {2: "cuda", 13: "cuda", 10: "rocm"}
 
 
@@ -58,7 +56,7 @@ def _check_untracked(torch: Any, tensor: Any) -> None:
 def _resolve(array: Any) -> Any:
     """A foreign array whose memory holds all that it means."""
     library = library_of(array)
-    name = library.__name__ if library else ""
+    name = name_of(library)
     if name == "jax" and isinstance(array, library.core.Tracer):
         raise BadInputError("an argument is being traced by JAX; use pane.jax.kernel there")
     if name != "torch":
@@ -74,9 +72,9 @@ def _view_foreign(array: Any, place: Place, keeps_layout: bool) -> tuple[View, P
     """Also gives the call's place, given the one that earlier arguments have."""
     array = _resolve(array)
     library = library_of(array)
-    name = library.__name__ if library else ""
+    name = name_of(library)
     may_write = name in ("torch", "cupy")
-    if _dlpack.is_small_jax_array(array):
+    if _dlpack.is_packed_jax_array(array):
         own_place = Place(functools.partial(_dlpack.export_to, library), name)
         return view_one(np.asarray(array))[0], own_place if place is HOST else place
     kind, ordinal = array.__dlpack_device__()
@@ -98,53 +96,6 @@ def _view_foreign(array: Any, place: Place, keeps_layout: bool) -> tuple[View, P
         array = own.make_dense(array)
     view = own.view(array, gpu.stream, may_write and not is_guest)
     return view, place if place.gpu else Place(gpu.wrap, name, gpu)
-
-
-def check_unmasked(value: Any, depth: int = 0) -> None:
-    """Refuses an array with a mask, also within the sequences that NumPy would look into."""
-    kind = type(value)
-    if kind is np.ndarray or issubclass(kind, _SCALARS) or depth > _MAX_RANK:
-        return
-    # pandas has a method of that name.
-    has_mask = hasattr(kind, "mask") and not callable(kind.mask) and value.mask is not None
-    if has_mask or hasattr(kind, "get_mask"):
-        raise BadInputError("an array has a mask, which Pane would lose; fill it")
-    if hasattr(kind, "__array__"):
-        # A variable of a netCDF file, for one, turns into a masked array.
-        if depth and not isinstance(value, np.ndarray) and not is_foreign(value):
-            check_unmasked(np.asanyarray(value))
-    elif hasattr(kind, "__len__") and hasattr(kind, "__getitem__") and kind is not memoryview:
-        if not all(issubclass(each, _SCALARS) for each in set(map(type, value))):
-            for item in value:
-                check_unmasked(item, depth + 1)
-
-
-def _check_integers_kept(items: Any, array: np.ndarray[Any, Any]) -> None:
-    """NumPy makes floats of a list that mixes kinds of numbers, which rounds large integers."""
-    large = abs(array) >= 2**53
-    if not large.any():
-        return
-    for item, kept in zip(np.array(items, object)[large], array[large].tolist(), strict=True):
-        if isinstance(item, int | np.integer) and int(item) != kept:
-            raise BadInputError(f"a list holds {item}, which is not a value of {array.dtype}")
-
-
-def as_numpy(value: Any) -> np.ndarray[Any, Any]:
-    """`value` as a plain array, whose dtype is one of DTYPES."""
-    check_unmasked(value)
-    array = np.asanyarray(value)
-    check_unmasked(array)
-    array = np.asarray(array)
-    if array.dtype == object and array is not value:
-        raise BadInputError(f"expected an array, but got {reprlib.repr(value)}")
-    if isinstance(value, Sequence) and array.dtype in (np.float64, np.complex128):
-        _check_integers_kept(value, array)
-    return array.astype(DTYPES[element_of(array.dtype)], copy=False)
-
-
-def is_foreign(value: Any) -> bool:
-    """Whether `value` is an array of a library other than NumPy."""
-    return hasattr(type(value), "__dlpack__") and not isinstance(value, np.ndarray)
 
 
 def view_one(array: Any, place: Place = HOST, keeps_layout: bool = True) -> tuple[View, Place]:
@@ -186,37 +137,4 @@ def wrap_result(view: View, place: Place) -> Any:
     # A new array would keep its donor alive, and so every earlier step of a loop.
     if type(donor) is not type(result):
         return result
-    if donor.shape == result.shape and donor.dtype == result.dtype:
-        return donor
-    return donor.reshape(-1).view(result.dtype).reshape(result.shape)
-
-
-def narrow_exactly(array: np.ndarray[Any, Any], role: str, why: str) -> np.ndarray[Any, Any]:
-    """A 64-bit `array` in 32 bits. No element may change."""
-    with np.errstate(all="ignore"):
-        narrowed = array.astype(NARROWER[array.dtype])
-    changed = array[(narrowed != array) & (array == array)]
-    if changed.size:
-        raise BadInputError(
-            f"{role} holds {changed[0]}, which is not a value of {narrowed.dtype}, and {why}"
-        )
-    return narrowed
-
-
-def scalar_of(value: Any, dtype: np.dtype[Any], role: str) -> np.ndarray[Any, Any]:
-    """`value` as a rank-0 array. It may be rounded to a float, but no integer may change."""
-    check_unmasked(value)
-    try:
-        kind = np.asarray(value).dtype.kind
-        if kind not in "SU" and (kind != "c" or dtype.kind == "c"):
-            with np.errstate(all="ignore"):
-                scalar = np.asarray(value, dtype)
-            # A float without infinities overflows to NaN.
-            must_equal = kind_of(ELEMENTS[dtype]) in "biu" or (
-                np.isnan(scalar).any() and value == value
-            )
-            if scalar.ndim == 0 and (not must_equal or scalar.item() == value):
-                return scalar
-    except (OverflowError, TypeError, ValueError):
-        pass
-    raise BadInputError(f"{role} is {value!r}, which is not a value of {dtype}")
+    return _dlpack.recast(donor, result.shape, result.dtype)

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from pane._core import MAX_EXTENT
 
+#: As `maxRank` in Support/Limits.h.
+MAX_RANK = 64
 #: A shorter window stays itself on an axis that happens to be as long, which compiles nothing new.
 SHORTEST_WHOLE_AXIS = 65
 #: Code for any extent has scratch for all of its window, however short the axis.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from pane import _arrays, _elements
+from pane import _arrays, _elements, _values
 from pane._errors import BadInputError
 from pane._program import Program
 
@@ -63,7 +63,7 @@ class Function:
         if type(value) not in _NUMBERS or self.arguments[index] not in _elements.NAMES:
             return value
         dtype = _elements.DTYPES[_elements.NAMES.index(self.arguments[index])]
-        return _arrays.scalar_of(value, dtype, f"argument {index}")
+        return _values.scalar_of(value, dtype, f"argument {index}")
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if keywords and not self._select:

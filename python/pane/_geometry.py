@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pane import _arrays
+from pane import _values
 from pane._axes import IDLE, Axis
 from pane._errors import BadInputError
 
@@ -127,7 +127,7 @@ def refuse_time_span(window: Any) -> None:
 
 
 def read_footprint(footprint: Any) -> tuple[tuple[int, ...], bytes]:
-    mask = _arrays.as_numpy(footprint.cpu() if hasattr(footprint, "cpu") else footprint) != 0
+    mask = _values.as_numpy(footprint.cpu() if hasattr(footprint, "cpu") else footprint) != 0
     if not mask.any():
         raise BadInputError("footprint has no element that is set")
     return mask.shape, mask.tobytes()

@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from pane._core import View
-from pane._dlpack import torch_dtype, view_array
+from pane._dlpack import name_of, recast, torch_dtype, view_array
 from pane._elements import DTYPES, check_fits_jax
 
+# In bytes. A kernel's widest access needs it.
 _ALIGNMENT = 16
 # What DLPack calls the default stream.
 _DEFAULT_STREAMS = {"cuda": 1, "rocm": 0}
@@ -75,10 +76,7 @@ class _StreamedGpu(Gpu):
     def wrap(self, view: View) -> Any:
         if view.made is not None:
             return view.made
-        donor, dtype, shape = view.source, self._dtype(view.element), tuple(view.shape)
-        if donor.shape == shape and donor.dtype == dtype:
-            return donor
-        return donor.reshape(-1).view(dtype).reshape(shape)
+        return recast(view.source, view.shape, self._dtype(view.element))
 
 
 class _TorchGpu(_StreamedGpu):
@@ -143,4 +141,4 @@ class _JaxGpu(Gpu):
 
 def find_gpu(library: Any, target: str, ordinal: int, array: Any) -> Gpu:
     kinds = {"torch": _TorchGpu, "cupy": _CupyGpu, "jax": _JaxGpu}
-    return kinds.get(library.__name__ if library else "", Gpu)(library, target, ordinal, array)
+    return kinds.get(name_of(library), Gpu)(library, target, ordinal, array)

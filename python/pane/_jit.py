@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast, overload
 
 import numpy as np
 
-from pane import _arrays
+from pane import _arrays, _values
 from pane._arrays import Place
 from pane._convert import convert
 from pane._core import View
@@ -49,7 +49,7 @@ def _keywords(function: Callable[..., Any], positions: tuple[int, ...]) -> list[
 
 
 def _adopt(leaf: Any) -> Any:
-    return _arrays.scalar_of(leaf, np.dtype(np.int64), "an argument") if type(leaf) is int else leaf
+    return _values.scalar_of(leaf, np.dtype(np.int64), "an argument") if type(leaf) is int else leaf
 
 
 def _is_weak(leaf: Any) -> bool:
@@ -72,10 +72,8 @@ def _narrow_argument(leaf: Any, view: View, obstacle: str) -> View | None:
     if not obstacle and not _precision.is_small(array):
         return None
     if obstacle and (type(leaf) not in (float, complex) or _precision.is_damaged(array)):
-        _arrays.narrow_exactly(array, "an argument", obstacle)
-    dtype = NARROWER[array.dtype]
-    with np.errstate(over="ignore"):
-        narrowed = convert(leaf, dtype) if is_elsewhere else array.astype(dtype)
+        _values.narrow_exactly(array, "an argument", obstacle)
+    narrowed = convert(leaf, NARROWER[array.dtype]) if is_elsewhere else _values.narrow(array)
     return _arrays.view_all([narrowed])[0][0]
 
 
@@ -90,7 +88,7 @@ def _run_for_jax(program: Program, views: Sequence[View], place: Place) -> list[
             wide = place.wrap(view)
         why = "JAX arrays have 32 bits; turn on its x64 mode, or pass NumPy arrays"
         return jax.device_put(
-            _arrays.narrow_exactly(np.asarray(wide), "a result", why), wide.device
+            _values.narrow_exactly(np.asarray(wide), "a result", why), wide.device
         )
 
     return program.run(views, place._replace(wrap=wrap))

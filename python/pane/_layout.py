@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from pane import _arrays, _core
+from pane import _arrays, _core, _dlpack
 from pane._arrays import Place
 from pane._core import View
 from pane._elements import DTYPES
@@ -48,7 +48,7 @@ def may_share_elements(one: View, other: View) -> bool:
 
 
 def view_out(out: Any, place: Place, shape: tuple[int, ...], element: int) -> View:
-    if not isinstance(out, np.ndarray) and not _arrays.is_foreign(out):
+    if not isinstance(out, np.ndarray) and not _dlpack.is_foreign(out):
         try:
             out = np.asarray(memoryview(out))
         except TypeError:

@@ -13,14 +13,14 @@ import jax
 import numpy as np
 from jax._src.config import explicit_x64_dtypes
 
-from pane import _closure
-from pane._arrays import narrow_exactly
+from pane import _closure, _values
 from pane._dataflow import Dataflow, Origin, find_constants, is_inexact
 from pane._elements import NARROWER
 
 Array = np.ndarray[Any, Any]
 # An index below this can take an offset and still fit 32 bits.
 _SMALL = 2**30
+# Below this, float32 holds every integer.
 _FLOAT32_INTEGERS = 2**24
 
 
@@ -42,8 +42,7 @@ def is_small(array: Array) -> bool:
 
 def _loses_digits(array: Array) -> bool:
     """Whether 32 bits cannot hold the digits that an element is written with. They hold 0.1."""
-    with np.errstate(all="ignore"):
-        narrowed = array.astype(NARROWER[array.dtype])
+    narrowed = _values.narrow(array)
     changed = (narrowed != array) & (array == array)
     pairs = zip(narrowed[changed], array[changed], strict=True)
     return any(array.dtype.type(str(after)) != before for after, before in pairs)
@@ -139,10 +138,9 @@ class Tracer:
             if isinstance(constant, np.ndarray | np.generic | int | float | complex)
         ]
         for array in self._closed_over:
-            with np.errstate(all="ignore"):
-                narrowed = array.astype(NARROWER[array.dtype])
+            narrowed = _values.narrow(array)
             if any(_are_same(narrowed, constant) for constant in constants):
-                narrow_exactly(array, "a constant", obstacle)
+                _values.narrow_exactly(array, "a constant", obstacle)
         return Trace(narrow, narrow.out_tree, False, obstacle)
 
     def choose(self, for_jax: bool, may_narrow: bool) -> Trace:

@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, TypeGuard, cast
 
 import numpy as np
 
-from pane import _arrays
+from pane import _values
 from pane._errors import BadInputError
 
 Sizes = SupportsIndex | Sequence[SupportsIndex]
@@ -22,7 +22,7 @@ def as_key(sizes: Sizes) -> int | tuple[int, ...]:
         return sizes
     if is_tuple_of_ints(sizes):
         return sizes
-    _arrays.check_unmasked(sizes)
+    _values.check_unmasked(sizes)
     if isinstance(sizes, tuple | list) or np.ndim(cast(Any, sizes)):
         return tuple(map(operator.index, cast(Any, sizes)))
     return operator.index(cast(Any, sizes))

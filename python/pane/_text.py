@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from pane._axes import MAX_RANK
 from pane._elements import NAMES
 from pane._program import Program
 
@@ -14,7 +15,6 @@ Pattern = tuple[int | None, ...]
 
 # Up to this length, vector lanes run along the axis before the last, and the compiler must know.
 _LONGEST_STATIC_AXIS = 4
-_MAX_RANK = 64
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ def pattern_of(shape: Sequence[int]) -> Pattern:
 
 def split_for_carriers(sizes: Sequence[T]) -> list[Sequence[T]]:
     """A carrier of sizes has one more axis, which the limit on the rank may not leave room for."""
-    return [sizes] if len(sizes) < _MAX_RANK else [sizes[:1], sizes[1:]]
+    return [sizes] if len(sizes) < MAX_RANK else [sizes[:1], sizes[1:]]
 
 
 def _name(element: int | str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from pane import _arrays, _dlpack, _elements, _geometry, _plans, _reducers
+from pane import _dlpack, _elements, _geometry, _plans, _reducers, _values
 from pane._axes import IDLE, Axis
 from pane._elements import DTYPES, FLOAT64, INT64, bits_of, kind_of
 from pane._errors import BadInputError, check_choice
@@ -159,7 +159,7 @@ def _as_pairs(padding: Any) -> Any:
         return tuple(padding)
     if not np.iterable(padding):
         raise BadInputError(f"padding is {padding!r}, but must be a name or (low, high) pairs")
-    _arrays.check_unmasked(padding)
+    _values.check_unmasked(padding)
     return tuple(tuple(np.ravel(pair).tolist()) for pair in padding)
 
 
@@ -232,7 +232,7 @@ def reduce_window(
         if init is not None:
             own = wide[0] if names[0] in ("add", "mul") else element
             own = own if options.element is None else options.element
-            bits = _arrays.scalar_of(init, DTYPES[own], "init").tobytes()
+            bits = _values.scalar_of(init, DTYPES[own], "init").tobytes()
         return _plan(options, rank, element, wide, bits)
 
     results = _plans.run(x, plan_for, out)

@@ -9,7 +9,7 @@ import jax
 import numpy as np
 from jax.extend import source_info_util
 
-from pane import _arrays, _elements
+from pane import _elements, _values
 from pane._jax.flax import call_with_updates, has_nnx_objects
 from pane._jax.jaxprs import split_arrays
 from pane._jax.lowering import FFI_TARGET
@@ -71,7 +71,7 @@ def _check_not_narrowed(leaf: Any) -> None:
         return
     if leaf.dtype in _elements.NARROWER and jax.dtypes.canonicalize_dtype(leaf.dtype) != leaf.dtype:
         why = "JAX would narrow it; turn on its x64 mode, convert the array, or use pane.jit"
-        _arrays.narrow_exactly(np.asarray(leaf), "an argument", why)
+        _values.narrow_exactly(np.asarray(leaf), "an argument", why)
 
 
 def kernel(function: F) -> F:

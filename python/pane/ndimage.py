@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from pane import _arrays, _filters, _geometry, _plans
+from pane import _dlpack, _filters, _geometry, _plans
 from pane._axes import Axis
 from pane._elements import DTYPES, element_of, kind_of
 from pane._errors import BadInputError, check_choice
@@ -156,7 +156,7 @@ def _filter(
         size, footprint = _geometry.read_footprint(footprint)
     if size is None:
         raise BadInputError("give either a size or a footprint")
-    is_array = isinstance(output, np.ndarray) or _arrays.is_foreign(output)
+    is_array = isinstance(output, np.ndarray) or _dlpack.is_foreign(output)
     options = _Options(
         name,
         as_key(size),
