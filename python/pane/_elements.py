@@ -52,6 +52,18 @@ def element_of(dtype: Any) -> int:
         raise BadInputError(f"the dtype {dtype} is not supported; these are: {names}") from None
 
 
+def working_float(*elements: int) -> int:
+    """The float in which to compute with such elements, so that a narrow one is rounded once."""
+    return FLOAT64 if FLOAT64 in elements else FLOAT32
+
+
+def widest(library: Any, element: int) -> int:
+    """`element`, unless it has more bits than the library's arrays can."""
+    if library and library.__name__ == "jax":
+        return element_of(library.dtypes.canonicalize_dtype(DTYPES[element]))
+    return element
+
+
 def check_fits_jax(jax: Any, element: int) -> None:
     dtype = DTYPES[element]
     if (narrow := jax.dtypes.canonicalize_dtype(dtype)) != dtype:

@@ -76,7 +76,7 @@ def can_reverse_order(element: int) -> bool:
 def _reverse_order(value: Scalar) -> Scalar:
     """Twice, this gives the same bits again."""
     if kind_of(value.element) == "f":
-        return value.apply("arith.negf")
+        return -value
     return value.combine("xor", _reducers.identity_of("and", value.element))
 
 
@@ -93,9 +93,8 @@ class Uniform(NamedTuple):
         (result,) = self.results
 
         def average(source: Tensor, window: Window) -> Tensor:
-            total = _reduce(
-                graph, source, "add", window, _find_total(source.element, window, result)
-            )
+            element = _find_total(source.element, window, result)
+            total = _reduce(graph, source, "add", window, element)
             mean = graph.map(lambda each: each / window.taps, total)
             return graph.convert(graph.convert(mean, UINT8) if result == BOOL else mean, result)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from pane._axes import WHOLE, Axis
-from pane._elements import NAMES
+from pane._elements import NAMES, working_float
 from pane._program import Program
 from pane._scalars import INDEX, Scalar, constant, storage_of
 from pane._text import Operand, Pattern, ProgramText, tensor
@@ -73,6 +73,10 @@ class Graph(ProgramText):
             return x
         op = f'"pane.convert"({x.name}) {{{flags}}} : ({x.type}) ->'
         return self.define(op, element, x.pattern)._replace(position=x.position)
+
+    def widen(self, x: Tensor) -> Tensor:
+        """As float32, unless it is float64."""
+        return self.convert(x, working_float(x.element))
 
     def signless(self, x: Tensor) -> Tensor:
         return self.convert(x, NAMES.index(storage_of(x.element)))
@@ -165,6 +169,10 @@ class Graph(ProgramText):
         pair = self._open_block([x.element for x in inputs] * 2)
         self._close_block("pane.yield", combine(pair[:count], pair[count:]))
         return results
+
+    def add_up(self, x: Tensor, axes: Sequence[Axis]) -> Tensor:
+        """The sum of each window."""
+        return self.window([x], [0], axes, lambda left, right: [left[0] + right[0]])[0]
 
     def scatter(
         self, values: Tensor, choices: Tensor, zeros: Tensor, axes: Sequence[Axis]

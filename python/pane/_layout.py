@@ -92,10 +92,13 @@ class Call:
     def transpose(self, view: View) -> View:
         return view.transpose(self.order) if self.order else view
 
+    @property
+    def runs_on_cpu(self) -> bool:
+        return self._target in ("auto", "cpu") and not self.place.gpu
+
     def can_reach(self, view: View) -> bool:
         """Whether the kernel can work on `view` in its base."""
-        is_here = self._target in ("auto", "cpu") and not self.place.gpu
-        return (is_here or not view.is_on_host) and view.find_base() is not None
+        return (self.runs_on_cpu or not view.is_on_host) and view.find_base() is not None
 
     def arrange(self, view: View) -> View:
         """`view` with the program's axes. What must be copied anyway is copied without its gaps."""

@@ -87,21 +87,26 @@ class Plan:
         self.recipe, self.windows, self.target = recipe, windows, target
         axes = [axis for window in windows for axis in window.axes]
         # Most calls need none of the steps in `_run_anyhow`, which take as long as a short kernel.
-        self._is_final = (
+        self._suits_any_shape = (
             target != "interpreter"
             and not recipe.numbered
             and not any(window.same for window in windows)
             and all(axis.span <= LONGEST_SPAN for axis in axes)
             and (IDLE, IDLE) not in itertools.pairwise(axes)
         )
+        #: An axis of such a length may be folded whole or scanned, which has a program of its own.
         self._long_sizes = {axis.size for axis in axes if axis.size >= SHORTEST_WHOLE_AXIS}
         self._is_plain = all(window.is_plain for window in windows)
         self._programs: dict[tuple[int, Pattern], Program] = {}
 
     def run(self, view: View, place: Place, out: Any = None, numbers: Any = None) -> list[Any]:
-        """`out` is a tuple for several results. `numbers` are as `_statistics` takes them."""
+        """`out` is a tuple for several results.
+
+        If the array is a block of a larger one, `numbers` has the position of its first element,
+        and the step along each numbered axis.
+        """
         shape = view.shape
-        is_usual = out is None and self._is_final and view.is_dense
+        is_usual = out is None and self._suits_any_shape and view.is_dense
         if not is_usual or not self._long_sizes.isdisjoint(shape):
             return self._run_anyhow(view, place, out, numbers)
         if not self._is_plain and any(each.fit(shape) != each for each in self.windows):
@@ -131,8 +136,7 @@ class Plan:
             may_merge = view.is_contiguous and is_single and not recipe.numbered
             windows, shape, pattern = _simplify(windows, shape, may_merge)
             view = view.reshape(shape) if view.is_contiguous else view
-        is_here = self.target in ("auto", "cpu") and not place.gpu
-        if out is None and is_here and view.is_dense and _bands.suits(recipe, windows):
+        if out is None and call.runs_on_cpu and view.is_dense and _bands.suits(recipe, windows):
             result = _bands.run(view, recipe, windows[0]).reshape(call.permute(result_shape))
             return [call.restore_axes(result, place)]
         program = _write(call.add_operand(view, pattern), recipe, windows, self.target)

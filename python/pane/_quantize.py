@@ -26,6 +26,7 @@ from pane._elements import (
     bits_of,
     element_of,
     kind_of,
+    working_float,
 )
 from pane._errors import BadInputError, check_choice
 from pane._graph import Graph
@@ -46,13 +47,9 @@ _FORMATS = {
     "int4": "i4",
     "fp8": "f8E4M3FN",
 }
-_POWER = NAMES.index("f8E8M0FNU")
+_POWER_OF_TWO = NAMES.index("f8E8M0FNU")
 # The elements of a piece, which stays in a cache from its scales to its values.
-_PIECE = 1 << 20
-
-
-def _working(*elements: int) -> int:
-    return FLOAT64 if FLOAT64 in elements else FLOAT32
+_PIECE_ELEMENTS = 1 << 20
 
 
 def _largest(element: int) -> float:
@@ -62,20 +59,19 @@ def _largest(element: int) -> float:
 
 @functools.lru_cache(CACHE_SIZE)
 def _write_scales(given: int, block: int, element: int, scale: int, target: str) -> Program:
-    graph, real = Graph("quantize"), _working(given)
+    graph, real = Graph("quantize"), working_float(given)
     x = graph.take(Operand(given, (None, block)))
     greatest = _reducers.reduce(graph, graph.map(abs, graph.convert(x, real)), "max")
     (peak,) = graph.window(greatest.states, [0], [IDLE, Axis(block)], greatest.combine)
 
     def find_scale(magnitude: Scalar) -> Scalar:
-        if scale != _POWER:
+        if scale != _POWER_OF_TWO:
             own = magnitude / _largest(element)
         else:
             # Only its exponent is left of the magnitude, and of the element's largest value.
             bits = magnitude.cast("bitcast", INT64 if real == FLOAT64 else INT32)
-            power = (bits & magnitude.like(math.inf).cast("bitcast", bits.element)).cast(
-                "bitcast", real
-            )
+            exponent_mask = magnitude.like(math.inf).cast("bitcast", bits.element)
+            power = (bits & exponent_mask).cast("bitcast", real)
             own = power / 2 ** math.floor(math.log2(_largest(element)))
         return own.where(magnitude < math.inf, math.nan)
 
@@ -86,13 +82,13 @@ def _write_scales(given: int, block: int, element: int, scale: int, target: str)
 def _write_values(
     given: int, block: int, element: int, scale: int, packed: bool, target: str
 ) -> Program:
-    graph, real = Graph("quantize"), _working(given)
+    graph, real = Graph("quantize"), working_float(given)
     pairs = (block // 2, 2) if packed else (block,)
     x = graph.convert(graph.take(Operand(given, (None, *pairs))), real)
     scales = graph.convert(graph.take(Operand(scale, (None,))), real)
 
     def divide(value: Scalar, divisor: Scalar) -> Scalar:
-        if scale == _POWER:
+        if scale == _POWER_OF_TWO:
             return value / divisor
         quotient = value / divisor.like(1).where(divisor.compare("eq", 0), divisor)
         return quotient if kind_of(element) == "f" else quotient.apply("math.roundeven")
@@ -105,10 +101,10 @@ def _write_values(
 
 @functools.lru_cache(CACHE_SIZE)
 def _write_products(given: int, length: int, scale: int, result: int, target: str) -> Program:
-    graph, real = Graph("dequantize"), _working(scale, result)
+    graph, real = Graph("dequantize"), working_float(scale, result)
     values = graph.take(Operand(given, (None, length)))
     if given == UINT8:
-        element = NAMES.index("f4E2M1FN" if scale == _POWER else "i4")
+        element = NAMES.index("f4E2M1FN" if scale == _POWER_OF_TWO else "i4")
         values = graph.bitcast(values, element, (None, length, 2))
     scales = graph.convert(graph.take(Operand(scale, (None,))), real)
     products = graph.map(operator.mul, graph.convert(values, real), scales.at("d0"))
@@ -120,6 +116,7 @@ class _Results:
 
     def __init__(self, place: Place, inputs: Sequence[View]) -> None:
         self._place, self._inputs = place, list(inputs)
+        #: For each result: the view that is filled, its `out`, and the view of that.
         self._made: list[tuple[View, Any, View | None]] = []
 
     def add(self, out: Any, shape: tuple[int, ...], element: int) -> View:
@@ -129,10 +126,10 @@ class _Results:
         home = None if out is None else _layout.view_out(out, place, shape, element)
         if home and home.is_dense and not any(map(home.overlaps, self._inputs)):
             view = home
+        elif place.gpu:
+            view = place.gpu.allocate(shape, element)
         else:
-            view = (
-                place.gpu.allocate(shape, element) if place.gpu else _core.allocate(shape, element)
-            )
+            view = _core.allocate(shape, element)
         self._inputs.append(view)
         self._made.append((view, out, home))
         return view
@@ -156,7 +153,7 @@ def _in_pieces(run: Callable[..., None], views: Sequence[View], blocks: int, pla
     if place.gpu:
         return run(*rows)
     arrays = list(map(_arrays.to_numpy, rows))
-    step = max(_PIECE // max(array.shape[1] for array in arrays), 1)
+    step = max(_PIECE_ELEMENTS // max(array.shape[1] for array in arrays), 1)
     for first in range(0, blocks, step):
         run(*(_arrays.view_one(array[first : first + step])[0] for array in arrays))
 
@@ -185,7 +182,7 @@ def quantize(
     check_choice("format", format, tuple(_FORMATS))
     (view,), place = _arrays.view_all([x])
     element, block, shape = NAMES.index(_FORMATS[format]), operator.index(block), view.shape
-    scale = _POWER if format.startswith("mx") else FLOAT32
+    scale = _POWER_OF_TWO if format.startswith("mx") else FLOAT32
     if kind_of(view.element) != "f":
         raise BadInputError(f"x holds {DTYPES[view.element]}, but only floats can be quantized")
     if not shape or block < 1 or shape[-1] % block:

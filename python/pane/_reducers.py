@@ -15,6 +15,9 @@ from pane._scalars import Scalar, find_op
 
 REDUCERS = ("add", "mul", "min", "max", "and", "or", "xor")
 STATISTICS = ("mean", "var", "std", "count", "argmin", "argmax")
+#: The statistics that give a position, and those that give a position or a count.
+LOCATING = frozenset(["argmin", "argmax"])
+COUNTING = LOCATING | {"count"}
 #: Positions are unsigned, so that -1 comes after all others.
 POSITION = NAMES.index("ui64")
 _NOWHERE = 2**64 - 1

@@ -4,20 +4,20 @@ import functools
 import math
 import operator
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from pane import _dlpack, _geometry, _labels, _plans
 from pane._axes import Axis
-from pane._elements import FLOAT32, FLOAT64, INT64, bits_of, kind_of
+from pane._elements import FLOAT32, FLOAT64, INT64, bits_of, kind_of, widest
 from pane._errors import BadInputError, check_choice
 from pane._geometry import Window
 from pane._plans import Plan
 from pane._program import CACHE_SIZE
+from pane._reducers import COUNTING, LOCATING
 from pane._sizes import check_axes
 from pane._statistics import Reductions
-from pane._windows import widest
 
 _NAMES = ("sum", "mean", "var", "std", "min", "max", "count", "argmin", "argmax")
 # The parameters of pandas that Pane has only the defaults of.
@@ -33,8 +33,22 @@ _DEFAULTS: dict[str, tuple[Any, ...]] = {
     "keep_attrs": (None, True),
 }
 
-#: An axis or its name, the window's size along it, and whether that is centred.
-_Span = tuple[Hashable, int, bool]
+
+class _Span(NamedTuple):
+    """The window along one axis."""
+
+    #: A number or a name.
+    axis: Hashable
+    size: int
+    is_centred: bool
+
+    @property
+    def geometry(self) -> Axis:
+        return Axis.around(self.size, self.size // 2 if self.is_centred else self.size - 1)
+
+
+def _count_taps(spans: Sequence[_Span]) -> int:
+    return math.prod([span.size for span in spans])
 
 
 def _refuse_others(options: Mapping[str, Any]) -> None:
@@ -53,8 +67,9 @@ def _read_size(size: Any) -> int:
 
 
 def _read_spans(window: Any, center: Any, axis: Any) -> tuple[_Span, ...]:
+    # A shortcut for the usual case.
     if type(window) is int and window > 0 and type(center) is bool and type(axis) is int:
-        return ((axis, window, center),)
+        return (_Span(axis, window, center),)
     if isinstance(window, Mapping):
         axis, window = tuple(window), tuple(window.values())
     elif not isinstance(axis, tuple | list):
@@ -70,7 +85,7 @@ def _read_spans(window: Any, center: Any, axis: Any) -> tuple[_Span, ...]:
     centres = center if isinstance(center, tuple | list) else [center] * len(axis)
     if not len(axis) == len(sizes) == len(centres) > 0:
         raise BadInputError("window, axis and center must have an entry for each rolling axis")
-    return tuple(zip(axis, map(_read_size, sizes), map(bool, centres), strict=True))
+    return tuple(map(_Span, axis, map(_read_size, sizes), map(bool, centres)))
 
 
 def _find_axis(name: Hashable, dims: Sequence[Hashable]) -> int:
@@ -94,25 +109,27 @@ def _plan(
     rank: int,
     element: int,
 ) -> Plan:
+    """`dims` names the array's axes, and `real` is the widest float of its library."""
     for name in names:
         check_choice("statistic", name, _NAMES, {"add": "sum", "avg": "mean"})
     if kind_of(element) == "c":
         raise BadInputError("rolling statistics do not apply to complex numbers")
-    chosen = check_axes(tuple(_find_axis(name, dims) for name, _, _ in spans), rank)
-    axes = [Axis.around(size, size // 2 if centred else size - 1) for _, size, centred in spans]
-    is_real = kind_of(element) == "f"
-    # A narrower float could not hold a count or a position.
-    own = real if not is_real else element if bits_of(element) >= 16 else FLOAT32
-    numbers = {"count", "argmin", "argmax"}
+    chosen = check_axes(tuple(_find_axis(span.axis, dims) for span in spans), rank)
+    axes = [span.geometry for span in spans]
+    if kind_of(element) == "f":
+        element = total = result = element if bits_of(element) >= 16 else FLOAT32
+    else:
+        total, result = INT64 if bits_of(element) <= 32 else FLOAT64, real
     recipe = Reductions(
         tuple("add" if name == "sum" else name for name in names),
-        tuple(real if name in numbers else own for name in names),
-        own if is_real else element,
-        own if is_real else INT64 if bits_of(element) <= 32 else FLOAT64,
+        # A narrower float could not hold a count or a position.
+        tuple(real if name in COUNTING else result for name in names),
+        element,
+        total,
         skip_nan=True,
         min_count=least,
         ddof=ddof,
-        numbered=tuple(sorted(chosen)) if {"argmin", "argmax"} & set(names) else (),
+        numbered=() if LOCATING.isdisjoint(names) else tuple(sorted(chosen)),
         counts_gaps=counts_gaps,
     )
     return Plan(recipe, (Window.plain(_geometry.spread(axes, chosen, rank)),), target)
@@ -126,7 +143,7 @@ class Rolling:
         self._labels = _labels.find_labels(x)
 
     def __repr__(self) -> str:
-        sizes = {name: size for name, size, _ in self._spans}
+        sizes = {span.axis: span.size for span in self._spans}
         return f"<pane.Rolling {sizes}, min_periods={self._least}>"
 
     def __getattr__(self, name: str) -> NoReturn:
@@ -149,12 +166,12 @@ class Rolling:
     def _compute_variables(self, names: tuple[str, ...], ddof: int) -> Sequence[Any]:
         """In an xarray Dataset, variables without a rolling dimension stay as they are."""
         results = [self._x.copy() for _ in names]
-        for name, _, _ in self._spans:
-            if name not in self._x.dims:
-                raise BadInputError(f"there is no axis {name!r}, only {tuple(self._x.dims)}")
+        for span in self._spans:
+            if span.axis not in self._x.dims:
+                raise BadInputError(f"there is no axis {span.axis!r}, only {tuple(self._x.dims)}")
         for key, variable in self._x.data_vars.items():
-            if spans := tuple(span for span in self._spans if span[0] in variable.dims):
-                least = min(self._least, math.prod(size for _, size, _ in spans))
+            if spans := tuple(span for span in self._spans if span.axis in variable.dims):
+                least = min(self._least, _count_taps(spans))
                 own = Rolling(variable, spans, least, self._target)._compute(names, ddof)
                 for result, values in zip(results, own, strict=True):
                     result[key] = values
@@ -162,14 +179,14 @@ class Rolling:
 
     def _map_partitions(self, func: str | Sequence[str], ddof: int) -> Any:
         """For a data frame or a series of Dask."""
-        (axis, size, is_centred), *others = self._spans
-        if others or axis not in (0, "index"):
+        span, *others = self._spans
+        if others or span.axis not in (0, "index"):
             raise BadInputError("a Dask data frame rolls only along its index")
-        if not {"argmin", "argmax"}.isdisjoint([func] if isinstance(func, str) else func):
+        if not LOCATING.isdisjoint([func] if isinstance(func, str) else func):
             raise BadInputError("argmin and argmax need positions, which a Dask data frame lacks")
         task = functools.partial(_aggregate, self._spans, self._least, self._target, func, ddof)
-        before = size // 2 if is_centred else size - 1
-        return self._x.map_overlap(task, before, size - 1 - before, meta=task(self._x._meta))
+        halo = span.geometry
+        return self._x.map_overlap(task, halo.low, halo.high, meta=task(self._x._meta))
 
     def agg(self, func: str | Sequence[str], ddof: int = 1, **options: Any) -> Any:
         """One statistic by its name, or several in one pass.
@@ -250,7 +267,7 @@ def rolling(
         window = {name: options.pop(name) for name in list(options) if name not in _DEFAULTS}
     _refuse_others(options)
     spans = _read_spans(window, center, axis)
-    most = math.prod([size for _, size, _ in spans])
+    most = _count_taps(spans)
     least = most if min_periods is None else operator.index(min_periods)
     if not 0 <= least <= most:
         raise BadInputError(f"min_periods is {least}, but must be from 0 to the window's {most}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pane._elements import BOOL, DTYPES, NAMES, bits_of, kind_of
+from pane._elements import BOOL, DTYPES, INT64, NAMES, bits_of, kind_of
 from pane._text import ProgramText
 
 #: Stands among the elements for the type of sizes and positions.
@@ -63,7 +63,7 @@ def constant(text: ProgramText, number: Any, element: int) -> Scalar:
 class Scalar:
     """A value in a program. Each operator appends an op, and takes numbers as constants.
 
-    Division of integers is toward zero.
+    Division of integers is toward zero. `-x` and `abs` are only for floats, and `~` for booleans.
     """
 
     def __init__(self, text: ProgramText, name: str, element: int) -> None:
@@ -115,7 +115,7 @@ class Scalar:
         if storage_of(element) == self.type:
             return Scalar(self.text, self.name, element)
         if self.element == INDEX and target == "f":
-            return self.to(NAMES.index("i64")).to(element)
+            return self.to(INT64).to(element)
         if INDEX in (self.element, element):
             return self.cast("index_cast" if source == "i" else "index_castui", element)
         if source != "f" and target == "f":
@@ -156,6 +156,9 @@ class Scalar:
 
     def __invert__(self) -> Scalar:
         return self.combine("xor", True)
+
+    def __neg__(self) -> Scalar:
+        return self.apply("arith.negf")
 
     def __abs__(self) -> Scalar:
         return self.apply("math.absf")

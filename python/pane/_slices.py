@@ -10,7 +10,7 @@ from pane import _arrays, _core
 from pane._arrays import Place
 from pane._convert import copy
 from pane._core import View
-from pane._elements import DTYPES, ELEMENTS
+from pane._elements import DTYPES, ELEMENTS, INT64
 from pane._errors import BadInputError
 from pane._layout import Array, Call, has_distinct_elements, may_share_elements
 from pane._program import CACHE_SIZE, Program
@@ -18,7 +18,6 @@ from pane._sizes import Sizes, as_key, per_axis
 from pane._text import Operand, Pattern, ProgramText, mix, pattern_of, tensor
 
 _LARGEST_START = np.iinfo(np.int64).max
-_INT64 = ELEMENTS[np.dtype(np.int64)]
 
 
 def _view_starts(starts: Any, x: View, place: Place) -> tuple[list[View], Place]:
@@ -150,7 +149,7 @@ def _find_append(dtype: Any, rank: int, width: int, block_width: int) -> _core.E
         return None
     shape, block = ((*[0] * (rank - 1), last) for last in (width, block_width))
     x, update = Operand(element, pattern_of(shape)), Operand(element, _block_pattern(block, shape))
-    return _write_update(x, update, (_INT64,) * rank, True, "auto").prepare()
+    return _write_update(x, update, (INT64,) * rank, True, "auto").prepare()
 
 
 def _try_append(x: Any, update: Any, starts: Any) -> bool:

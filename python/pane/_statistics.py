@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pane import _borders, _folds, _reducers
-from pane._elements import FLOAT32, FLOAT64, INT64, bits_of, kind_of
+from pane._elements import FLOAT64, INT64, bits_of, kind_of, working_float
 from pane._folds import Monoid
 from pane._geometry import Window
 from pane._graph import Graph, Tensor
-from pane._reducers import POSITION, REDUCERS
+from pane._reducers import LOCATING, POSITION, REDUCERS
 from pane._scalars import Scalar
+
+# Fewer integers of 32 bits than this have a sum that fits int64.
+_INT64_TERMS = 2**31
 
 #: The folded state of each monoid, by its key.
 _States = Mapping[str, Sequence[Scalar]]
@@ -58,7 +61,7 @@ class _Builder:
             self.positions = _borders.add_borders(graph, self._number(x), window)
         self.skips = wanted.skip_nan and kind_of(x.element) == "f"
         #: The float in which means are taken.
-        self.real = FLOAT32 if kind_of(x.element) == "f" and x.element != FLOAT64 else FLOAT64
+        self.real = working_float(x.element) if kind_of(x.element) == "f" else FLOAT64
         self.counter = _reducers.find_counter(window.taps)
 
     def _number(self, x: Tensor) -> Tensor:
@@ -78,7 +81,7 @@ class _Builder:
         if name == "count" and not is_real:
             return 0
         # An extreme of nothing would be an infinity, and its position -1.
-        needs_one = is_real and (name.startswith("arg") or (name in ("min", "max") and self.skips))
+        needs_one = is_real and (name in LOCATING or (name in ("min", "max") and self.skips))
         return min(max(self.wanted.min_count, needs_one), self.window.taps + 1)
 
     def _find_counting_key(self, with_nan: bool = False) -> str | None:
@@ -91,10 +94,14 @@ class _Builder:
         return "values" if {"var", "std"}.isdisjoint(self.wanted.names) else "deviations"
 
     def _find_keys(self, name: str, result: int) -> list[str | None]:
-        counting = self._find_counting_key()
-        keys: list[str | None] = ["deviations" if name in ("var", "std") else name]
-        if name in ("mean", "count"):
-            keys = ["sum", counting] if name == "mean" else [counting or "values"]
+        """The monoids that a result needs. None stands for a count that is known."""
+        keys: list[str | None]
+        if name == "mean":
+            keys = ["sum", self._find_counting_key()]
+        elif name == "count":
+            keys = [self._find_counting_key() or "values"]
+        else:
+            keys = ["deviations" if name in ("var", "std") else name]
         if self._find_least(name, result):
             keys.append(self._find_counting_key(name == "count" and self.wanted.counts_gaps))
         return keys
@@ -105,20 +112,17 @@ class _Builder:
             return _reducers.count(graph, x, self.counter, skips and key == "values")
         if key == "deviations":
             return _reducers.deviations(graph, graph.convert(x, FLOAT64), self.counter, skips)
-        if key.startswith("arg"):
+        if key in LOCATING:
             return _reducers.first_extreme(graph, x, self.positions, key.removeprefix("arg"), skips)
         if key == "sum":
-            fits = (
-                kind_of(x.element) != "f" and bits_of(x.element) <= 32 and self.window.taps < 2**31
-            )
-            return _reducers.reduce(
-                graph, graph.convert(x, INT64 if fits else self.real), "add", skips
-            )
+            is_short_integer = kind_of(x.element) != "f" and bits_of(x.element) <= 32
+            total = INT64 if is_short_integer and self.window.taps < _INT64_TERMS else self.real
+            return _reducers.reduce(graph, graph.convert(x, total), "add", skips)
         element = self.wanted.total if key in ("add", "mul") else x.element
         is_one_op = _folds.is_one_op(self.window)
         # Each op would round a narrow float.
-        if not is_one_op and kind_of(element) == "f" and element != FLOAT64:
-            element = FLOAT32
+        if not is_one_op and kind_of(element) == "f":
+            element = working_float(element)
         monoid = _reducers.reduce(graph, graph.convert(x, element), key, skips)
         has_init = is_one_op and self.wanted.init is not None
         return monoid._replace(identity=[self.wanted.init]) if has_init else monoid
@@ -135,7 +139,7 @@ class _Builder:
         if name in ("var", "std"):
             variance = _reducers.variance(states["deviations"], self.wanted.ddof)
             return variance.apply("math.sqrt") if name == "std" else variance
-        if name.startswith("arg"):
+        if name in LOCATING:
             return states[name][1].to(INT64)
         value = states[name][0]
         if self.wanted.init is None or _folds.is_one_op(self.window):

@@ -9,13 +9,13 @@ import numpy as np
 
 from pane import _dlpack, _elements, _geometry, _plans, _reducers, _values
 from pane._axes import IDLE, Axis
-from pane._elements import DTYPES, FLOAT64, INT64, bits_of, kind_of
+from pane._elements import DTYPES, FLOAT64, INT64, bits_of, kind_of, widest
 from pane._errors import BadInputError, check_choice
 from pane._geometry import BORDERS, Window
 from pane._layout import Array
 from pane._plans import Plan
 from pane._program import CACHE_SIZE
-from pane._reducers import REDUCERS, STATISTICS
+from pane._reducers import COUNTING, LOCATING, REDUCERS, STATISTICS
 from pane._sizes import Sizes, as_key, check_axes, is_tuple_of_ints, per_axis
 from pane._statistics import Reductions
 
@@ -42,19 +42,25 @@ _SYNONYMS = {"sum": "add", "prod": "mul", "all": "and", "any": "or", "avg": "mea
 _BORDER_SYNONYMS = {"mirror": "reflect", "nearest": "edge", "replicate": "edge", "periodic": "wrap"}
 
 
-def widest(library: Any, element: int) -> int:
-    """`element`, unless it has more bits than the library's arrays can."""
-    if library and library.__name__ == "jax":
-        return _elements.element_of(library.dtypes.canonicalize_dtype(DTYPES[element]))
-    return element
+class _Defaults(NamedTuple):
+    """The elements that an array's library gives results."""
+
+    #: For a sum or a product of the array's elements.
+    total: int
+    #: For a count or a position.
+    integer: int
+    #: For a mean of integers.
+    real: int
 
 
-def _sum_element(library: Any, element: int) -> int:
-    """The type that the library gives a sum of such elements."""
-    if kind_of(element) not in "biu" or bits_of(element) == 64:
-        return element
-    is_unsigned = kind_of(element) == "u" and not (library and library.__name__ == "torch")
-    return widest(library, _elements.element_of(np.uint64 if is_unsigned else np.int64))
+@functools.lru_cache(CACHE_SIZE)
+def _find_defaults(library: Any, element: int, _has_64_bits: bool) -> _Defaults:
+    """The last parameter only keeps JAX's two x64 modes apart in the cache."""
+    total = element
+    if kind_of(element) in "biu" and bits_of(element) < 64:
+        is_unsigned = kind_of(element) == "u" and _dlpack.name_of(library) != "torch"
+        total = widest(library, _elements.element_of(np.uint64 if is_unsigned else np.int64))
+    return _Defaults(total, widest(library, INT64), widest(library, FLOAT64))
 
 
 class _Options(NamedTuple):
@@ -107,9 +113,8 @@ def _read_window(options: _Options, rank: int) -> tuple[Window, tuple[int, ...]]
 
 
 @functools.lru_cache(CACHE_SIZE)
-def _plan(options: _Options, rank: int, given: int, wide: tuple[int, int, int], init: Any) -> Plan:
-    """`wide` has the elements that the array's library takes for a sum, a count and a mean."""
-    names, (total, integer, real) = options.names, wide
+def _plan(options: _Options, rank: int, given: int, defaults: _Defaults, init: Any) -> Plan:
+    names = options.names
     for name in names:
         check_choice("reducer", name, REDUCERS + STATISTICS, _SYNONYMS)
     if not names:
@@ -119,20 +124,23 @@ def _plan(options: _Options, rank: int, given: int, wide: tuple[int, int, int], 
     if init is not None and (len(names) > 1 or names[0] in STATISTICS or options.min_count):
         raise BadInputError("init needs a single reducer that is no statistic, and no min_count")
     element = given if options.element is None else options.element
-    total = total if options.element is None else element
+    total = defaults.total if options.element is None else element
     if kind_of(element) == "c" and (options.skip_nan or options.min_count):
         raise BadInputError(f"skip_nan and min_count do not apply to {DTYPES[element]}")
     for name in names:
         _reducers.check_applies(name, element)
 
     def find_result(name: str) -> int:
-        if name in ("count", "argmin", "argmax"):
-            return integer
+        if name in COUNTING:
+            return defaults.integer
         own = total if name in ("add", "mul") else element
         needs_float = name in STATISTICS or options.min_count
-        return real if needs_float and kind_of(own) != "f" else own
+        return defaults.real if needs_float and kind_of(own) != "f" else own
 
     window, active = _read_window(options, rank)
+    needs_positions = not LOCATING.isdisjoint(names)
+    if needs_positions and not rank:
+        raise BadInputError("an array of rank 0 has no positions")
     recipe = Reductions(
         names,
         tuple(map(find_result, names)),
@@ -142,16 +150,9 @@ def _plan(options: _Options, rank: int, given: int, wide: tuple[int, int, int], 
         options.min_count,
         options.ddof,
         init,
-        tuple(sorted(active)) if {"argmin", "argmax"} & set(names) else (),
+        tuple(sorted(active)) if needs_positions else (),
     )
-    if {"argmin", "argmax"} & set(names) and not rank:
-        raise BadInputError("an array of rank 0 has no positions")
     return Plan(recipe, (window,), options.target)
-
-
-@functools.lru_cache(CACHE_SIZE)
-def _find_wide(library: Any, element: int, _has_64_bits: bool) -> tuple[int, int, int]:
-    return _sum_element(library, element), widest(library, INT64), widest(library, FLOAT64)
 
 
 def _as_pairs(padding: Any) -> Any:
@@ -227,13 +228,13 @@ def reduce_window(
     library = None if type(x) is np.ndarray else _dlpack.library_of(x)
 
     def plan_for(rank: int, element: int) -> Plan:
-        wide = _find_wide(library, element, widest(library, INT64) == INT64)
+        defaults = _find_defaults(library, element, widest(library, INT64) == INT64)
         bits = None
         if init is not None:
-            own = wide[0] if names[0] in ("add", "mul") else element
+            own = defaults.total if names[0] in ("add", "mul") else element
             own = own if options.element is None else options.element
             bits = _values.scalar_of(init, DTYPES[own], "init").tobytes()
-        return _plan(options, rank, element, wide, bits)
+        return _plan(options, rank, element, defaults, bits)
 
     results = _plans.run(x, plan_for, out)
     return tuple(results) if is_several else results[0]

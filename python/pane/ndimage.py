@@ -61,6 +61,8 @@ _STEPS = {
 }
 # Each step of these is a call of its own, so that both can have the same program.
 _IN_TWO_CALLS = ("opening", "closing")
+# As good as no bound: an origin is checked against its filter's size.
+_LEAST_ORIGIN = -(2**62)
 
 
 class _Options(NamedTuple):
@@ -79,7 +81,7 @@ def _read_window(options: _Options, rank: int, is_reflected: bool) -> Window:
     chosen, has_axes = check_axes(options.axes, rank), options.axes is not None
     role = "size" if options.footprint is None else "the footprint's shape"
     sizes = per_axis(role, options.size, len(chosen), of_axes=has_axes)
-    origins = per_axis("origin", options.origin, len(chosen), -(2**62), has_axes)
+    origins = per_axis("origin", options.origin, len(chosen), _LEAST_ORIGIN, has_axes)
     modes = (options.mode,) * len(chosen) if isinstance(options.mode, str) else options.mode
     if len(modes) != len(chosen):
         raise BadInputError(f"mode is {modes}, but must have {len(chosen)} entries")
@@ -114,6 +116,7 @@ def _plan_uniform(options: _Options, rank: int, result: int) -> Plan:
 
 @functools.lru_cache(CACHE_SIZE)
 def _plan(options: _Options, call: int, rank: int, element: int) -> Plan:
+    """`call` is 1 for the second of two calls, and else 0."""
     name, target = options.name, options.target
     result = element if options.result is None else options.result
     if "c" in (kind_of(element), kind_of(result)):
@@ -123,7 +126,8 @@ def _plan(options: _Options, call: int, rank: int, element: int) -> Plan:
     windows = tuple(_read_window(options, rank, step == "dilate") for step in _STEPS[name])
     reducers = tuple("min" if step == "min" else "max" for step in _STEPS[name])
     if name not in _IN_TWO_CALLS:
-        return Plan(Extremes(reducers, (result,), name * (len(windows) > 1)), windows, target)
+        ending = name if len(windows) > 1 else ""
+        return Plan(Extremes(reducers, (result,), ending), windows, target)
     has_fill = any(border and border.mode == "constant" for border in windows[0].borders)
     is_symmetric = windows[0] == windows[1] and not has_fill and result == element
     if is_symmetric and _filters.can_reverse_order(element):

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pane._axes import IDLE, Axis
-from pane._elements import FLOAT32, FLOAT64, INT64, NAMES, bits_of
+from pane._elements import INT64, NAMES, bits_of
+from pane._geometry import spread
 from pane._graph import Graph, Size, Tensor
 from pane._scalars import Scalar
 
@@ -118,14 +119,6 @@ def scatter(
     return [graph.scatter(gradient, choices, zeros, pool.axes)]
 
 
-def _widen(graph: Graph, x: Tensor) -> Tensor:
-    return x if x.element == FLOAT64 else graph.convert(x, FLOAT32)
-
-
-def _add_up(graph: Graph, x: Tensor, axes: Sequence[Axis]) -> Tensor:
-    return graph.window([x], [0], axes, lambda left, right: [left[0] + right[0]])[0]
-
-
 def _divide(
     graph: Graph, sums: Tensor, input_sizes: Sequence[Size], pool: Pool, averaging: Averaging
 ) -> Tensor:
@@ -148,7 +141,7 @@ def _divide(
 
 
 def averages(graph: Graph, x: Tensor, pool: Pool, averaging: Averaging) -> list[Tensor]:
-    sums = _add_up(graph, _widen(graph, x), pool.axes)
+    sums = graph.add_up(graph.widen(x), pool.axes)
     return [graph.convert(_divide(graph, sums, graph.sizes(x), pool, averaging), x.element)]
 
 
@@ -157,7 +150,7 @@ def spread_averages(
 ) -> list[Tensor]:
     """The transpose of `averages`: each element sums the shares of the windows over it."""
     sizes = _read_sizes(graph, input_sizes)
-    shares = _divide(graph, _widen(graph, gradient), sizes, pool, averaging)
+    shares = _divide(graph, graph.widen(gradient), sizes, pool, averaging)
     # These reach the end of the longest input that has as many windows.
     transposed = tuple(
         Axis(
@@ -171,10 +164,10 @@ def spread_averages(
     axes = pool._replace(pooled=transposed).axes
     overlaps = math.prod(math.ceil(axis.size / axis.stride) for axis in pool.pooled)
     if overlaps <= _MOST_DIRECT_OVERLAPS or all(axis.stride == 1 for axis in pool.pooled):
-        sums = _add_up(graph, shares, axes)
+        sums = graph.add_up(shares, axes)
     else:
         # The holes of all axes together would outnumber the shares too far.
         sums = shares
         for d in reversed(range(1, len(transposed) + 1)):
-            sums = _add_up(graph, sums, [axis if i == d else IDLE for i, axis in enumerate(axes)])
+            sums = graph.add_up(sums, spread([axes[d]], [d], len(axes)))
     return [graph.convert(graph.crop(sums, [0] * len(sizes), sizes), gradient.element)]

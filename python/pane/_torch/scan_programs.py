@@ -2,10 +2,11 @@
 
 import functools
 import math
+import operator
 from collections.abc import Sequence
 
 from pane._axes import IDLE, PREFIXES, SUFFIXES, Axis
-from pane._elements import FLOAT32, FLOAT64, INT32, INT64, kind_of
+from pane._elements import FLOAT64, INT32, INT64, kind_of
 from pane._graph import Graph, Tensor
 from pane._reducers import identity_of
 from pane._scalars import Scalar
@@ -17,13 +18,9 @@ def _along(x: Tensor, reverse: bool = False) -> list[Axis]:
     return [IDLE, SUFFIXES if reverse else PREFIXES, IDLE][: len(x.pattern)]
 
 
-def _widen(graph: Graph, x: Tensor) -> Tensor:
-    return x if x.element == FLOAT64 else graph.convert(x, FLOAT32)
-
-
 def sums(graph: Graph, x: Tensor, reverse: bool) -> list[Tensor]:
     x = x if kind_of(x.element) == "f" else graph.convert(x, INT64)
-    return graph.window([x], [0], _along(x, reverse), lambda left, right: [left[0] + right[0]])
+    return [graph.add_up(x, _along(x, reverse))]
 
 
 def _keep_last_extreme(test: str, left: State, right: State) -> list[Scalar]:
@@ -52,7 +49,7 @@ def _add_within_run(left: State, right: State) -> list[Scalar]:
 
 def sums_of_runs(graph: Graph, gradient: Tensor, indices: Tensor) -> list[Tensor]:
     """Gives each running extreme the sum of the gradient for as long as it leads."""
-    terms, last = _widen(graph, gradient), graph.sizes(indices)[1] - 1
+    terms, last = graph.widen(gradient), graph.sizes(indices)[1] - 1
     flag = INT64 if terms.element == FLOAT64 else INT32
 
     def ends_run(index: Scalar) -> Scalar:
@@ -72,7 +69,7 @@ def _log_add_exp(left: State, right: State) -> list[Scalar]:
     """In the form that the compiler recognises."""
     (a,), (b,) = left, right
     gap = a - b
-    correction = abs(gap).apply("arith.negf").apply("math.exp").apply("math.log1p")
+    correction = (-abs(gap)).apply("math.exp").apply("math.log1p")
     return [(a + b).where(gap.is_nan(), a.max(b) + correction)]
 
 
@@ -85,7 +82,7 @@ def _add_scaled(left: State, right: State) -> list[Scalar]:
     (exponent, total), (other_exponent, other_total) = left, right
     gap = abs(exponent - other_exponent)
     # Equal infinities are no distance apart, and a NaN lives on in the exponent.
-    share = gap.like(1).where(gap.is_nan(), gap.apply("arith.negf").apply("math.exp"))
+    share = gap.like(1).where(gap.is_nan(), (-gap).apply("math.exp"))
     is_left = exponent >= other_exponent
     larger, smaller = total.where(is_left, other_total), other_total.where(is_left, total)
     return [exponent.max(other_exponent), larger + smaller * share]
@@ -95,11 +92,11 @@ def weighted_sums(
     graph: Graph, terms: Tensor, inner: Tensor, outer: Tensor, reverse: bool
 ) -> list[Tensor]:
     """Element i is the sum of terms[j] * exp(outer[i] - inner[j]) over j up to i, or from i on."""
-    exponents = graph.map(lambda each: each.apply("arith.negf"), _widen(graph, inner))
-    states = [exponents, _widen(graph, terms)]
+    exponents = graph.map(operator.neg, graph.widen(inner))
+    states = [exponents, graph.widen(terms)]
     states = graph.window(states, [-math.inf, 0], _along(terms, reverse), _add_scaled, True)
 
     def rescale(exponent: Scalar, total: Scalar, shift: Scalar) -> Scalar:
         return total * (exponent + shift).apply("math.exp")
 
-    return [graph.convert(graph.map(rescale, *states, _widen(graph, outer)), terms.element)]
+    return [graph.convert(graph.map(rescale, *states, graph.widen(outer)), terms.element)]
