@@ -11,14 +11,22 @@ import numpy as np
 
 # Enough for a decorated method that calls a helper, which reads a table in a nested object.
 _DEPTH = 8
+# Their globals hold none of the user's arrays.
 _LIBRARIES = ("jax", "numpy", "torch")
 
 
-def _global_names(code: types.CodeType) -> Iterator[str]:
+def list_names(code: types.CodeType) -> Iterator[str]:
+    """The globals and attributes that the code uses, with those of its inner functions."""
     yield from code.co_names
     for constant in code.co_consts:
         if inspect.iscode(constant):
-            yield from _global_names(constant)
+            yield from list_names(constant)
+
+
+def read_cells(function: types.FunctionType) -> Iterator[Any]:
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # The variable is not set yet.
+            yield cell.cell_contents
 
 
 def _referents(value: Any) -> Iterator[Any]:
@@ -32,11 +40,9 @@ def _referents(value: Any) -> Iterator[Any]:
         yield from (value.__self__, value.__func__)
     elif inspect.isfunction(value):
         yield from (value.__defaults__, value.__kwdefaults__, vars(value))
-        for cell in value.__closure__ or ():
-            with contextlib.suppress(ValueError):  # The variable is not set yet.
-                yield cell.cell_contents
+        yield from read_cells(value)
         if value.__globals__.get("__name__", "").partition(".")[0] not in _LIBRARIES:
-            yield from map(value.__globals__.get, _global_names(value.__code__))
+            yield from map(value.__globals__.get, list_names(value.__code__))
     elif type(value).__dictoffset__ and not inspect.ismodule(value) and not inspect.isclass(value):
         yield from vars(value).values()
 

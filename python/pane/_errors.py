@@ -22,6 +22,7 @@ class UnavailableError(Error):
 
 
 def raise_failure(status: int, message: bytes) -> NoReturn:
+    """`status` is a `PaneStatus` of Runtime/Runtime.h."""
     kind = {1: CheckError, 3: UnavailableError}.get(status, BadInputError)
     raise kind(message.decode(errors="replace"))
 

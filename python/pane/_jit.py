@@ -17,6 +17,7 @@ from pane._errors import BadInputError
 from pane._program import CACHE_SIZE, Program
 
 F = TypeVar("F", bound=Callable[..., Any])
+# The types that JAX types weakly.
 _WEAK = (int, float, complex)
 
 
@@ -32,6 +33,12 @@ class _Compiled(NamedTuple):
 def lower(traced: Any) -> Any:
     """Lowers for the CPU, whose form of each op keeps windows whole, whatever JAX runs on."""
     return traced.lower(lowering_platforms=("cpu",))
+
+
+def _is_in_x64_mode() -> bool:
+    import jax
+
+    return bool(jax.dtypes.canonicalize_dtype(float) == np.float64)
 
 
 def _as_tuple(numbers: int | Sequence[int]) -> tuple[int, ...]:
@@ -99,7 +106,7 @@ def _wrap(
 ) -> Callable[..., Any]:
     import jax
 
-    from pane import _constants, _precision
+    from pane import _precision, _x64_constants
 
     jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
     static_names = _keywords(function, static)
@@ -115,9 +122,9 @@ def _wrap(
             args, kwargs = tree.unflatten(avals)
             for key, _, value in constants:
                 (kwargs if isinstance(key, str) else args)[key] = value
-            with _constants.isolated() as met:
+            with _x64_constants.isolated() as met:
                 traced = jitted.trace(*args, **kwargs)
-            if jax.dtypes.canonicalize_dtype(float) == np.float32:
+            if not _is_in_x64_mode():
                 damaged.extend(filter(_precision.is_damaged, met))
             if len(traced.jaxpr.in_avals) != len(avals):
                 raise BadInputError(
@@ -147,7 +154,7 @@ def _wrap(
         fixed: list[Any] = [(i, args[i]) for i in static if -len(args) <= i < len(args)]
         for index, _ in fixed:
             dynamic[index] = None
-        fixed += [(name, kwargs.pop(name)) for name in static_names if name in kwargs]
+        fixed += [(key, kwargs.pop(key)) for key in static_names if key in kwargs]
         # The type tells 1 from 1.0 and True.
         constants: Any = tuple((key, type(value), value) for key, value in fixed)
         leaves, tree = jax.tree.flatten((dynamic, kwargs))
@@ -156,7 +163,7 @@ def _wrap(
             (view.shape, view.element, _is_weak(leaf))
             for view, leaf in zip(views, leaves, strict=True)
         )
-        x64 = jax.dtypes.canonicalize_dtype(float) == np.float64
+        x64 = _is_in_x64_mode()
         for_jax = place.library == "jax" and not x64
         compiled = specialize(tree, constants, types, x64, for_jax, True)
         if compiled.narrows:

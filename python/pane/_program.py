@@ -11,7 +11,10 @@ from pane._core import View
 from pane._errors import BadInputError
 from pane._gpu import Gpu
 
+#: How many of its latest signatures each function keeps the code for.
 CACHE_SIZE = 128
+# As for pane-runner's --threads.
+_MOST_THREADS = 1024
 _GPU_TARGETS = ("cuda", "rocm")
 # A target, the ordinal of its GPU, and whether each argument is on the host.
 _Device = tuple[str, int, tuple[bool, ...]]
@@ -27,16 +30,19 @@ class Program:
         entry: str = "",
         threads: int = 0,
     ) -> None:
-        if not 0 <= operator.index(threads) <= 1024:
-            raise BadInputError(f"threads is {threads}, but must be from 0 (all cores) to 1024")
+        if not 0 <= operator.index(threads) <= _MOST_THREADS:
+            raise BadInputError(
+                f"threads is {threads}, but must be from 0 (all cores) to {_MOST_THREADS}"
+            )
         # Without a name, each call runs where its arrays are.
         self._target = "" if target == "auto" and not chip else _core.find_target(target, chip)
         self._load = load = functools.partial(_core.Program.load, text, file, entry)
+        # Compiling uses a program up, so only the first compilation gets this one.
         unused = [load()]
         self.arguments = unused[0].arguments
         self.file = file
         self._threads = threads
-        self._recipe = (text, file, target, chip, entry, threads)
+        self._pickled_as = (text, file, target, chip, entry, threads)
         self._has_unknowns = any("?" in argument for argument in self.arguments)
         self._fixes_shapes = self._has_unknowns and self._target == "interpreter"
         # The code for host arrays, if that is the same for every call.
@@ -56,7 +62,7 @@ class Program:
         self._specialize = specialize
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, self._recipe
+        return Program, self._pickled_as
 
     def prepare(self) -> _core.Executable | None:
         """Compiles now for arrays on the host, unless shapes are yet to be seen."""

@@ -1,4 +1,4 @@
-"""Writes the programs of the four functions, for any extent and any strides."""
+"""Writes the programs of Pane's functions, for any extent and any strides."""
 
 import contextlib
 import functools

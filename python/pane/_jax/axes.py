@@ -55,14 +55,13 @@ def _tie_indexed(equation: Equation) -> Iterator[_Tie]:
     numbers, shapes = equation.params["dimension_numbers"], _shapes(equation)
     is_gather = equation.primitive.name == "gather"
     # Both number alike: the operand, the indices, the slices, and then a scatter's result.
-    whole = [0] if is_gather else [0, 3]
-    window, dropped, batch, index_batch = (
-        (numbers.offset_dims, numbers.collapsed_slice_dims)
-        + (numbers.operand_batching_dims, numbers.start_indices_batching_dims)
-        if is_gather
-        else (numbers.update_window_dims, numbers.inserted_window_dims)
-        + (numbers.operand_batching_dims, numbers.scatter_indices_batching_dims)
-    )
+    if is_gather:
+        whole, window, dropped = [0], numbers.offset_dims, numbers.collapsed_slice_dims
+        index_batch = numbers.start_indices_batching_dims
+    else:
+        whole, window, dropped = [0, 3], numbers.update_window_dims, numbers.inserted_window_dims
+        index_batch = numbers.scatter_indices_batching_dims
+    batch = numbers.operand_batching_dims
     sliced = (axis for axis in range(len(shapes[0])) if axis not in (*dropped, *batch))
     for axis, slice_axis in zip(sliced, window, strict=True):
         if shapes[0][axis] == shapes[2][slice_axis]:
@@ -137,6 +136,7 @@ class Factors:
     """The factor of each axis of a jaxpr's values."""
 
     def __init__(self, jaxpr: Jaxpr) -> None:
+        #: A union-find forest of axes, each of which is a value and a number.
         self._parents: dict[Hashable, Hashable] = {}
         self._values: list[Any] = []
         self._visit(jaxpr)

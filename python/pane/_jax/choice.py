@@ -8,6 +8,8 @@ from pane._jax.regions import find_anchors
 _MIN_STEPS = 1 << 14
 # XLA makes a scan of windows that have up to this many elements.
 _SCAN_WINDOW = 16
+# In these it is not the result that has an element for each window, but this operand.
+_SOURCES = {"select_and_scatter_add": 0, "select_and_scatter": 1}
 
 
 def _count_steps(anchor: Equation) -> int:
@@ -17,9 +19,10 @@ def _count_steps(anchor: Equation) -> int:
         shape = anchor.outvars[0].aval.shape
         length = count_elements([shape[anchor.params["axis"]]])
         return count_elements(shape) * min(length, _SCAN_WINDOW)
-    sources = {"select_and_scatter_add": anchor.invars[:1], "select_and_scatter": anchor.invars[1:]}
-    windows = sources.get(name, anchor.outvars)[0].aval.shape
-    return count_elements(windows) * count_elements(anchor.params["window_dimensions"])
+    per_window = anchor.invars[_SOURCES[name]] if name in _SOURCES else anchor.outvars[0]
+    return count_elements(per_window.aval.shape) * count_elements(
+        anchor.params["window_dimensions"]
+    )
 
 
 def is_worth_a_call(jaxpr: Jaxpr) -> bool:

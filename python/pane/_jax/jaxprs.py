@@ -103,11 +103,11 @@ def map_bodies(equation: Equation, change: Callable[[Jaxpr], Jaxpr]) -> Equation
             return value if body is value.jaxpr else value.replace(jaxpr=body)
         if type(value) is tuple:
             items = tuple(map(visit, value))
-            return value if are_same(items, value) else items
+            return value if _are_same(items, value) else items
         return value
 
     params = {name: visit(value) for name, value in equation.params.items()}
-    is_same = are_same(params.values(), equation.params.values())
+    is_same = _are_same(params.values(), equation.params.values())
     return equation if is_same else equation.replace(params=params)
 
 
@@ -138,11 +138,11 @@ def retype(
 
 def with_equations(jaxpr: Jaxpr, equations: Sequence[Equation]) -> Jaxpr:
     """JAX caches by the identity of a jaxpr, so one that has not changed stays itself."""
-    is_same = len(equations) == len(jaxpr.eqns) and are_same(equations, jaxpr.eqns)
+    is_same = len(equations) == len(jaxpr.eqns) and _are_same(equations, jaxpr.eqns)
     return jaxpr if is_same else jaxpr.replace(eqns=list(equations))
 
 
-def are_same(these: Iterable[Any], those: Iterable[Any]) -> bool:
+def _are_same(these: Iterable[Any], those: Iterable[Any]) -> bool:
     return all(this is that for this, that in zip(these, those, strict=True))
 
 

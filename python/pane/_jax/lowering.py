@@ -13,7 +13,7 @@ from pane._errors import BadInputError
 from pane._jax.choice import is_worth_a_call
 from pane._jax.jaxprs import Jaxpr, as_function, find_symbolic_extents
 from pane._jax.primitive import Role, kernel_p
-from pane._jax.program import compile_program, make_program, make_symbolic_program
+from pane._jax.program import Source, compile_program, make_program, make_symbolic_program
 from pane._jax.regions import FUSED, FUSED_IF_SHARDED, leave_last_reductions
 from pane._jax.rewrite import rewrite
 from pane._jax.sharding import can_partition, crosses_shards, lower_in_shards, spans_devices
@@ -25,7 +25,13 @@ def _lower_in_xla(context: Any, *operands: Any, jaxpr: Jaxpr, role: Role | None 
     return mlir.lower_fun(as_function(jaxpr))(context, *operands)
 
 
+def _emit_call(context: Any, operands: Sequence[Any], program: Source, **options: Any) -> Any:
+    call = jax.ffi.ffi_lowering(FFI_TARGET, **options)
+    return call(context, *operands, program=program.text, digest=program.digest)
+
+
 def _lower_symbolic(context: Any, operands: Sequence[Any], jaxpr: Jaxpr, scope: Any) -> Any:
+    """Each symbol goes to the program as the extent of an empty array, its carrier."""
     names = context.module_context.shape_poly_state.dim_vars
     shapes = [jax.export.symbolic_shape(f"{name}, 0", scope=scope) for name in names]
     carriers = [jax.core.ShapedArray(shape, jnp.uint8) for shape in shapes]
@@ -33,8 +39,7 @@ def _lower_symbolic(context: Any, operands: Sequence[Any], jaxpr: Jaxpr, scope: 
     make = mlir.lower_fun(lambda: [jnp.zeros(shape, jnp.uint8) for shape in shapes])
     operands = [*operands, *make(context.replace(avals_in=[], tokens_out=None))]
     context = context.replace(avals_in=[*context.avals_in, *carriers])
-    call = jax.ffi.ffi_lowering(FFI_TARGET)
-    return call(context, *operands, program=program.text, digest=program.digest)
+    return _emit_call(context, operands, program)
 
 
 def _lower_to_call(context: Any, operands: Sequence[Any], jaxpr: Jaxpr) -> Any:
@@ -43,8 +48,7 @@ def _lower_to_call(context: Any, operands: Sequence[Any], jaxpr: Jaxpr) -> Any:
     program = make_program(jaxpr)
     # XLA copies an aliased argument that is still needed, as the kernel itself would have.
     aliases = compile_program(program, jaxpr)
-    call = jax.ffi.ffi_lowering(FFI_TARGET, operand_output_aliases=aliases)
-    return call(context, *operands, program=program.text, digest=program.digest)
+    return _emit_call(context, operands, program, operand_output_aliases=aliases)
 
 
 def _lower_across_devices(context: Any, operands: Sequence[Any], jaxpr: Jaxpr, role: Role) -> Any:

@@ -19,14 +19,16 @@ from pane._jax.primitive import Role, kernel_p
 from pane._jit import lower
 
 
-class Program(NamedTuple):
+class Source(NamedTuple):
+    """A program that is not compiled yet."""
+
     text: str
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
-    def check(self) -> "Program":
+    def check(self) -> "Source":
         """Refuses unsupported ops now, for a program that is compiled later."""
         _core.Program.load(self.text.encode(), "<kernel>", "")
         return self
@@ -93,7 +95,7 @@ def _donate_all(lowered: Any) -> str:
     return str(lowered.as_text())
 
 
-def make_program(jaxpr: Jaxpr) -> Program:
+def make_program(jaxpr: Jaxpr) -> Source:
     jaxpr = isolate(jaxpr)
     avals = [argument.aval for argument in jaxpr.invars]
 
@@ -103,10 +105,10 @@ def make_program(jaxpr: Jaxpr) -> Program:
 
     with _outside_mesh():
         traced = jax.jit(kernel, keep_unused=True).trace(*map(_as_stored, avals))
-        return Program(_donate_all(lower(traced)))
+        return Source(_donate_all(lower(traced)))
 
 
-def make_symbolic_program(jaxpr: Jaxpr, carriers: Sequence[Any]) -> Program:
+def make_symbolic_program(jaxpr: Jaxpr, carriers: Sequence[Any]) -> Source:
     """A program with `?`, which is compiled for the shapes that it meets.
 
     Its own arguments may not tell what each symbol is, so it takes the `carriers` after them.
@@ -118,10 +120,10 @@ def make_symbolic_program(jaxpr: Jaxpr, carriers: Sequence[Any]) -> Program:
     kernel = jax.jit(lambda *args: as_function(jaxpr)(*args[: len(avals)]), keep_unused=True)
     with _outside_mesh():
         text = jax.export.export(kernel, platforms=["cpu"])(*avals, *carriers).mlir_module()
-    return Program(text).check()
+    return Source(text).check()
 
 
-def compile_program(program: Program, jaxpr: Jaxpr) -> dict[int, int]:
+def compile_program(program: Source, jaxpr: Jaxpr) -> dict[int, int]:
     """Compiles for the CPU, and gives the result that each argument can become in place."""
 
     def have_one_type(argument: int, result: int) -> bool:

@@ -45,6 +45,7 @@ class Region:
     members: list[int]
     #: Cheap producers of operands, which other regions and XLA may compute as well.
     copies: list[int] = dataclasses.field(default_factory=list)
+    #: Whether a consumer may still join it.
     is_open: bool = True
 
 
@@ -52,7 +53,7 @@ def find_anchors(equations: Iterable[Equation]) -> list[Equation]:
     return [equation for equation in walk(equations) if equation.primitive.name in ANCHORS]
 
 
-def has_plain_type(atom: Any) -> bool:
+def _has_plain_type(atom: Any) -> bool:
     """Elements under a byte are left out, as unpacking them costs what a kernel gains."""
     if not isinstance(atom.aval, jax.core.ShapedArray):
         return False
@@ -62,7 +63,7 @@ def has_plain_type(atom: Any) -> bool:
 
 def _is_fusible(equation: Equation, fused: frozenset[str]) -> bool:
     name, params = equation.primitive.name, equation.params
-    if equation.effects or not all(map(has_plain_type, (*equation.invars, *equation.outvars))):
+    if equation.effects or not all(map(_has_plain_type, (*equation.invars, *equation.outvars))):
         return False
     # `jnp.cumsum`, `jnp.where` and `jax.nn.relu` come as calls.
     if name in ("jit", "custom_jvp_call"):
@@ -125,6 +126,7 @@ def _grow_backward(
     jaxpr: Jaxpr, fusible: set[int], users: dict[Any, set[int]], regions: Sequence[Region]
 ) -> None:
     """Copies a producer into the regions that read it, where fewer bytes then move."""
+    # Where each equation runs. None stands for XLA.
     in_xla: set[Region | None] = {None}
     places: dict[int, set[Region | None]] = {m: {r} for r in regions for m in r.members}
     for position in sorted(fusible - places.keys(), reverse=True):

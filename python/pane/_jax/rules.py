@@ -141,6 +141,7 @@ def _keep_results(equation: Equation, kept: Sequence[bool]) -> tuple[list[bool],
 
 
 def _remove_dead(used: Sequence[bool], *context: Any) -> tuple[list[bool], Equation | None]:
+    """What JAX passes before the equation depends on its version."""
     return _keep_results(context[-1], used)
 
 

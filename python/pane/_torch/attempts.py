@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from pane._axes import LONGEST_SPAN
 from pane._torch import pools, scans
 from pane._torch.cover import FLOATS, INTEGERS, autocast, is_covered, is_worthwhile
 
-# Code for any extent has scratch for all of a window.
-_LONGEST_SPAN = 65_536
 # The elements that one of PyTorch's vectorized pools gets through in the time of a scalar step.
 _LANES = 8
 # The steps that PyTorch's `logcumsumexp` takes for an element.
@@ -35,7 +34,7 @@ def _per_axis(value: Any, rank: int, least: int) -> list[int] | None:
     entries = list(value) if isinstance(value, (tuple, list)) else [value]
     entries = entries * rank if len(entries) == 1 else entries
     for entry in entries:
-        if type(entry) is not int or not least <= entry <= _LONGEST_SPAN:
+        if type(entry) is not int or not least <= entry <= LONGEST_SPAN:
             return None
     return entries if len(entries) == rank else None
 
@@ -49,13 +48,13 @@ def _fits(length: int, size: int, stride: int, padding: int, dilation: int, ceil
     # On an axis that is shorter than the dilation, a window may hold only padding.
     if length < dilation:
         return False
-    return 2 * padding <= size and span <= _LONGEST_SPAN and span <= length + padding + high
+    return 2 * padding <= size and span <= LONGEST_SPAN and span <= length + padding + high
 
 
 def _read_window(
     x: Any, rank: int, size: Any, stride: Any, padding: Any, dilation: Any, ceil_mode: Any
 ) -> list[Any] | None:
-    """The arguments of an op that describe its window, if Pane takes the pool."""
+    """An op's sizes, strides, padding, dilation and `ceil_mode`, if Pane takes the pool."""
     if not is_covered(x, FLOATS) or x.dim() - rank not in (1, 2) or type(ceil_mode) is not bool:
         return None
     if stride is None or (isinstance(stride, (tuple, list)) and len(stride) == 0):
@@ -115,9 +114,10 @@ def max_pool(
     needs_choices = return_indices or _needs_gradient(input)
     # PyTorch has a kernel of its own for this case, whose result is contiguous.
     is_plain_line = rank == 1 and input.is_cpu and not needs_choices
-    window.append(not is_plain_line and _has_channels_last(input, rank))
-    if not _is_worth_pooling(input, window, is_plain_line or window[-1]):
+    channels_last = not is_plain_line and _has_channels_last(input, rank)
+    if not _is_worth_pooling(input, window, is_plain_line or channels_last):
         return None
+    window.append(channels_last)
     x = autocast(input, f"max_pool{rank}d" + ("_with_indices" if return_indices else ""))
     if not needs_choices:
         return pools.max_pool_values(x, *window)
@@ -142,14 +142,16 @@ def avg_pool(
         return None
     if divisor_override is not None and (type(divisor_override) is not int or not divisor_override):
         return None
+    sizes, strides = window[:2]
     # Only in three dimensions does PyTorch refuse a window that needs the padding to fit.
-    if rank == 3 and any([input.shape[d - 3] < size for d, size in enumerate(window[0])]):
+    if rank == 3 and any([input.shape[d - 3] < size for d, size in enumerate(sizes)]):
         return None
-    if max(window[1]) > _LONGEST_AVERAGING_STRIDE and _needs_gradient(input):
+    if max(strides) > _LONGEST_AVERAGING_STRIDE and _needs_gradient(input):
         return None
-    window.append(_has_channels_last(input, rank))
-    if not _is_worth_pooling(input, window, rank < 3 and window[-1]):
+    channels_last = _has_channels_last(input, rank)
+    if not _is_worth_pooling(input, window, rank < 3 and channels_last):
         return None
+    window.append(channels_last)
     x = autocast(input, f"avg_pool{rank}d")
     result = pools.avg_pool(x, count_include_pad, divisor_override, *window)
     # In three dimensions PyTorch's result is contiguous, on which a `view` of it may rely.

@@ -14,23 +14,24 @@ from pane._gpu import Gpu, find_gpu
 from pane._program import CACHE_SIZE, Program
 from pane._text import Operand, Pattern, pattern_of
 
-#: Takes a graph, a tensor for each argument, any carrier of sizes, and then the options.
-Recipe = Callable[..., list[_graph.Tensor]]
+#: Writes a program's ops. It takes a graph, a tensor for each argument, any carrier of sizes,
+#: and then the options.
+Body = Callable[..., list[_graph.Tensor]]
 
 GPU_TARGET = "rocm" if torch.version.hip else "cuda"
 
 
 @functools.lru_cache(CACHE_SIZE)
 def _write(
-    recipe: Recipe,
+    body: Body,
     operands: tuple[Operand, ...],
     sizes: Pattern | None,
     options: tuple[Hashable, ...],
 ) -> Program:
-    graph = _graph.Graph(recipe.__name__)
+    graph = _graph.Graph(body.__name__)
     if sizes is not None:
         operands += (Operand(NAMES.index("i8"), (*sizes, 0)),)
-    return graph.give(recipe(graph, *map(graph.take, operands), *options), "auto")
+    return graph.give(body(graph, *map(graph.take, operands), *options), "auto")
 
 
 @functools.cache
@@ -56,7 +57,7 @@ def _view(tensor: Any, gpu: Gpu | None) -> View:
 
 def fill(
     results: Sequence[torch.Tensor],
-    recipe: Recipe,
+    body: Body,
     arguments: Sequence[torch.Tensor],
     *options: Hashable,
     sizes: Sequence[int] | None = None,
@@ -66,7 +67,7 @@ def fill(
     gpu = find_gpu(torch, GPU_TARGET, first.get_device(), first) if first.is_cuda else None
     views = [_view(argument, gpu) for argument in arguments]
     operands = tuple(Operand(view.element, pattern_of(view.shape)) for view in views)
-    program = _write(recipe, operands, None if sizes is None else pattern_of(sizes), options)
+    program = _write(body, operands, None if sizes is None else pattern_of(sizes), options)
     if sizes is not None:
         views.append(views[0].carry_sizes(sizes))
     homes = [_view(result, gpu) for result in results]

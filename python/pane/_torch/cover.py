@@ -32,6 +32,7 @@ _WIDENED = {
     ]
     for device, key in [("cpu", "AutocastCPU"), ("cuda", "AutocastCUDA")]
 }
+# The answer of `_has_code_for_gpu`, once it is known.
 _gpu_works: list[bool] = []
 
 T = TypeVar("T")

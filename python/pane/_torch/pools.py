@@ -13,7 +13,7 @@ from torch.library import custom_op
 
 from pane._axes import Axis
 from pane._torch import pool_programs as programs
-from pane._torch.calls import fill
+from pane._torch.calls import Body, fill
 from pane._torch.cover import check_no_tangent
 from pane._torch.pool_programs import Averaging, Pool
 
@@ -44,7 +44,8 @@ def _make_empty(like: Tensor, shape: Sequence[int], pool: Pool, dtype: Any = Non
     return torch.empty_permuted(shape, order, dtype=dtype or like.dtype, device=like.device)
 
 
-def _count_windows(x: Tensor, pool: Pool) -> list[int]:
+def _find_result_shape(x: Tensor, pool: Pool) -> list[int]:
+    """Unlike `Axis.count_windows`, this has no branch on a length, which may be symbolic."""
     rank = len(pool.pooled)
     pairs = zip(pool.pooled, x.shape[-rank:], strict=True)
     counts = [
@@ -67,7 +68,7 @@ def _arrange_sizes(shape: Sequence[int], pool: Pool) -> list[int]:
 
 def _run(
     results: Sequence[Tensor],
-    recipe: Any,
+    body: Body,
     arguments: Sequence[Tensor],
     pool: Pool,
     *options: Any,
@@ -75,17 +76,17 @@ def _run(
 ) -> None:
     sizes = None if input_shape is None else _arrange_sizes(input_shape, pool)
     results, arguments = ([_arrange(x, pool) for x in each] for each in (results, arguments))
-    fill(results, recipe, arguments, pool, *options, sizes=sizes)
+    fill(results, body, arguments, pool, *options, sizes=sizes)
 
 
 def _allocate_pooled(x: Tensor, *window: Any) -> Tensor:
     pool = _read_pool(window)
-    return _make_empty(x, _count_windows(x, pool), pool)
+    return _make_empty(x, _find_result_shape(x, pool), pool)
 
 
 def _allocate_maxima(x: Tensor, *window: Any) -> tuple[Tensor, Tensor]:
     pool = _read_pool(window)
-    shape = _count_windows(x, pool)
+    shape = _find_result_shape(x, pool)
     return _make_empty(x, shape, pool), _make_empty(x, shape, pool, _CHOICES[pool.choice_bits])
 
 

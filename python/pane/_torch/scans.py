@@ -9,20 +9,20 @@ from torch import Tensor
 from torch.library import custom_op
 
 from pane._torch import scan_programs as programs
-from pane._torch.calls import fill
+from pane._torch.calls import Body, fill
 from pane._torch.cover import check_no_tangent
 
 Gradients = tuple[Tensor | None, ...]
 
 
 def _run(
-    results: Sequence[Tensor], recipe: Any, arguments: Sequence[Tensor], dim: int, *options: Any
+    results: Sequence[Tensor], body: Body, arguments: Sequence[Tensor], dim: int, *options: Any
 ) -> None:
     shape = results[0].shape
     dim %= len(shape)
     inner = math.prod(shape[dim + 1 :])
     lines = (math.prod(shape[:dim]), shape[dim], *[inner] * (inner != 1))
-    fill(results, recipe, [x.reshape(lines) for x in arguments], *options)
+    fill(results, body, [x.reshape(lines) for x in arguments], *options)
 
 
 def _allocate(x: Tensor, *_: Any) -> Tensor:
@@ -52,7 +52,8 @@ def cumsum(x: Tensor, dim: int, reverse: bool) -> Tensor:
 def cumextreme(x: Tensor, dim: int, largest: bool) -> tuple[Tensor, Tensor]:
     """`cummax` or `cummin`."""
     results = _allocate_extremes(x)
-    _run(results, programs.extremes, [x], dim, largest, x.shape[dim] > 2**31)
+    is_long = x.shape[dim] - 1 > torch.iinfo(torch.int32).max
+    _run(results, programs.extremes, [x], dim, largest, is_long)
     return results
 
 

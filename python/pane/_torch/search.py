@@ -8,11 +8,12 @@ import functools
 import inspect
 import sys
 from collections.abc import Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from torch import nn
 
+from pane._closure import list_names, read_cells
 from pane._torch.mode import ATTEMPTS
 
 #: The rank of each `forward` of PyTorch's pooling modules.
@@ -23,12 +24,6 @@ _NAMES = frozenset(function.__name__ for function in ATTEMPTS)
 _IDENTITIES = frozenset(map(id, [*ATTEMPTS, *MAX_POOLS, *AVG_POOLS]))
 # Their functions call none of a model's pools.
 _CLOSED_PACKAGES = sys.stdlib_module_names | {"torch", "numpy", "pane"}
-
-
-def _list_names(code: CodeType) -> set[str]:
-    """The globals and attributes that the code uses, with those of its inner functions."""
-    inner = (_list_names(each) for each in code.co_consts if isinstance(each, CodeType))
-    return set(code.co_names).union(*inner)
 
 
 def _is_closed(module_name: Any) -> bool:
@@ -45,14 +40,6 @@ def _find_named(names: set[str], scopes: list[Any]) -> Iterator[Any]:
             elif id(value) not in seen and not _is_closed(value.__name__):
                 seen.add(id(value))
                 scopes.append(vars(value))
-
-
-def _read_closure(function: FunctionType) -> Iterator[Any]:
-    for cell in function.__closure__ or ():
-        try:
-            yield cell.cell_contents
-        except ValueError:  # The variable has no value yet.
-            continue
 
 
 def may_call_windows(module: nn.Module) -> bool:
@@ -75,9 +62,9 @@ def may_call_windows(module: nn.Module) -> bool:
             pending.append(inspect.unwrap(value))
             if _is_closed(value.__globals__.get("__name__")):
                 continue
-            names = _list_names(value.__code__)
+            names = set(list_names(value.__code__))
             if not _NAMES.isdisjoint(names):
                 return True
             pending += _find_named(names, [value.__globals__, *attributes])
-            pending += [*_read_closure(value), *(value.__defaults__ or ())]
+            pending += [*read_cells(value), *(value.__defaults__ or ())]
     return False
