@@ -11,15 +11,10 @@ import numpy as np
 import pytest
 from jax import lax
 from jax.sharding import PartitionSpec
+from jax_checks import normal
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pane
-
-RANDOM = np.random.default_rng(0)
-
-
-def normal(*shape):
-    return RANDOM.standard_normal(shape, np.float32)
 
 
 def pool(x):
