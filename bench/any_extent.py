@@ -20,6 +20,7 @@ import numpy as np
 from workloads import PROGRAMS, WORKLOADS, Workload
 
 MEASURES = {"time": ["--target=cpu", "--benchmark"], "traffic": ["--target=cuda-sim", "--stats"]}
+# The targets, as multiples of the static form's figures.
 MEAN_TIME, WORST_TIME, WORST_TRAFFIC = 1.15, 1.5, 1.1
 Figures = dict[str, float]
 

@@ -7,13 +7,13 @@ Run it with a Python that has `pane` and PyTorch, whose threaded copy is the lim
 import argparse
 import functools
 import re
-import statistics
 import time
 from collections.abc import Callable
 from typing import Any
 
 import ml_dtypes
 import numpy as np
+import timing
 import torch
 
 import pane
@@ -27,12 +27,8 @@ TYPES = """float8_e4m3fn float8_e5m2 float8_e4m3 float8_e3m4 float8_e4m3fnuz flo
 def median_ms(call: Callable[[], Any]) -> float:
     # The last contender's threads spin for a while.
     time.sleep(0.02)
-    times = []
-    for _ in range(25):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[5:]) * 1e3
+    timing.warm_up(call, most_calls=5)
+    return timing.median_ms(call, least_calls=20)
 
 
 def main() -> None:

@@ -7,13 +7,13 @@ Each model's outputs and gradients are first compared with XLA's. Needs `pane`, 
 import argparse
 import re
 import statistics
-import time
 from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+import timing
 from flax import linen as nn
 
 import pane
@@ -84,9 +84,7 @@ class Classifier(nn.Module):
 
 
 def seconds(work: Callable[..., Any], *args: Any) -> float:
-    start = time.perf_counter()
-    jax.block_until_ready(work(*args))
-    return time.perf_counter() - start
+    return timing.seconds(lambda: jax.block_until_ready(work(*args)))
 
 
 def largest_error(ours: Any, theirs: Any) -> float:

@@ -21,6 +21,8 @@ from typing import Any
 import numpy as np
 
 RANDOM = np.random.default_rng(0)
+# A job is reported as short below this share of its target.
+LEAST_SHARE = 0.8
 Work = Callable[[], list[Any]]
 
 
@@ -190,7 +192,7 @@ def main() -> None:
                     short.append(f"{name} fails")
                     break
                 print(f"{'':15} {cache}: {usual / seconds:.2f}x (target {target}x)", flush=True)
-                if usual / seconds < 0.8 * target:
+                if usual / seconds < LEAST_SHARE * target:
                     short.append(f"{name} {cache} {usual / seconds:.2f}x")
     print(f"short: {short}")
     sys.exit(bool(short))

@@ -14,8 +14,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import scipy.ndimage
 import torch
-from compare import median_ms
 from scaling import Reducer, time_pane
+from timing import settled_ms
 from workloads import LOWEST, window
 
 SIZES = [3, 5, 9, 15, 31, 63, 127, 255]
@@ -30,13 +30,13 @@ def make_timers(runner: str) -> dict[str, Callable[[int], float]]:
 
     def xla(n: int) -> float:
         call = jax.jit(window(LOWEST, jax.lax.max, (n, n)))
-        return median_ms(lambda: call(on_device).block_until_ready())
+        return settled_ms(lambda: call(on_device).block_until_ready())
 
     return {
         "XLA": xla,
-        "PyTorch": lambda n: median_ms(partial(torch.max_pool2d, planes, n, 1, n // 2)),
-        "SciPy": lambda n: median_ms(partial(scipy.ndimage.maximum_filter, image, n)),
-        "OpenCV": lambda n: median_ms(partial(cv2.dilate, image, np.ones((n, n), np.uint8))),
+        "PyTorch": lambda n: settled_ms(partial(torch.max_pool2d, planes, n, 1, n // 2)),
+        "SciPy": lambda n: settled_ms(partial(scipy.ndimage.maximum_filter, image, n)),
+        "OpenCV": lambda n: settled_ms(partial(cv2.dilate, image, np.ones((n, n), np.uint8))),
         "Pane": lambda n: time_pane(runner, Reducer.of("maximumf", "f32"), SHAPE, (n, n)),
     }
 

@@ -15,8 +15,9 @@ from typing import Any
 
 import jax
 import numpy as np
-from compare import TARGETS, median_ms
+from compare import TARGETS
 from jax import lax
+from timing import settled_ms
 from workloads import WORKLOADS
 
 import pane
@@ -33,7 +34,7 @@ WINDOWS: dict[str, Callable[[Any], Any]] = {
 
 def time_jax(function: Callable[..., Any], *arrays: Any) -> float:
     arrays = jax.device_put(arrays)
-    return median_ms(lambda: jax.block_until_ready(function(*arrays)))
+    return settled_ms(lambda: jax.block_until_ready(function(*arrays)))
 
 
 def call_overhead(runner: str) -> None:
@@ -46,7 +47,7 @@ def call_overhead(runner: str) -> None:
         "pane.jit": functools.partial(pane.jit(lambda x: x.astype(np.float16)), x),
     }
     for name, call in calls.items():
-        print(f"{name:20}adds {1e3 * (median_ms(call) - kernel):.1f} us to the kernel's time")
+        print(f"{name:20}adds {1e3 * (settled_ms(call) - kernel):.1f} us to the kernel's time")
 
 
 def windows() -> None:
@@ -56,8 +57,8 @@ def windows() -> None:
         peers = {"xla": time_jax(workload.jit(), x)}
         for name, peer in workload.peers.items():
             if importlib.util.find_spec(name):
-                peers[name] = median_ms(functools.partial(peer, importlib.import_module(name), x))
-        time = median_ms(functools.partial(ours, x))
+                peers[name] = settled_ms(functools.partial(peer, importlib.import_module(name), x))
+        time = settled_ms(functools.partial(ours, x))
         print(
             f"{workload.name:20}{'  '.join(f'{name} {ms:.3f} ms' for name, ms in peers.items())}"
             f"  pane {time:.3f} ms  | {min(peers.values()) / time:.2f}x the best peer"

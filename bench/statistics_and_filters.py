@@ -6,9 +6,7 @@ Each row is checked against its peers, and must beat them all. Compiling does no
 
 import argparse
 import re
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +14,7 @@ import bottleneck
 import cv2
 import numbagg
 import numpy as np
+from timing import median_ms
 
 import pane
 
@@ -83,15 +82,6 @@ ROWS: dict[str, tuple[Callable[[], Contenders], float]] = {
 }
 
 
-def median_ms(call: Callable[[], Any]) -> float:
-    times: list[float] = []
-    while len(times) < 5 or sum(times) < 0.3:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return 1e3 * statistics.median(times)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", help="regular expression on the rows' names")
@@ -103,7 +93,10 @@ def main() -> None:
         ours, *theirs = (call().astype(np.float64) for call in contenders.values())
         for expected in theirs:
             np.testing.assert_allclose(ours, expected, rtol=0, atol=tolerance)
-        times = {contender: median_ms(call) for contender, call in contenders.items()}
+        times = {
+            contender: median_ms(call, least_calls=5, least_seconds=0.3)
+            for contender, call in contenders.items()
+        }
         columns = "".join(f"{contender:>11} {ms:6.2f} ms" for contender, ms in times.items())
         pane_ms = times.pop("Pane")
         ratio = min(times.values()) / pane_ms

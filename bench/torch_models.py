@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import timing
 import torch
 from torch import nn
 from torch.nn import functional
@@ -80,9 +81,7 @@ def time_in_turns(calls: list[Callable[[], Any]], seconds: float) -> list[float]
     end = time.perf_counter() + seconds
     while time.perf_counter() < end or len(times[0]) < 5:
         for call, own in zip(calls, times, strict=True):
-            start = time.perf_counter()
-            call()
-            own.append(time.perf_counter() - start)
+            own.append(timing.seconds(call))
     return [1e3 * statistics.median(own) for own in times]
 
 
