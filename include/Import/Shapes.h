@@ -3,12 +3,10 @@
 #ifndef PANE_IMPORT_SHAPES_H
 #define PANE_IMPORT_SHAPES_H
 
+#include "Utils/Types.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 
 namespace mlir::pane {
-
-/// Whether `type` is a tensor with a `?`, or without a rank.
-bool isDynamicTensor(Type type);
 
 /// Whether the condition of `check` follows from the arguments' shapes, and is
 /// no constant.

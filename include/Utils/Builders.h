@@ -84,6 +84,9 @@ Values buildIf(ImplicitLocOpBuilder &b, Value condition,
                function_ref<Values()> then, function_ref<Values()> otherwise);
 void buildIf(ImplicitLocOpBuilder &b, Value condition,
              function_ref<void()> then);
+/// `buildIf`, for two branches that give no results.
+void buildEither(ImplicitLocOpBuilder &b, Value condition,
+                 function_ref<void()> then, function_ref<void()> otherwise);
 
 /// `then()` if all `conditions` hold, and else `otherwise`.
 Values buildWhen(ImplicitLocOpBuilder &b, ValueRange conditions,
@@ -97,6 +100,9 @@ Values buildSwitch(ImplicitLocOpBuilder &b, unsigned count,
 Operation *buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
                     ValueRange inits,
                     function_ref<Values(Index, ValueRange)> body);
+/// The same, for a loop that carries no values.
+Operation *buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                    function_ref<void(Index)> body);
 
 /// Threads `carried` through all positions of `shape`, in row-major order.
 Values

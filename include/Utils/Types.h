@@ -27,6 +27,11 @@ Type getStorageType(Type type);
 
 /// The bytes that one element takes in memory.
 int64_t getElementBytes(Type element);
+/// Those of a vector, or of a tensor or a buffer without a `?`.
+int64_t getStaticBytes(ShapedType type);
+
+/// Whether `type` is a tensor with a `?`, or without a rank.
+bool isDynamicTensor(Type type);
 
 /// Views a tensor as its storage type, and back.
 Value castToStorage(OpBuilder &builder, Location loc, Value tensor);

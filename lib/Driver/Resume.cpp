@@ -57,7 +57,7 @@ static std::optional<int64_t> countBytes(Type type) {
   if (!shaped || !shaped.hasStaticShape() ||
       !isElementType(shaped.getElementType()))
     return std::nullopt;
-  return shaped.getNumElements() * getElementBytes(shaped.getElementType());
+  return getStaticBytes(shaped);
 }
 
 static bool holdsTensor(Type buffer, Type type) {

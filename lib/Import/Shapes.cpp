@@ -6,11 +6,6 @@
 
 using namespace mlir;
 
-bool pane::isDynamicTensor(Type type) {
-  auto tensor = dyn_cast<TensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 bool pane::checksExtents(cf::AssertOp check) {
   return !matchPattern(check.getArg(), m_Constant()) &&
          findExtentOps(check.getArg());

@@ -100,6 +100,18 @@ Values pane::buildIf(ImplicitLocOpBuilder &b, Value condition,
       .getResults();
 }
 
+void pane::buildEither(ImplicitLocOpBuilder &b, Value condition,
+                       function_ref<void()> then,
+                       function_ref<void()> otherwise) {
+  auto withoutResults = [](function_ref<void()> body) {
+    return [body] {
+      body();
+      return Values();
+    };
+  };
+  buildIf(b, condition, withoutResults(then), withoutResults(otherwise));
+}
+
 void pane::buildIf(ImplicitLocOpBuilder &b, Value condition,
                    function_ref<void()> then) {
   if (matchPattern(condition, m_One()))
@@ -139,6 +151,14 @@ Operation *pane::buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
       [&](OpBuilder &, Location, Value i, ValueRange carried) {
         scf::YieldOp::create(b, body(Index(b, i), carried));
       });
+}
+
+Operation *pane::buildFor(ImplicitLocOpBuilder &b, Value begin, Value end,
+                          function_ref<void(Index)> body) {
+  return buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
+    body(i);
+    return Values();
+  });
 }
 
 Values pane::buildLoopNest(ImplicitLocOpBuilder &b, const Sizes &shape,

@@ -98,6 +98,15 @@ static Value castBetween(OpBuilder &builder, Location loc, Value tensor,
   return tensor::BitcastOp::create(builder, loc, type, tensor);
 }
 
+int64_t pane::getStaticBytes(ShapedType type) {
+  return type.getNumElements() * getElementBytes(type.getElementType());
+}
+
+bool pane::isDynamicTensor(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  return tensor && !tensor.hasStaticShape();
+}
+
 Value pane::castToStorage(OpBuilder &builder, Location loc, Value tensor) {
   return castBetween(builder, loc, tensor, getStorageType(tensor.getType()));
 }

@@ -248,12 +248,8 @@ void LaneGroups::emitRow(ImplicitLocOpBuilder &b, Index group) {
     return buildIf(b, first.isBelow(end), [&] {
       emitWithGuardedStores(b, first, buildAll(b, isFull));
     });
-  kernel::buildEither(b, buildAll(b, isFull), emitAll, [&] {
-    buildFor(b, first.max(0), end.min(first + lanes), {},
-             [&](Index index, ValueRange) {
-               emitOne(index);
-               return Values();
-             });
+  buildEither(b, buildAll(b, isFull), emitAll, [&] {
+    buildFor(b, first.max(0), end.min(first + lanes), emitOne);
   });
 }
 
@@ -276,7 +272,7 @@ void LaneGroups::emitWithGuardedStores(ImplicitLocOpBuilder &b, Index first,
   };
   for (Operation &op : loop.getBody()->without_terminator()) {
     if (auto store = dyn_cast<memref::StoreOp>(op))
-      kernel::buildEither(
+      buildEither(
           b, isFull, [&] { emitter.emit(store); },
           [&] { storeLaneByLane(store); });
     else

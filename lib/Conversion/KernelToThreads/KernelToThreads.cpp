@@ -68,10 +68,7 @@ static double estimateWork(Block &block) {
 /// Knowing that spares a short one from polling the runtime.
 static void buildBoundedFor(ImplicitLocOpBuilder &b, Value begin, Value end,
                             int64_t extent, function_ref<void(Index)> body) {
-  Operation *loop = buildFor(b, begin, end, {}, [&](Index i, ValueRange) {
-    body(i);
-    return Values();
-  });
+  Operation *loop = buildFor(b, begin, end, body);
   if (ShapedType::isStatic(extent))
     loop->setAttr(kernel::attrs::maxTrips, b.getI64IntegerAttr(extent));
 }
@@ -341,8 +338,8 @@ static void callForTasks(kernel::LaunchOp kernel, func::FuncOp function,
     return share();
   // A batch is `batchWork`, so this many tasks are `minThreadedWork`.
   int64_t enough = std::ceil(tasks.batch * minThreadedWork / batchWork);
-  kernel::buildEither(b, count.isAtLeast(std::max<int64_t>(enough, 2)), share,
-                      [&] { func::CallOp::create(b, function, operands); });
+  buildEither(b, count.isAtLeast(std::max<int64_t>(enough, 2)), share,
+              [&] { func::CallOp::create(b, function, operands); });
 }
 
 namespace {

@@ -24,8 +24,8 @@ using namespace mlir::pane;
 
 void Bufferizer::run(FreshNames &shapeNames) {
   func::FuncOp shapes;
-  if (llvm::any_of(old.getArgumentTypes(), hasUnknownSize) ||
-      llvm::any_of(old.getResultTypes(), hasUnknownSize)) {
+  if (llvm::any_of(old.getArgumentTypes(), isDynamicTensor) ||
+      llvm::any_of(old.getResultTypes(), isDynamicTensor)) {
     shapes = extents.outlineShapes(shapeNames.getNext());
     simplify(shapes);
   }
@@ -60,7 +60,7 @@ void Bufferizer::measureTensors() {
   Values tensors;
   auto add = [&](ValueRange values) {
     llvm::copy_if(values, std::back_inserter(tensors),
-                  [](Value value) { return hasUnknownSize(value.getType()); });
+                  [](Value value) { return isDynamicTensor(value.getType()); });
   };
   old.walk([&](Block *block) { add(block->getArguments()); });
   old.walk([&](Operation *op) { add(op->getResults()); });
@@ -79,7 +79,7 @@ func::FuncOp Bufferizer::buildSignature() {
       results.push_back(type);
   size_t unknownBuffers = llvm::count_if(
       llvm::concat<const Type>(old.getArgumentTypes(), old.getResultTypes()),
-      hasUnknownSize);
+      isDynamicTensor);
   arguments.append(extents.size() + unknownBuffers, b.getIndexType());
   auto function = func::FuncOp::create(b, old.getName(),
                                        b.getFunctionType(arguments, results));
@@ -113,7 +113,7 @@ Values Bufferizer::lookup(ValueRange values) {
 }
 
 Sizes Bufferizer::lookupSizes(Value tensor) {
-  if (!hasUnknownSize(tensor.getType()))
+  if (!isDynamicTensor(tensor.getType()))
     return getShape(tensor);
   const Sizes &sizes = measures.at(tensor).sizes;
   return {sizes.getShape(), lookup(sizes.getValues())};

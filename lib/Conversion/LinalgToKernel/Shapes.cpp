@@ -12,15 +12,10 @@
 using namespace mlir;
 using namespace mlir::pane;
 
-bool pane::hasUnknownSize(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  return tensor && !tensor.hasStaticShape();
-}
-
 ArgumentExtents::ArgumentExtents(func::FuncOp function) : function(function) {
   for (Type type : function.getArgumentTypes())
     firsts.push_back(firsts.back() +
-                     (hasUnknownSize(type)
+                     (isDynamicTensor(type)
                           ? cast<ShapedType>(type).getNumDynamicDims()
                           : 0));
   canonical = llvm::to_vector(llvm::seq(size()));
@@ -54,13 +49,13 @@ func::FuncOp ArgumentExtents::outlineShapes(StringRef name) {
   Values outputs, bytes;
   ImplicitLocOpBuilder b(function.getLoc(), function.front().getTerminator());
   auto addBytes = [&](Value tensor) {
-    if (hasUnknownSize(tensor.getType()))
+    if (isDynamicTensor(tensor.getType()))
       bytes.push_back(Index(b, getNumElements(tensor)) *
                       getElementBytes(getElementTypeOrSelf(tensor)));
   };
   llvm::for_each(function.getArguments(), addBytes);
   for (Value result : function.front().getTerminator()->getOperands()) {
-    if (hasUnknownSize(result.getType()))
+    if (isDynamicTensor(result.getType()))
       outputs.append(getSizes(result).getValues());
     addBytes(result);
   }

@@ -34,9 +34,6 @@ private:
   SmallVector<size_t> canonical;
 };
 
-/// Whether `type` is a tensor with a `?`.
-bool hasUnknownSize(Type type);
-
 } // namespace mlir::pane
 
 #endif // PANE_LIB_CONVERSION_LINALGTOKERNEL_SHAPES_H

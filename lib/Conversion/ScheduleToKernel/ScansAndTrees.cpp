@@ -225,7 +225,7 @@ void pane::buildScan(ImplicitLocOpBuilder &b, const Chain &chain,
     return scanner.scanWholeLines();
   if (ShapedType::isStaticShape(chain.resultShape))
     return scanner.scanChunks(chunk);
-  kernel::buildEither(
+  buildEither(
       b, chain.paysToSplitScan(b, target, chunk),
       [&] { scanner.scanChunks(chunk); }, [&] { scanner.scanWholeLines(); });
 }

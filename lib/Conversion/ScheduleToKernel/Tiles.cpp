@@ -59,10 +59,9 @@ public:
 private:
   void forEachRow(size_t d, function_ref<void()> body) {
     Interval rows = box[d];
-    buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+    buildFor(b, rows.begin, rows.end, [&](Index row) {
       box[d] = {row, row + 1, 1};
       body();
-      return Values();
     });
     box[d] = rows;
   }
@@ -286,10 +285,9 @@ private:
                          const Table &table) {
     for (size_t outer : llvm::seq(d))
       if (Interval rows = domain[outer]; rows.size > 1) {
-        buildFor(b, rows.begin, rows.end, {}, [&](Index row, ValueRange) {
+        buildFor(b, rows.begin, rows.end, [&](Index row) {
           domain[outer] = {row, row + 1, 1};
           runVanHerkInLanes(domain, d, starts, level, table);
-          return Values();
         });
         return;
       }
@@ -310,10 +308,8 @@ private:
       });
     };
     if (blocks.toSize() != 0)
-      buildFor(b, Index(b, 0), blocks, {}, [&](Index i, ValueRange) {
-        runBlock(i * block, Index(b, block));
-        return Values();
-      });
+      buildFor(b, Index(b, 0), blocks,
+               [&](Index i) { runBlock(i * block, Index(b, block)); });
     if (Index rest = vectors % block; rest.toSize() != 0)
       buildIf(b, rest.isAtLeast(1), [&] { runBlock(blocks * block, rest); });
   }

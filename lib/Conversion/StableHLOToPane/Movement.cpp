@@ -185,7 +185,7 @@ Size dilate(CoreBuilder &b, Size size, Size stride, size_t dim) {
   } else {
     Index step(b, stride);
     b.require(b.both(step.isAtLeast(1),
-                     (Index(b, int64_t{1} << 60) / step).isAtLeast(size)),
+                     (Index(b, WindowAxis::maxLength) / step).isAtLeast(size)),
               "the gaps in dimension " + Twine(dim) +
                   " are negative, or pass the limit of 2^60");
   }

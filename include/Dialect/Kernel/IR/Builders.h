@@ -37,10 +37,6 @@ Sizes getBounds(ImplicitLocOpBuilder &b, ParallelOp op);
 /// the extents.
 Value buildIsInside(ImplicitLocOpBuilder &b, ParallelOp op, ValueRange indices);
 
-/// `buildIf`, for two branches that give no results.
-void buildEither(ImplicitLocOpBuilder &b, Value condition,
-                 function_ref<void()> then, function_ref<void()> otherwise);
-
 using BodyBuilder = function_ref<void(ValueRange indices)>;
 
 /// Without dimensions, these run once.

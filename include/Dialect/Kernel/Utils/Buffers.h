@@ -13,11 +13,6 @@ inline bool hasStaticSize(Value buffer) {
   return cast<MemRefType>(buffer.getType()).hasStaticShape();
 }
 
-/// The bytes of a vector, or of a buffer without a `?`.
-inline int64_t getStaticBytes(ShapedType type) {
-  return type.getNumElements() * getElementBytes(type.getElementType());
-}
-
 /// Whether `kernel::buildSize` can tell.
 bool hasKnownSize(Value buffer);
 

@@ -46,18 +46,6 @@ Value kernel::buildIsInside(ImplicitLocOpBuilder &b, ParallelOp op,
   return buildAll(b, conditions);
 }
 
-void kernel::buildEither(ImplicitLocOpBuilder &b, Value condition,
-                         function_ref<void()> then,
-                         function_ref<void()> otherwise) {
-  auto withoutResults = [](function_ref<void()> body) {
-    return [body] {
-      body();
-      return Values();
-    };
-  };
-  buildIf(b, condition, withoutResults(then), withoutResults(otherwise));
-}
-
 template <typename Op>
 static Op buildBox(ImplicitLocOpBuilder &b, ArrayRef<Extent> extents,
                    BodyBuilder body) {

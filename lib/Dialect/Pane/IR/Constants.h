@@ -30,8 +30,7 @@ inline DenseElementsAttr getConstant(Value tensor) {
 
 /// Room for the elements of `type`, in row-major order.
 inline std::vector<char> makeBuffer(ShapedType type) {
-  return std::vector<char>(type.getNumElements() *
-                           getElementBytes(type.getElementType()));
+  return std::vector<char>(getStaticBytes(type));
 }
 
 inline std::vector<char> readElements(DenseElementsAttr constant) {

@@ -396,12 +396,8 @@ void pane::replaceByCoreForm(RewriterBase &rewriter, Operation *op,
     return tensor && tensor.hasStaticShape() && tensor.getNumElements() == 0;
   });
   // Operands of unknown sizes need checks, and control flow may hold some.
-  auto isDynamic = [](Type type) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    return tensor && !tensor.hasStaticShape();
-  };
-  bool hasChecks =
-      llvm::any_of(op->getOperandTypes(), isDynamic) || holds<cf::AssertOp>(op);
+  bool hasChecks = llvm::any_of(op->getOperandTypes(), isDynamicTensor) ||
+                   holds<cf::AssertOp>(op);
   Values results;
   if (!allEmpty || !op->getNumResults() || hasChecks)
     results = lower(b);

@@ -109,7 +109,7 @@ static void stream(vector::StoreOp store, Value gains, int64_t lineBytes) {
     if (nontemporal)
       copy.setAlignment(alignment);
   };
-  kernel::buildEither(
+  buildEither(
       b, buildAll(b, {gains, (address % alignment).equals(0)}),
       [&] { copyStore(true); }, [&] { copyStore(false); });
   store.erase();

@@ -219,13 +219,12 @@ private:
     kernel::ParallelOp vectorized = buildLike(b, loop, box, [&](ValueRange at) {
       auto emit = [&](Index first, int64_t positions) {
         emitStep(at.drop_back(), first, positions);
-        return Values();
       };
       Index number(b, at.back());
-      buildIf(
+      buildEither(
           b, vectors == 0 ? Index(b, 0).isBelow(0) : number.isBelow(vectors),
-          [&] { return emit(number * steps, steps); },
-          [&] { return emit(Index(b, vectors * steps), count % steps); });
+          [&] { emit(number * steps, steps); },
+          [&] { emit(Index(b, vectors * steps), count % steps); });
     });
     vectorized.setLanes(steps * depth);
     padVectors(vectorized);
