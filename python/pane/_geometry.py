@@ -29,7 +29,8 @@ class Window(NamedTuple):
     axes: tuple[Axis, ...]
     #: For each axis, what stands in its padding. None skips that.
     borders: tuple[Border | None, ...]
-    fill: float = 0.0
+    #: As `float.hex` writes it, since a cache would take -0.0 for 0.0.
+    fill_text: str = "0"
     #: A byte for each position within the sizes of `axes`, or None for all of them.
     footprint: bytes | None = None
     #: "same" or "same_lower", if the padding follows from each length.
@@ -38,6 +39,10 @@ class Window(NamedTuple):
     @classmethod
     def plain(cls, axes: Sequence[Axis]) -> "Window":
         return cls(tuple(axes), (None,) * len(axes))
+
+    @property
+    def fill(self) -> float:
+        return float.fromhex(self.fill_text)
 
     @property
     def is_plain(self) -> bool:

@@ -35,6 +35,13 @@ def lower(traced: Any) -> Any:
     return traced.lower(lowering_platforms=("cpu",))
 
 
+def _tell_apart(value: Any) -> Any:
+    """What differs between equal constants, such as 1, 1.0 and True, or 0.0 and -0.0."""
+    if isinstance(value, tuple):
+        return type(value), *map(_tell_apart, value)
+    return type(value), repr(value) if isinstance(value, float | complex | np.generic) else None
+
+
 def _is_in_x64_mode() -> bool:
     import jax
 
@@ -155,8 +162,7 @@ def _wrap(
         for index, _ in fixed:
             dynamic[index] = None
         fixed += [(key, kwargs.pop(key)) for key in static_names if key in kwargs]
-        # The type tells 1 from 1.0 and True.
-        constants: Any = tuple((key, type(value), value) for key, value in fixed)
+        constants: Any = tuple((key, _tell_apart(value), value) for key, value in fixed)
         leaves, tree = jax.tree.flatten((dynamic, kwargs))
         views, place = _arrays.view_all(list(map(_adopt, leaves)))
         types = tuple(

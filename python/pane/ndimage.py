@@ -1,7 +1,6 @@
 """The flat filters of `scipy.ndimage`, with its names, parameters, modes and origins."""
 
 import functools
-import math
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -70,7 +69,7 @@ class _Options(NamedTuple):
     size: int | tuple[int, ...]
     footprint: bytes | None
     mode: str | tuple[str, ...]
-    cval: float
+    fill_text: str
     origin: int | tuple[int, ...]
     axes: int | tuple[int, ...] | None
     result: int | None
@@ -97,7 +96,7 @@ def _read_window(options: _Options, rank: int, is_reflected: bool) -> Window:
     named = dict(zip(chosen, modes, strict=True))
     window = window.with_borders([_MODES.get(named.get(d, "")) for d in range(rank)])
     if "constant" in map(_MODES.get, modes):
-        window = window._replace(fill=options.cval)
+        window = window._replace(fill_text=options.fill_text)
     if options.footprint is None:
         return window
     footprint = options.footprint[::-1] if is_reflected else options.footprint
@@ -167,7 +166,7 @@ def _filter(
         footprint,
         mode if isinstance(mode, str) else tuple(mode),
         # Only the same NaN finds its plan again.
-        float(cval) if cval == cval else math.nan,
+        float(cval).hex(),
         as_key(origin),
         None if axes is None else as_key(axes),
         None if output is None else element_of(output.dtype if is_array else output),

@@ -124,6 +124,12 @@ def test_a_fill_that_only_the_output_holds():
     assert_array_equal(pane.ndimage.minimum_filter(IMAGE, **options), expected, strict=True)
 
 
+def test_each_zero_is_a_fill_of_its_own():
+    for cval in 0.0, -0.0, 0.0:
+        edge = pane.ndimage.maximum_filter(-np.ones(5), 3, mode="constant", cval=cval)[0]
+        assert edge.hex() == cval.hex()
+
+
 def test_the_output_may_be_the_input():
     x = IMAGE.copy()
     assert pane.ndimage.maximum_filter(x, 5, output=x) is x

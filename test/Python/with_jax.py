@@ -218,6 +218,14 @@ def test_results_are_never_narrowed_for_jax():
         assert pane.convert(x, np.int64).tolist() == [10**10]
 
 
+def test_jit_tells_equal_static_arguments_apart():
+    scale = pane.jit(lambda x, factors: x * factors[0], static_argnums=1)
+    for factor in 0.0, -0.0:
+        assert np.signbit(scale(np.float32([1]), (factor,))[0]) == np.signbit(factor)
+    for factor, dtype in (1, np.int32), (1.0, np.float32):
+        assert scale(np.int32([1]), (factor,)).dtype == dtype
+
+
 def test_jit_takes_a_static_argument_by_its_name():
     scaled = pane.jit(lambda x, mode: x * (2 if mode == 1 else 3), static_argnums=1)
     x = np.int32([1])
