@@ -25,7 +25,9 @@ pane_find_python_package(nanobind nanobind_folder)
 pane_find_python_package(jaxlib jaxlib_folder)
 find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
 
+# With nanobind's core in a package of its own, one module serves every Python from 3.11 on.
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN pane
+  BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend STABLE_ABI_VERSION 3.11
   src/Append.cpp src/Arrays.cpp src/Calls.cpp src/Compile.cpp src/Gil.cpp
   src/Interrupts.cpp src/OpenMpTeam.cpp src/Programs.cpp src/Rehearsal.cpp
   src/Xla.cpp)

@@ -44,6 +44,8 @@ config.name = "Pane"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".mlir", ".hlo", ".test"]
 config.excludes = ["Inputs", "Support"]
+if "aarch64" not in lit_config.params:
+    config.excludes.append("AArch64")
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
@@ -71,8 +73,7 @@ probe = "import importlib.util as u, sys; print(*filter(u.find_spec, sys.argv[1:
 packages = "dask flax jax numpy pandas polars pytest scipy torch xarray".split()
 features.update(output_of(python, "-c", probe, *packages).split())
 
-suffix = output_of(python, "-c", "import sysconfig as s; print(s.get_config_var('EXT_SUFFIX'))")
-if (build / f"python/pane/_core{suffix.strip()}").exists():
+if (build / "python/pane/_core.abi3.so").exists():
     features.add("python-package")
 
 
@@ -133,7 +134,8 @@ if shutil.which("ptxas", path=config.environment["PATH"]):
 if find_in_toolkit(*cuda_roots, "nvvm/libdevice/libdevice.10.bc"):
     features.add("libdevice")
 if find_in_toolkit(*hip_roots, "amdgcn/bitcode/ocml.bc") or any(
-    Path("/usr/lib").glob("*/amdgcn/bitcode/ocml.bc")
+    any(Path("/usr/lib").glob(f"{folder}/amdgcn/bitcode/ocml.bc"))
+    for folder in ("*", "llvm-*/lib/clang/*")
 ):
     features.add("rocm-device-libs")
 for vendor, toolkit in [

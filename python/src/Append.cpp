@@ -46,17 +46,21 @@ private:
 } // namespace
 
 static bool readIntegers(nb::handle sequence, Numbers &numbers) {
-  if (!PyTuple_CheckExact(sequence.ptr()) && !PyList_CheckExact(sequence.ptr()))
+  bool isTuple = PyTuple_CheckExact(sequence.ptr());
+  if (!isTuple && !PyList_CheckExact(sequence.ptr()))
     return false;
-  llvm::ArrayRef items(PySequence_Fast_ITEMS(sequence.ptr()),
-                       PySequence_Fast_GET_SIZE(sequence.ptr()));
-  return llvm::all_of(items, [&](PyObject *item) {
+  for (Py_ssize_t i = 0, count = PySequence_Size(sequence.ptr()); i < count;
+       ++i) {
+    PyObject *item =
+        (isTuple ? PyTuple_GetItem : PyList_GetItem)(sequence.ptr(), i);
     if (!PyLong_CheckExact(item))
       return false;
     int overflow = 0;
     numbers.push_back(PyLong_AsLongLongAndOverflow(item, &overflow));
-    return overflow == 0;
-  });
+    if (overflow != 0)
+      return false;
+  }
+  return true;
 }
 
 bool python::tryUpdate(const Executable &executable, nb::handle array,

@@ -10,13 +10,30 @@ namespace nb = nanobind;
 
 static unsigned long mainThread = 0;
 
+/// What a signal handler has just raised.
+struct mlir::pane::python::Interrupt {
+  Interrupt() {
+    for (nb::object frame = getFrame(); !frame.is_none();
+         frame = frame.attr("f_back"))
+      callers.add(frame);
+  }
+
+  static nb::object getFrame() {
+    auto *frame = reinterpret_cast<PyObject *>(PyEval_GetFrame());
+    return frame ? nb::borrow(frame) : nb::none();
+  }
+
+  nb::python_error error;
+  /// The frames that wait for the interrupted call.
+  nb::set callers;
+};
+
 static int raiseInPython(void *pending) {
-  // An audit hook or a debugger's function would swallow the exception.
-  if (PyThreadState_Get()->tracing)
-    return Py_AddPendingCall(raiseInPython, pending);
-  std::unique_ptr<nb::python_error> error(
-      static_cast<nb::python_error *>(pending));
-  error->restore();
+  std::unique_ptr<Interrupt> interrupt(static_cast<Interrupt *>(pending));
+  // Another frame may be an audit hook or a finalizer, which would swallow it.
+  if (!interrupt->callers.contains(Interrupt::getFrame()))
+    return Py_AddPendingCall(raiseInPython, interrupt.release());
+  interrupt->error.restore();
   return -1;
 }
 
@@ -43,8 +60,9 @@ Interruptible::~Interruptible() {
 }
 
 void Interruptible::rethrow() {
-  std::unique_ptr<nb::python_error> error = std::move(raised);
-  throw std::move(*error);
+  nb::gil_scoped_acquire gil;
+  std::unique_ptr<Interrupt> interrupt = std::move(raised);
+  throw std::move(interrupt->error);
 }
 
 bool Interruptible::shouldStop() {
@@ -56,7 +74,7 @@ bool Interruptible::shouldStop() {
   if (isMain && !raised) {
     nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) {
-      raised = std::make_unique<nb::python_error>();
+      raised = std::make_unique<Interrupt>();
       deadline = std::chrono::steady_clock::now() + grace;
     }
   }

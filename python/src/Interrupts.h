@@ -10,6 +10,8 @@
 
 namespace mlir::pane::python {
 
+struct Interrupt;
+
 /// While this lasts, the calls of its thread run Python's signal handlers, and
 /// stop if one raises. It needs no GIL.
 class Interruptible {
@@ -31,7 +33,7 @@ private:
   std::chrono::seconds grace{0};
   bool stopsAtExit = true;
   std::chrono::steady_clock::time_point deadline;
-  std::unique_ptr<nanobind::python_error> raised;
+  std::unique_ptr<Interrupt> raised;
 };
 
 /// Learns which thread handles signals.

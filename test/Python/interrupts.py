@@ -87,6 +87,12 @@ def test_ctrl_c_stops_a_call(definition):
     assert run(definition + INTERRUPT) == "stopped 3.0\n" * 2
 
 
+def test_an_audit_hook_does_not_swallow_ctrl_c():
+    pytest.importorskip("jax")
+    script = "import sys; sys.addaudithook(lambda *event: None); count = as_kernel()"
+    assert run(script + INTERRUPT) == "stopped 3.0\n" * 2
+
+
 def test_exit_does_not_wait_for_a_daemon_thread(definition):
     assert run(definition + LEAVE) == ""
 
