@@ -10,6 +10,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+option(PANE_BUILD_COMPILER "Build more than the runtime, which needs no LLVM" ON)
 option(PANE_BUILD_TESTS "Build the tests" ON)
 option(PANE_SANITIZE "Build with the address and undefined behavior sanitizers" OFF)
 
@@ -21,14 +22,25 @@ if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
     ${CCACHE})
 endif()
 
-include(cmake/MLIR.cmake)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-missing-field-initializers>
   $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-designated-field-initializers>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 if(PANE_SANITIZE)
   include(cmake/Sanitize.cmake)
 endif()
 
+include(cmake/Layers.cmake)
+if(NOT PANE_BUILD_COMPILER)
+  add_subdirectory(lib/Runtime)
+  include(cmake/InstallRuntime.cmake)
+  if(PANE_BUILD_TESTS AND CMAKE_CROSSCOMPILING)
+    add_subdirectory(test/AArch64)
+  endif()
+  return()
+endif()
+
+include(cmake/MLIR.cmake)
 add_custom_target(PaneGenerated)
 pane_add_subdirectories(include/*/* include/*/*/*)
 pane_declare_passes()

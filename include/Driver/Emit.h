@@ -27,6 +27,8 @@ struct Artifact {
   std::string contents;
   /// The C header of an object file or a shared library.
   std::string header = "";
+  /// For each result of those, the argument whose buffer it may share.
+  std::vector<std::optional<unsigned>> aliases = {};
 };
 
 /// How each header starts.

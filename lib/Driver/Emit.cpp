@@ -163,6 +163,7 @@ static Expected<Artifact> emitFromLlvm(Compilation &compilation,
                          signature, native->aliases};
     exportInterface(*native, interface);
     artifact.header = interface.formatHeader();
+    artifact.aliases = native->aliases;
   }
   module.optimize();
   if (stage == Stage::Llvm) {
@@ -201,6 +202,11 @@ Expected<Artifact> pane::emit(const Program &program,
   Expected<Chip> chip = lookupChip(options.target->vendor, *name);
   if (!chip)
     return chip.takeError();
+  if (stage == Stage::Shared && !chip->hasHostArchitecture())
+    return badInput(
+        "--emit=shared links with this machine's runtime, which " + chip->name +
+        " cannot run; use --emit=object, and link that with a runtime for " +
+        llvm::Triple::getArchTypeName(chip->architecture));
   if (isLinkable || stage == Stage::Llvm ||
       (stage == Stage::Asm && !chip->isGpu()))
     return emitFromLlvm(compilation, program.getSignature(), options, *chip,

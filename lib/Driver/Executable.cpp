@@ -125,6 +125,12 @@ Expected<Executable> Executable::compile(const Program &program,
   Expected<Chip> chip = chooseChip(program, options);
   if (!chip)
     return chip.takeError();
+  if (!chip->hasHostArchitecture())
+    return makeFailure(
+        PaneUnavailable,
+        "code for " + chip->name + " cannot run here: this CPU is " +
+            llvm::Triple::getArchTypeName(getHostArchitecture()) +
+            "; pane-compile --emit=object makes it for another machine");
   Expected<std::string> object = executable.compileToObject(
       program, options, *chip,
       chip->isHost ? *chip : llvm::cantFail(lookupChip(Vendor::CPU, "")));

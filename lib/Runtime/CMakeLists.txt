@@ -9,6 +9,7 @@ add_library(pane_runtime SHARED
   GuardedBlocks.cpp
   Math.cpp
   Memory.cpp
+  Processor.cpp
   Shapes.cpp
   ThreadState.cpp
   GPU/Device.cpp

@@ -15,11 +15,20 @@ constexpr unsigned exactFloatMode = 0x1f80;
 
 inline unsigned getFloatMode() { return _mm_getcsr(); }
 inline void setFloatMode(unsigned mode) { _mm_setcsr(mode); }
-#else
+#elif defined(__aarch64__)
+/// A clear FPCR rounds to nearest, keeps subnormals, and traps nothing.
 constexpr unsigned exactFloatMode = 0;
 
-inline unsigned getFloatMode() { return exactFloatMode; }
-inline void setFloatMode(unsigned mode) {}
+inline unsigned getFloatMode() {
+  unsigned long mode = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(mode));
+  return mode;
+}
+inline void setFloatMode(unsigned long mode) {
+  asm volatile("msr fpcr, %0" : : "r"(mode));
+}
+#else
+#error "Pane's runtime is for x86-64 and AArch64"
 #endif
 
 inline unsigned exchangeFloatMode(unsigned mode) {

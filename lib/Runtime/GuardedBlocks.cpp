@@ -95,7 +95,7 @@ void *pane::allocateGuarded(int64_t bytes) {
   if (mapped == MAP_FAILED)
     return nullptr;
   char *begin = static_cast<char *>(mapped) + guardBytes, *end = begin + open;
-  if (mprotect(begin, open, PROT_READ | PROT_WRITE) != 0) {
+  if (open > 0 && mprotect(begin, open, PROT_READ | PROT_WRITE) != 0) {
     munmap(mapped, open + 2 * guardBytes);
     return nullptr;
   }

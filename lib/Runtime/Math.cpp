@@ -1,4 +1,4 @@
-// Math functions on arrays, from SLEEF with the widest vectors of this CPU.
+// Math functions on arrays, from SLEEF with NEON or x86's widest vectors.
 
 #include "Runtime/Math.h"
 
@@ -10,6 +10,7 @@ template <typename Real, size_t Bytes> struct VectorOf {
   using Type __attribute__((vector_size(Bytes), may_alias)) = Real;
 };
 
+#ifdef __x86_64__
 /// The bytes of a vector. SLEEF's AVX2 functions also take FMA.
 int findVectorBytes() {
   __builtin_cpu_init();
@@ -20,6 +21,7 @@ int findVectorBytes() {
 }
 
 const int vectorBytes = findVectorBytes();
+#endif
 
 } // namespace
 
@@ -40,6 +42,12 @@ const int vectorBytes = findVectorBytes();
   }
 
 // Only in the `cinz` and `finz` variants is a lane independent of the others.
+#ifdef __aarch64__
+#define DEFINE_FOR_TYPE(name, Real, narrow, middle, wide, ARGUMENTS)           \
+  DEFINE_VARIANT(name, Real, 16, Sleef_finz_##narrow##_u10advsimd, "+simd",    \
+                 ARGUMENTS)                                                    \
+  void name(Real *x, const Real *y, int64_t count) { name##16(x, y, count); }
+#else
 #define DEFINE_FOR_TYPE(name, Real, narrow, middle, wide, ARGUMENTS)           \
   DEFINE_VARIANT(name, Real, 16, Sleef_cinz_##narrow##_u10sse2, "sse2",        \
                  ARGUMENTS)                                                    \
@@ -52,6 +60,7 @@ const int vectorBytes = findVectorBytes();
      : vectorBytes == 32 ? name##32                                            \
                          : name##16)(x, y, count);                             \
   }
+#endif
 
 #define TAKES_1(x, y) x
 #define TAKES_2(x, y) x, y

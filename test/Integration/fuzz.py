@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from generator.cases import CHIPS, STAGES, generate
+from generator.cases import ARM_CHIPS, STAGES, TARGETS, generate
 from generator.shrink import shrink
 from generator.worker import Worker
 
@@ -62,11 +62,10 @@ def check_batch(options, seeds):
 
 
 def main():
-    everything = ["canonicalize", *CHIPS]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="that of the first program")
     parser.add_argument("--programs", type=int, default=100)
-    parser.add_argument("--targets", nargs="*", choices=everything, default=everything)
+    parser.add_argument("--targets", nargs="*", choices=[*TARGETS, *ARM_CHIPS], default=TARGETS)
     parser.add_argument("--inexact", action="store_true", help="end each program in a freedom")
     parser.add_argument("--dynamic", action="store_true", help="use ?, and several shapes")
     parser.add_argument("--resume", choices=[*STAGES, "last"], help="always go through that text")
@@ -77,7 +76,12 @@ def main():
     parser.add_argument("--differ", default="pane-differ", help="the path of that tool")
     options = parser.parse_args()
     options.make = functools.partial(
-        generate, inexact=options.inexact, resume=options.resume, is_dynamic=options.dynamic
+        generate,
+        inexact=options.inexact,
+        resume=options.resume,
+        is_dynamic=options.dynamic,
+        # A seed gives each target the same way, whichever others are left out.
+        targets=[*TARGETS, *ARM_CHIPS] if ARM_CHIPS.keys() & options.targets else TARGETS,
     )
     seeds = range(options.seed, options.seed + options.programs)
     if options.show:

@@ -67,7 +67,9 @@ def find_faults(program, results, runner, constants=False):
             *(f"--output=@{path}" for path in outputs),
         )
         if done.returncode:
-            return dict.fromkeys(results, f"exit {done.returncode}: {done.stderr[:400]!r}")
+            return dict.fromkeys(
+                results, f"exit {done.returncode}: {(done.stderr or done.stdout)[:400]!r}"
+            )
         faults = {
             r: find_difference(np.load(path), r) for r, path in zip(results, outputs, strict=True)
         }

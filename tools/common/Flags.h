@@ -22,8 +22,9 @@ struct CommonFlags : WithoutLlvmFlags {
   cl::opt<std::string> target{
       "target", cl::init("auto"), cl::value_desc("name"),
       cl::desc("auto, cpu, cuda, rocm, cuda-sim, rocm-sim or interpreter")};
-  cl::opt<std::string> chip{"chip", cl::value_desc("name"),
-                            cl::desc("Such as x86-64-v3, sm_90 or gfx942")};
+  cl::opt<std::string> chip{
+      "chip", cl::value_desc("name"),
+      cl::desc("Such as x86-64-v3, neoverse-v1, sm_90 or gfx942")};
   cl::opt<std::string> entry{
       "entry", cl::value_desc("name"),
       cl::desc("The function (default: main, or the only public one)")};

@@ -32,7 +32,7 @@ struct Flags : CommonFlags {
           clEnumValN(Stage::Nvvm, "nvvm", "kernels in the NVVM dialect"),
           clEnumValN(Stage::Rocdl, "rocdl", "kernels in the ROCDL dialect"),
           clEnumValN(Stage::Llvm, "llvm", "LLVM IR for the host"),
-          clEnumValN(Stage::Asm, "asm", "x86, PTX or AMDGCN text"),
+          clEnumValN(Stage::Asm, "asm", "x86, Arm, PTX or AMDGCN text"),
           clEnumValN(Stage::Binary, "binary", "a cubin or an hsaco"),
           clEnumValN(Stage::Object, "object", "an object file and a C header"),
           clEnumValN(Stage::Shared, "shared",

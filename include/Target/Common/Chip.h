@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <string>
 
@@ -12,11 +13,18 @@ namespace mlir::pane {
 
 enum class Vendor { CPU, NVIDIA, AMD };
 
+/// The size of a NEON vector. That of an SVE vector is a multiple.
+constexpr int64_t neonBytes = 16;
+
+llvm::Triple::ArchType getHostArchitecture();
+
 struct Chip {
   Vendor vendor = Vendor::CPU;
   /// LLVM's names for the processor and its features.
   std::string name;
   std::string features;
+  /// That of a CPU, or of the host that drives a GPU.
+  llvm::Triple::ArchType architecture = getHostArchitecture();
   /// Whether the features are those of this machine, and not of its model.
   bool isHost = false;
   /// The widest load of one thread.
@@ -29,6 +37,11 @@ struct Chip {
   bool nativeF8 = false;
 
   bool isGpu() const { return vendor != Vendor::CPU; }
+  bool isArm() const { return architecture == llvm::Triple::aarch64; }
+  /// Whether this machine could run its code, given the features.
+  bool hasHostArchitecture() const {
+    return architecture == getHostArchitecture();
+  }
   /// What `lookupChip` finds it by.
   llvm::StringRef getKey() const {
     return isHost ? "native" : llvm::StringRef(name);

@@ -91,13 +91,12 @@ static void skipRestOnFailure(memref::AllocOp alloc) {
 /// An assertion becomes a branch around one that always fails.
 static void isolateFailure(cf::AssertOp assertion) {
   ImplicitLocOpBuilder b(assertion.getLoc(), assertion);
-  buildIf(
-      b, assertion.getArg(), [] { return Values(); },
+  buildEither(
+      b, assertion.getArg(), [] {},
       [&] {
         cf::AssertOp::create(b,
                              arith::ConstantOp::create(b, b.getBoolAttr(false)),
                              assertion.getMsg());
-        return Values();
       });
   assertion.erase();
 }
@@ -183,7 +182,7 @@ struct HostToLLVMPass : pane::impl::HostToLLVMBase<HostToLLVMPass> {
     }
     auto target =
         getOperation()->getAttrOfType<sched::TargetAttr>(sched::attrs::target);
-    bool hasAvx512 = target && target.getVectorBytes() == 64;
+    bool hasAvx512 = target && target.hasAvx512();
     // The stock tools could not read these.
     getOperation()->removeAttr(sched::attrs::target);
     for (auto function : getOperation().getOps<func::FuncOp>())

@@ -1,6 +1,7 @@
 # From kernels to machine code for a CPU.
 
 pane_add_library(PaneTargetCPU
+  Arm.cpp
   CodeGen.cpp
   EntryPoint.cpp
   Jit.cpp

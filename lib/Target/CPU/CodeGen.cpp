@@ -1,6 +1,8 @@
 // From the LLVM dialect to machine code for a CPU.
 
 #include "Target/CPU/CodeGen.h"
+#include "Arm.h"
+#include "Target/Common/Backends.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -8,7 +10,6 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -18,11 +19,10 @@ using llvm::Expected;
 
 static Expected<std::unique_ptr<llvm::TargetMachine>>
 createMachine(const Chip &chip) {
-  [[maybe_unused]] static const bool initialized =
-      !llvm::InitializeNativeTarget() &&
-      !llvm::InitializeNativeTargetAsmPrinter() &&
-      !llvm::InitializeNativeTargetAsmParser();
+  initializeLLVMTargets();
   llvm::Triple triple(llvm::sys::getProcessTriple());
+  if (!chip.hasHostArchitecture())
+    triple.setArch(chip.architecture);
   std::string problem;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, problem);
@@ -31,8 +31,11 @@ createMachine(const Chip &chip) {
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   options.UseInitArray = true;
+  // A version of Arm's architecture is no core, and its features say it all.
+  StringRef core =
+      chip.name.starts_with("armv") ? StringRef("generic") : chip.name;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, chip.name, chip.features, options, llvm::Reloc::PIC_));
+      triple, core, chip.features, options, llvm::Reloc::PIC_));
 }
 
 CpuModule::CpuModule() = default;
@@ -47,16 +50,20 @@ Expected<std::unique_ptr<CpuModule>> CpuModule::translate(ModuleOp source,
   Builder builder(source);
   source->setAttr("llvm.data_layout",
                   builder.getStringAttr(layout.getStringRepresentation()));
-  source->setAttr("llvm.target_triple",
-                  builder.getStringAttr(llvm::sys::getProcessTriple()));
+  source->setAttr(
+      "llvm.target_triple",
+      builder.getStringAttr(result->machine->getTargetTriple().str()));
   result->module = translateModuleToLLVMIR(source, result->context, "pane");
   if (!result->module)
     return llvm::createStringError("cannot translate the program to LLVM IR");
   for (llvm::Function &function : *result->module) {
     if (function.isDeclaration())
       continue;
-    function.addFnAttr("prefer-vector-width",
-                       std::to_string(8 * chip.vectorBytes));
+    if (chip.isArm())
+      chooseSve(function, chip.vectorBytes);
+    else
+      function.addFnAttr("prefer-vector-width",
+                         std::to_string(8 * chip.vectorBytes));
     function.setDoesNotThrow();
     // A function's features would replace the chip's, but should amend them.
     if (llvm::Attribute own = function.getFnAttribute("target-features");
@@ -73,9 +80,10 @@ std::optional<std::string> CpuModule::findMissingFeature() const {
        machine->getMCSubtargetInfo()->getEnabledProcessorFeatures()) {
     // Virtual machines hide system instructions, which kernels never use.
     StringRef name = feature.Key;
-    bool matters = llvm::any_of(
-        ArrayRef<StringRef>{"avx", "sse", "bmi", "fma", "f16c", "gfni", "xop"},
-        [&](StringRef family) { return name.contains(family); });
+    bool matters =
+        llvm::any_of(ArrayRef<StringRef>{"avx", "sse", "bmi", "fma", "f16c",
+                                         "gfni", "xop", "sve", "bf16", "fp16"},
+                     [&](StringRef family) { return name.contains(family); });
     if (matters && host.contains(name) && !host.lookup(name))
       return name.str();
   }
@@ -99,6 +107,8 @@ void CpuModule::optimize() {
               "instcombine<no-verify-fixpoint>,"
               "loop-mssa(loop-rotate,licm),simplifycfg),globaldce"));
   passes.run(*module, modules);
+  if (machine->getTargetTriple().isAArch64())
+    llvm::for_each(*module, prepareForArm);
 }
 
 Expected<std::string> CpuModule::emit(llvm::CodeGenFileType type) {

@@ -2,6 +2,7 @@
 
 #include "Target/CPU/EntryPoint.h"
 #include "Runtime/Runtime.h"
+#include "Target/Common/Chip.h"
 #include "mlir/IR/BuiltinTypeInterfaces.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -22,6 +23,18 @@ static SmallVector<llvm::Value *> getParameters(Function &function) {
   return to_vector_of<llvm::Value *>(make_pointer_range(function.args()));
 }
 
+static void buildIf(IRBuilder<> &builder, llvm::Value *condition,
+                    function_ref<void()> buildThen) {
+  Function *function = builder.GetInsertBlock()->getParent();
+  BasicBlock *then = BasicBlock::Create(builder.getContext(), "", function);
+  BasicBlock *end = BasicBlock::Create(builder.getContext(), "", function);
+  builder.CreateCondBr(condition, then, end);
+  builder.SetInsertPoint(then);
+  buildThen();
+  builder.CreateBr(end);
+  builder.SetInsertPoint(end);
+}
+
 static void beginCall(IRBuilder<> &builder, Module &module) {
   builder.CreateCall(
       module.getOrInsertFunction(PANE_BEGIN_CALL_SYMBOL, builder.getVoidTy()));
@@ -30,6 +43,25 @@ static void beginCall(IRBuilder<> &builder, Module &module) {
 static void endCall(IRBuilder<> &builder, Module &module) {
   builder.CreateRet(builder.CreateCall(
       module.getOrInsertFunction("paneEndCall", builder.getInt32Ty())));
+}
+
+/// Code for one size of SVE's vectors would give wrong results with another.
+static void callBody(IRBuilder<> &builder, Function &body,
+                     ArrayRef<llvm::Value *> operands) {
+  llvm::Attribute range;
+  for (Function &function : *body.getParent())
+    if (function.hasFnAttribute(llvm::Attribute::VScaleRange))
+      range = function.getFnAttribute(llvm::Attribute::VScaleRange);
+  if (!range.isValid()) {
+    builder.CreateCall(&body, operands);
+    return;
+  }
+  llvm::Value *fits = builder.CreateCall(
+      body.getParent()->getOrInsertFunction(
+          "paneRequireSveBytes", builder.getInt32Ty(), builder.getInt32Ty()),
+      builder.getInt32(range.getVScaleRangeMin() * mlir::pane::neonBytes));
+  buildIf(builder, builder.CreateIsNotNull(fits),
+          [&] { builder.CreateCall(&body, operands); });
 }
 
 static llvm::Value *locateSize(IRBuilder<> &builder, llvm::Value *array,
@@ -60,17 +92,10 @@ static void buildCheckedCall(IRBuilder<> &builder,
   llvm::Value *sizes = allocate(rule.numResultExtents + rule.numSizedBuffers);
   for (auto [index, extent] : enumerate(extents))
     builder.CreateStore(extent, locateSize(builder, given, index));
-  Function *entry = builder.GetInsertBlock()->getParent();
-  BasicBlock *accepted = BasicBlock::Create(builder.getContext(), "", entry);
-  BasicBlock *end = BasicBlock::Create(builder.getContext(), "", entry);
   beginCall(builder, *finder.getParent());
-  builder.CreateCondBr(
-      builder.CreateIsNull(builder.CreateCall(&finder, {given, sizes})),
-      accepted, end);
-  builder.SetInsertPoint(accepted);
-  use(sizes);
-  builder.CreateBr(end);
-  builder.SetInsertPoint(end);
+  buildIf(builder,
+          builder.CreateIsNull(builder.CreateCall(&finder, {given, sizes})),
+          [&] { use(sizes); });
   endCall(builder, *finder.getParent());
 }
 
@@ -80,7 +105,7 @@ Function *mlir::pane::addEntry(Function &body, const Twine &name) {
   Function *entry = define(builder, module, name, builder.getInt32Ty(),
                            body.getFunctionType()->params());
   beginCall(builder, module);
-  builder.CreateCall(&body, getParameters(*entry));
+  callBody(builder, body, getParameters(*entry));
   endCall(builder, module);
   return entry;
 }
@@ -98,6 +123,8 @@ Function *mlir::pane::addShapeFinder(const ShapeRule &rule, const Twine &name) {
   builder.CreateCall(rule.function, operands);
   builder.CreateRetVoid();
   rule.function->addFnAttr(llvm::Attribute::AlwaysInline);
+  // Shapes are found before the size of the vectors is checked.
+  rule.function->removeFnAttr(llvm::Attribute::VScaleRange);
 
   Function *finder =
       define(builder, module, name, builder.getInt32Ty(), {pointer, pointer});
@@ -126,7 +153,7 @@ Function *mlir::pane::addCheckedEntry(Function &body, const ShapeRule &rule,
       [&](llvm::Value *sizes) {
         operands.append(loadSizes(builder, sizes, rule.numResultExtents,
                                   rule.numSizedBuffers));
-        builder.CreateCall(&body, operands);
+        callBody(builder, body, operands);
       });
   return entry;
 }

@@ -1,12 +1,8 @@
 // Describes processors by name.
 
 #include "Target/Common/Chip.h"
-#include "llvm/ADT/STLExtras.h"
+#include "CpuChips.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/TargetParser/Host.h"
-#include "llvm/TargetParser/Triple.h"
-#include "llvm/TargetParser/X86TargetParser.h"
 
 using namespace llvm;
 using mlir::pane::Chip;
@@ -68,37 +64,6 @@ Expected<Chip> lookupGpu(Vendor vendor, StringRef name) {
   return createStringError(
       Twine("unknown ") + (vendor == Vendor::NVIDIA ? "NVIDIA" : "AMD") +
       " chip '" + name + "'; the known ones are " + join(known, ", "));
-}
-
-Expected<Chip> lookupCpu(StringRef name) {
-  StringMap<bool> features;
-  bool isHost = name.empty() || name == "native";
-  if (isHost) {
-    name = sys::getHostCPUName();
-    features = sys::getHostCPUFeatures();
-  } else if (Triple(sys::getProcessTriple()).isX86() &&
-             X86::parseArchX86(name, /*Only64Bit=*/true) != X86::CK_None) {
-    SmallVector<StringRef> enabled;
-    X86::getFeaturesForCPU(name, enabled);
-    for (StringRef feature : enabled)
-      features[feature] = true;
-  } else {
-    return createStringError("unknown CPU '" + name +
-                             "'; use 'native' or, on x86, one of LLVM's names, "
-                             "such as x86-64, x86-64-v3 or znver3");
-  }
-
-  SmallVector<std::string> flags;
-  for (const auto &[feature, enabled] : features)
-    flags.push_back(((enabled ? "+" : "-") + feature).str());
-  sort(flags);
-  return Chip{.name = name.str(),
-              .features = join(flags, ","),
-              .isHost = isHost,
-              .vectorBytes = features.lookup("avx512bw") ? 64
-                             : features.lookup("avx2")   ? 32
-                                                         : 16,
-              .nativeF16 = features.lookup("f16c")};
 }
 
 } // namespace

@@ -39,11 +39,13 @@ struct SetTargetPass : PassWrapper<SetTargetPass, OperationPass<ModuleOp>> {
           {b.getType<Float8E4M3FNType>(), b.getType<Float8E5M2Type>()});
     if (!getOperation()->hasAttr(attrs::target))
       getOperation()->setAttr(
-          attrs::target, chip.isGpu()
-                             ? TargetAttr::getGpu(&getContext(), chip.getKey(),
-                                                  chip.warpSize, native)
-                             : TargetAttr::getCpu(&getContext(), chip.getKey(),
-                                                  chip.vectorBytes, native));
+          attrs::target,
+          chip.isGpu()
+              ? TargetAttr::getGpu(&getContext(), chip.getKey(), chip.warpSize,
+                                   native)
+              : TargetAttr::getCpu(
+                    &getContext(), chip.getKey(), chip.vectorBytes, native,
+                    llvm::Triple::getArchTypeName(chip.architecture)));
   }
 
   pane::Chip chip;

@@ -3,6 +3,7 @@
 #include "Binary.h"
 #include "Safeguards.h"
 #include "Support/Error.h"
+#include "Target/Common/Backends.h"
 #include "Toolkit.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -18,11 +19,8 @@
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/TargetParser.h"
-
-#include <mutex>
 
 using namespace mlir;
 using namespace mlir::pane;
@@ -35,13 +33,7 @@ namespace {
 constexpr int codeObjectVersion = 500;
 
 Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Chip &chip) {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
-  });
+  initializeLLVMTargets();
   llvm::Triple triple(chip.vendor == Vendor::AMD ? "amdgcn-amd-amdhsa"
                                                  : "nvptx64-nvidia-cuda");
   std::string reason;

@@ -1,6 +1,7 @@
 // Rewrites of LLVM IR that keep the GPU back ends from changing its meaning.
 
 #include "Safeguards.h"
+#include "Target/Common/Selects.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -36,29 +37,9 @@ void mlir::pane::separateHalfConversions(Function &function) {
   }
 }
 
-/// Whether `value` is a constant that may be zero, in any of its lanes.
-static bool mayBeConstantZero(llvm::Value *value) {
-  auto *constant = dyn_cast<Constant>(value);
-  return constant && !constant->isFiniteNonZeroFP();
-}
-
 void mlir::pane::selectZerosAsIntegers(Function &function) {
-  for (Instruction &op : make_early_inc_range(instructions(function))) {
-    auto *select = dyn_cast<SelectInst>(&op);
-    auto *test = select ? dyn_cast<FCmpInst>(select->getCondition()) : nullptr;
-    llvm::Type *type = op.getType();
-    if (!test || !type->isFPOrFPVectorTy() ||
-        none_of(test->operand_values(), mayBeConstantZero))
-      continue;
-    IRBuilder<> builder(select);
-    llvm::Type *bits =
-        type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
-    llvm::Value *first = builder.CreateBitCast(select->getTrueValue(), bits);
-    llvm::Value *second = builder.CreateBitCast(select->getFalseValue(), bits);
-    select->replaceAllUsesWith(
-        builder.CreateBitCast(builder.CreateSelect(test, first, second), type));
-    select->eraseFromParent();
-  }
+  selectAsIntegers(function,
+                   [](Constant &bound) { return !bound.isFiniteNonZeroFP(); });
 }
 
 void mlir::pane::separateFloatPairs(Function &function) {

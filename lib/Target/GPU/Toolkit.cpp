@@ -4,7 +4,9 @@
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "Target/GPU/ToolkitFiles.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -19,7 +21,15 @@ SmallVector<std::string> getToolkitFolders(Vendor vendor) {
   if (vendor == Vendor::AMD) {
     if (std::optional<std::string> folder = sys::Process::GetEnv("ROCM_PATH"))
       return {*folder};
-    return {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"};
+    SmallVector<std::string> folders = {
+        "/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+        "/usr/lib64", "/usr/lib"};
+    // From Debian 13 on, each is beside the clang that built it. LLVM reads the
+    // bitcode of its own version and of those before.
+    constexpr int oldestPackaged = 17;
+    for (int version = LLVM_VERSION_MAJOR; version >= oldestPackaged; --version)
+      folders.push_back(formatv("/usr/lib/llvm-{0}/lib/clang/{0}", version));
+    return folders;
   }
   for (StringRef variable : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"})
     if (std::optional<std::string> folder = sys::Process::GetEnv(variable))

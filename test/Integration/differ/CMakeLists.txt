@@ -1,2 +1,2 @@
-add_executable(pane-differ pane-differ.cpp Rewrites.cpp)
+add_executable(pane-differ pane-differ.cpp Host.cpp Qemu.cpp Rewrites.cpp Way.cpp)
 target_link_libraries(pane-differ PRIVATE Pane pane_runtime)

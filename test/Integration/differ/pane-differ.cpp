@@ -1,12 +1,10 @@
 // Runs a program in several ways, and compares each with the interpreter.
 // docs/contributing/testing.md has the flags.
 
+#include "Callee.h"
 #include "Driver/ArrayText.h"
-#include "Driver/Emit.h"
-#include "Driver/Invocation.h"
+#include "Driver/Npy.h"
 #include "Driver/ResultChecker.h"
-#include "Rewrites.h"
-#include "Runtime/GuardPages.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -26,28 +24,14 @@ using namespace mlir;
 using namespace mlir::pane;
 using llvm::Error;
 using llvm::Expected;
-using Arrays = std::vector<Array>;
 
 namespace {
-
-/// One way to run the program.
-struct Way {
-  /// Reads the form "cpu,chip=x86-64,guard".
-  static Expected<Way> parse(StringRef text);
-
-  CompileOptions options;
-  /// The stage whose text is written and read again, with `rewrites` between.
-  std::optional<Stage> stage;
-  Rewrites rewrites;
-  bool donates = false, takesScalarsByValue = false;
-  int threads = 1;
-  uint64_t threadOrder = 1;
-};
 
 /// One set of inputs, and what the interpreter makes of them.
 struct Case {
   SmallVector<StringRef> inputTexts;
   Arrays inputs, expected;
+  SmallVector<ArrayType> resultTypes;
   std::optional<ResultChecker> checker;
   /// Why the importer refuses these shapes, if it does.
   std::optional<std::string> misfit;
@@ -69,15 +53,18 @@ private:
   Error interpret(Case &sample) const;
   Error compare(StringRef text);
   Expected<std::string> getText(const Way &way) const;
-  Expected<Executable> compile(Way way) const;
+  Expected<std::unique_ptr<Callee>> compile(Way way) const;
   Error specialize(Program &subject) const;
-  Error checkCall(const Executable &executable, const Way &way, Case &sample);
-  Error checkCalls(const Executable &executable, const Way &way);
+  Error checkCall(const Callee &callee, const Way &way, Case &sample,
+                  PaneGuardPages guard);
+  Error writeOutputs(const Arrays &results) const;
+  Error checkCalls(const Callee &callee, const Way &way, PaneGuardPages guard);
   LoadOptions getLoadOptions() const {
     return {.verifyEach = verifiesEach, .useCache = false};
   }
 
   StringRef path;
+  SmallVector<StringRef> outputPaths;
   bool isExact = false, verifiesEach = false, printsRewritten = false,
        keepsDynamic = false;
   Program program;
@@ -85,48 +72,6 @@ private:
 };
 
 } // namespace
-
-Expected<Way> Way::parse(StringRef text) {
-  static constexpr std::pair<StringLiteral, Stage> stages[] = {
-      {"pane", Stage::Pane},
-      {"linalg", Stage::Linalg},
-      {"kernel", Stage::Kernel},
-      {"vector", Stage::Vector},
-      {"gpu", Stage::Gpu}};
-  auto [target, settings] = text.split(',');
-  Way way;
-  if (Error error = Target::find(target).moveInto(way.options.target))
-    return error;
-  for (StringRef setting : llvm::split(settings, ',')) {
-    auto [name, value] = setting.split('=');
-    if (name == "chip")
-      way.options.chip = value;
-    else if (name == "window-method")
-      way.options.windowMethod = value;
-    else if (setting == "guard")
-      way.options.separateTemporaries = true;
-    else if (setting == "donate")
-      way.donates = true;
-    else if (setting == "by-value")
-      way.takesScalarsByValue = true;
-    else if (setting == "import")
-      way.rewrites.imports = true;
-    else if (setting == "canonicalize")
-      way.rewrites.canonicalizes = true;
-    else if (const auto *stage =
-                 llvm::find(llvm::make_first_range(stages), value).getCurrent();
-             name == "resume" && stage != std::end(stages))
-      way.stage = stage->second;
-    else if (uint64_t seed = 0;
-             name == "schedule" && llvm::to_integer(value, seed))
-      way.rewrites.scheduleSeed = seed;
-    else if (!setting.empty() &&
-             !(name == "threads" && llvm::to_integer(value, way.threads)) &&
-             !(name == "order" && llvm::to_integer(value, way.threadOrder)))
-      return badInput("cannot understand '" + setting + "' in --run=" + text);
-  }
-  return way;
-}
 
 /// The program's text, or that of the stage which `way` resumes from.
 Expected<std::string> Comparison::getText(const Way &way) const {
@@ -145,9 +90,10 @@ Expected<std::string> Comparison::getText(const Way &way) const {
   return artifact->contents;
 }
 
-Expected<Executable> Comparison::compile(Way way) const {
+Expected<std::unique_ptr<Callee>> Comparison::compile(Way way) const {
+  auto *compileFor = way.emulatedChip.empty() ? compileForHost : compileForQemu;
   if (!way.stage && !way.rewrites.imports && !way.rewrites.canonicalizes)
-    return Executable::compile(program, way.options);
+    return compileFor(program, way);
   Expected<std::string> text = getText(way);
   if (!text)
     return text.takeError();
@@ -166,11 +112,10 @@ Expected<Executable> Comparison::compile(Way way) const {
         getLoadOptions());
     if (Error error = subject ? specialize(*subject) : subject.takeError())
       return error;
-    Expected<Executable> executable =
-        Executable::compile(*subject, way.options);
-    if (executable || !way.rewrites.scheduleSeed)
-      return executable;
-    std::string reason = toString(executable.takeError());
+    Expected<std::unique_ptr<Callee>> callee = compileFor(*subject, way);
+    if (callee || !way.rewrites.scheduleSeed)
+      return callee;
+    std::string reason = toString(callee.takeError());
     if (!StringRef(reason).contains("bytes of scratch"))
       return badInput(reason);
     if (way.rewrites.shrinkage < mostShrinkage)
@@ -196,38 +141,26 @@ static Error allocate(ArrayRef<ArrayType> types, Arrays &arrays) {
   return Error::success();
 }
 
-/// Calls on copies of the inputs, and fails if one changes that must not.
-static Error call(const Executable &executable, const Way &way,
-                  const Case &sample, Arrays &results) {
-  CallTypes types;
-  if (Error error = executable.findTypes(sample.getTypes(), types))
+static Error copyInputs(const Case &sample, Arrays &arguments) {
+  if (Error error = allocate(sample.getTypes(), arguments))
     return error;
-  const Arrays &inputs = sample.inputs;
-  Arrays arguments;
-  if (Error error = joinErrors(allocate(types.arguments, arguments),
-                               allocate(types.results, results)))
-    return error;
-  for (auto [argument, input] : llvm::zip_equal(arguments, inputs))
+  for (auto [argument, input] : llvm::zip_equal(arguments, sample.inputs))
     std::memcpy(argument.data(), input.data(), input.getType().getBytes());
-  std::vector<Buffer> memory;
-  for (const Array &array : llvm::concat<Array>(arguments, results))
-    memory.push_back({.data = array.data(), .writable = way.donates});
+  return Error::success();
+}
 
-  paneSetThreads(way.threads);
-  paneSimulatorConfigure(way.threadOrder, /*countTraffic=*/false);
-  Invocation invocation(executable);
-  if (Error error = invocation.bind(memory, types.extents))
+/// Calls on copies of the inputs, and fails if one changes that must not.
+static Error call(const Callee &callee, const Way &way, const Case &sample,
+                  PaneGuardPages guard, Arrays &results) {
+  Arrays arguments;
+  if (Error error = joinErrors(copyInputs(sample, arguments),
+                               allocate(sample.resultTypes, results)))
     return error;
-  if (Error error = invocation.run())
+  if (Error error = callee.call(arguments, results, guard))
     return error;
-  if (Error error = invocation.fetch())
-    return error;
-
-  for (auto [index, argument, input] : llvm::enumerate(arguments, inputs)) {
-    bool isDonated =
-        way.donates && llvm::any_of(llvm::seq(results.size()), [&](size_t i) {
-          return executable.getAlias(i) == index;
-        });
+  for (auto [index, argument, input] :
+       llvm::enumerate(arguments, sample.inputs)) {
+    bool isDonated = way.donates && llvm::is_contained(callee.aliases, index);
     if (!isDonated && std::memcmp(argument.data(), input.data(),
                                   input.getType().getBytes()) != 0)
       return badInput("argument " + Twine(index) + " was overwritten");
@@ -262,10 +195,12 @@ Error Comparison::interpret(Case &sample) const {
                          reference->getSignature().results.size(),
                          sample.inputs);
   Way way = llvm::cantFail(Way::parse("interpreter"));
-  Expected<Executable> executable =
-      Executable::compile(*reference, way.options);
-  return executable ? call(*executable, way, sample, sample.expected)
-                    : executable.takeError();
+  sample.resultTypes = llvm::to_vector(reference->getSignature().results);
+  if (!outputPaths.empty())
+    return Error::success();
+  Expected<std::unique_ptr<Callee>> callee = compileForHost(*reference, way);
+  return callee ? call(**callee, way, sample, PaneGuardNone, sample.expected)
+                : callee.takeError();
 }
 
 Error Comparison::load() {
@@ -284,19 +219,11 @@ Error Comparison::load() {
   return Error::success();
 }
 
-/// The call gets no memory for its results, so it would crash if it wrote any.
-static Error checkRefusal(const Executable &executable, const Case &sample) {
-  CallTypes types;
-  Error refusal = executable.findTypes(sample.getTypes(), types);
+static Error checkRefusal(const Callee &callee, Case &sample) {
+  Error refusal = callee.callWithoutResults(sample.inputs);
   if (!refusal)
     return badInput("the shapes were accepted, but: " + *sample.misfit);
-  llvm::consumeError(std::move(refusal));
-  std::vector<void *> buffers;
-  for (const Array &input : sample.inputs)
-    buffers.push_back(input.data());
-  buffers.resize(buffers.size() + executable.getSignature().results.size());
-  Failure failure =
-      Failure::from(executable.call(buffers.data(), types.extents));
+  Failure failure = Failure::from(std::move(refusal));
   if (failure.status == PaneBadInput &&
       StringRef(failure.message).contains("do not fit"))
     return Error::success();
@@ -304,30 +231,39 @@ static Error checkRefusal(const Executable &executable, const Case &sample) {
 }
 
 /// Only with `?` is it an error to read from an empty tensor.
-static bool readsEmptyTensor(const Executable &executable, const Case &sample) {
-  CallTypes types;
-  return StringRef(toString(executable.findTypes(sample.getTypes(), types)))
-      .contains("the tensor has no element");
+static Error allowEmptyReads(Error error) {
+  Failure failure = Failure::from(std::move(error));
+  if (StringRef(failure.message).contains("the tensor has no element"))
+    return Error::success();
+  return llvm::make_error<Failure>(std::move(failure));
 }
 
-Error Comparison::checkCall(const Executable &executable, const Way &way,
-                            Case &sample) {
+Error Comparison::writeOutputs(const Arrays &results) const {
+  if (outputPaths.size() != results.size())
+    return badInput("the program has " + countOf(results.size(), "result"));
+  for (size_t i : llvm::seq(results.size()))
+    if (std::error_code code =
+            writeFile(outputPaths[i], [&](llvm::raw_ostream &out) {
+              writeNpy(results[i], out);
+            }))
+      return llvm::createFileError(outputPaths[i], code);
+  return Error::success();
+}
+
+Error Comparison::checkCall(const Callee &callee, const Way &way, Case &sample,
+                            PaneGuardPages guard) {
   // Upstream may fold the very op that the shapes do not fit.
   bool losesChecks =
       way.rewrites.canonicalizes && !way.rewrites.imports && !way.stage;
   if (sample.misfit)
-    return losesChecks ? Error::success() : checkRefusal(executable, sample);
-  if (readsEmptyTensor(executable, sample))
-    return Error::success();
+    return losesChecks ? Error::success() : checkRefusal(callee, sample);
   Arrays results;
-  if (Error error = call(executable, way, sample, results))
-    return error;
+  if (Error error = call(callee, way, sample, guard, results))
+    return keepsDynamic ? allowEmptyReads(std::move(error)) : std::move(error);
+  if (!outputPaths.empty())
+    return writeOutputs(results);
   for (auto [index, result, right] :
        llvm::enumerate(results, sample.expected)) {
-    if (result.getType() != right.getType())
-      return badInput("result " + Twine(index) + " is " +
-                      result.getType().str() + ", and not " +
-                      right.getType().str());
     std::optional<std::string> difference;
     if (isExact)
       difference = findDifference(result, right, {});
@@ -340,9 +276,10 @@ Error Comparison::checkCall(const Executable &executable, const Way &way,
   return Error::success();
 }
 
-Error Comparison::checkCalls(const Executable &executable, const Way &way) {
+Error Comparison::checkCalls(const Callee &callee, const Way &way,
+                             PaneGuardPages guard) {
   for (auto [index, sample] : llvm::enumerate(cases))
-    if (Error error = checkCall(executable, way, sample))
+    if (Error error = checkCall(callee, way, sample, guard))
       return keepsDynamic
                  ? about("with inputs " + Twine(index) + ",", std::move(error))
                  : std::move(error);
@@ -355,15 +292,15 @@ Error Comparison::compare(StringRef text) {
     return way.takeError();
   way->options.isOnHost.assign(cases.front().inputs.size(),
                                way->takesScalarsByValue);
-  Expected<Executable> executable = compile(*way);
-  if (!executable)
-    return executable.takeError();
+  Expected<std::unique_ptr<Callee>> callee = compile(*way);
+  if (!callee)
+    return callee.takeError();
   if (!way->options.separateTemporaries)
-    return checkCalls(*executable, *way);
+    return checkCalls(**callee, *way, PaneGuardNone);
   llvm::scope_exit restore([] { paneSetGuardPages(PaneGuardNone); });
   for (PaneGuardPages side : {PaneGuardAfter, PaneGuardBefore}) {
     paneSetGuardPages(side);
-    if (Error error = checkCalls(*executable, *way))
+    if (Error error = checkCalls(**callee, *way, side))
       return error;
   }
   return Error::success();
@@ -386,6 +323,8 @@ bool Comparison::perform(ArrayRef<StringRef> words) {
   for (StringRef word : words) {
     if (word.consume_front("--input="))
       cases.back().inputTexts.push_back(word);
+    else if (word.consume_front("--output=@"))
+      outputPaths.push_back(word);
     else if (word == "--next")
       cases.emplace_back();
     else if (word == "--keep-dynamic")

@@ -25,6 +25,12 @@ if platform.machine() == "x86_64":
     CHIPS["cpu"]["x86-64"] = 1.5
     if {"avx2", "f16c"} <= set(Path("/proc/cpuinfo").read_text().split()):
         CHIPS["cpu"]["x86-64-v3"] = 2.5
+TARGETS = ["canonicalize", *CHIPS]
+# These run under qemu, and only when asked for.
+ARM_CHIPS = {
+    "neon": {"neoverse-n1": 3, "armv8-a": 1},
+    "sve": {"neoverse-v1": 6, "a64fx": 2, "neoverse-v2": 2},
+}
 
 
 @dataclass
@@ -128,7 +134,10 @@ def choose_way(b, target, resume, is_dynamic):
         return ",".join(
             filter(None, ["cpu" if is_dynamic else "interpreter", first, "canonicalize"])
         )
-    if chip := tape.pick(CHIPS[target]):
+    if target in ARM_CHIPS:
+        chip, target = tape.pick(ARM_CHIPS[target]), "cpu"
+        settings = [target, f"chip={chip}", f"qemu={chip}"]
+    elif chip := tape.pick(CHIPS[target]):
         settings.append(f"chip={chip}")
     # The general path would take minutes over a long scan.
     if (method := tape.pick(METHODS)) and (method != "general" or b.room <= 20_000):
@@ -164,7 +173,7 @@ def choose_runs(b, arguments):
     return [runs[0], *(run for run in b.tape.each(runs[1:]) if b.tape.chance(1))]
 
 
-def generate(source, inexact=False, resume=None, is_dynamic=False):
+def generate(source, inexact=False, resume=None, is_dynamic=False, targets=TARGETS):
     """`source` is a seed or a recording. `inexact` makes the program use a freedom.
 
     `resume` makes each target canonicalize the text of that stage, and go on from there.
@@ -190,7 +199,6 @@ def generate(source, inexact=False, resume=None, is_dynamic=False):
             results = [follow_inexactly(b, end_inexactly(b, results[0]))]
     text, arguments = b.render(results)
     flags = ["--exact"] * is_exact + ["--verify-each"] * tape.chance(0.1)
-    targets = tape.each(["canonicalize", *CHIPS])
-    ways = {target: choose_way(b, target, resume, is_dynamic) for target in targets}
+    ways = {target: choose_way(b, target, resume, is_dynamic) for target in tape.each(targets)}
     runs = choose_runs(b, arguments) if is_dynamic else [arguments]
     return Case(text, runs, flags + ["--keep-dynamic"] * is_dynamic, ways, tape.recording)

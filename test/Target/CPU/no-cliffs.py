@@ -1,4 +1,4 @@
-"""No ordinary program runs lane by lane, with AVX2 or with AVX-512, whichever this CPU has.
+"""No ordinary program runs lane by lane, with AVX2, AVX-512 or SVE, whichever this CPU has.
 
 REQUIRES: jax, pytest
 RUN: %pytest %s
@@ -56,7 +56,7 @@ def without_cold_paths(text):
     return re.sub(r"^( *)%\S+ = scf\.for .*?^\1}", "", text, flags=re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("chip", ["x86-64-v3", "x86-64-v4"])
+@pytest.mark.parametrize("chip", ["x86-64-v3", "x86-64-v4", "neoverse-v1"])
 @pytest.mark.parametrize("name", CASES)
 def test_vectors_stay_whole(name, chip):
     function, shape, kernels = CASES[name]

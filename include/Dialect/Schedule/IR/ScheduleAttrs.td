@@ -120,16 +120,19 @@ def Schedule_TargetAttr : Schedule_Attr<"Target", "target"> {
     | `scratch_bytes` | the second-level cache that it may count on | shared memory |
     | `max_scratch_bytes` | the most that a thread takes | shared memory |
     | `native` | the narrow floats that it converts by an instruction | the same |
+    | `arch` | `x86_64` or `aarch64`; it may be left out | none |
   }];
   let parameters = (ins StringRefParameter<>:$chip, "int64_t":$vector_bytes,
                         "int64_t":$warp_size, "int64_t":$tile_threads,
                         "int64_t":$workers, "int64_t":$line_bytes,
                         "int64_t":$cache_bytes, "int64_t":$scratch_bytes,
-                        "int64_t":$max_scratch_bytes, "ArrayAttr":$native);
+                        "int64_t":$max_scratch_bytes, "ArrayAttr":$native,
+                        StringRefParameter<"", [{""}]>:$arch);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     static TargetAttr getCpu(MLIRContext *context, StringRef chip = "",
-                             int64_t vectorBytes = 32, TypeRange native = {});
+                             int64_t vectorBytes = 32, TypeRange native = {},
+                             StringRef arch = "");
     static TargetAttr getGpu(MLIRContext *context, StringRef chip = "",
                              int64_t warpSize = 32, TypeRange native = {});
 
@@ -139,6 +142,11 @@ def Schedule_TargetAttr : Schedule_Attr<"Target", "target"> {
     bool lanesCanDiverge() const { return getWarpSize() > 1; }
     /// Whether scratch, and what was just loaded, lie in a cache.
     bool hasCache() const { return getCacheBytes() > 0; }
+    /// Whether one instruction gives IEEE's minimum or maximum of vectors.
+    bool hasFloatExtrema() const { return getArch() == "aarch64"; }
+    bool hasAvx512() const {
+      return getArch() != "aarch64" && getVectorBytes() == 64;
+    }
     /// Whether elements that are read `reuse` times each are better copied to
     /// scratch first.
     bool paysToStage(double reuse) const;

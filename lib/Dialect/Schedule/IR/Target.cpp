@@ -8,14 +8,15 @@ using namespace mlir::pane;
 using namespace mlir::pane::sched;
 
 TargetAttr TargetAttr::getCpu(MLIRContext *context, StringRef chip,
-                              int64_t vectorBytes, TypeRange native) {
+                              int64_t vectorBytes, TypeRange native,
+                              StringRef arch) {
   // The sizes of the caches leave room for what streams through them, on the
   // smallest cores in use. A schedule does not depend on the number of cores,
   // since the bracketing of a float sum must not.
   return get(context, chip, vectorBytes, /*warp_size=*/1, /*tile_threads=*/1,
              /*workers=*/2, /*line_bytes=*/64, /*cache_bytes=*/28 << 10,
              /*scratch_bytes=*/256 << 10, /*max_scratch_bytes=*/64 << 20,
-             Builder(context).getTypeArrayAttr(native));
+             Builder(context).getTypeArrayAttr(native), arch);
 }
 
 TargetAttr TargetAttr::getGpu(MLIRContext *context, StringRef chip,
@@ -24,7 +25,8 @@ TargetAttr TargetAttr::getGpu(MLIRContext *context, StringRef chip,
   constexpr int64_t sharedBytes = 48 << 10;
   return get(context, chip, /*vector_bytes=*/16, warpSize, /*tile_threads=*/256,
              /*workers=*/64, /*line_bytes=*/32, /*cache_bytes=*/0, sharedBytes,
-             sharedBytes, Builder(context).getTypeArrayAttr(native));
+             sharedBytes, Builder(context).getTypeArrayAttr(native),
+             /*arch=*/"");
 }
 
 bool TargetAttr::paysToStage(double reuse) const {
@@ -38,7 +40,8 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  int64_t warpSize, int64_t tileThreads,
                                  int64_t workers, int64_t lineBytes,
                                  int64_t cacheBytes, int64_t scratchBytes,
-                                 int64_t maxScratchBytes, ArrayAttr native) {
+                                 int64_t maxScratchBytes, ArrayAttr native,
+                                 StringRef arch) {
   for (auto [name, value, least, most] :
        {std::tuple{"vector_bytes", vectorBytes, 16, 256},
         {"warp_size", warpSize, 1, 64},
@@ -55,6 +58,9 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                           "max_scratch_bytes <= 2^40";
   if (!llvm::all_of(native, llvm::IsaPred<TypeAttr>))
     return emitError() << "native must list types";
+  if (!arch.empty() && arch != "x86_64" && arch != "aarch64")
+    return emitError() << "arch is \"" << arch
+                       << "\", but must be x86_64 or aarch64";
   return success();
 }
 

@@ -1,6 +1,7 @@
 // The state, the identity and the combine of each kind of combiner.
 
 #include "Monoid.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "Utils/NarrowFloats.h"
 #include "Utils/ScalarBuilder.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -73,6 +74,29 @@ protected:
     return accumulatesInF32(combiner.kind, getType()) ? b.getF32Type()
                                                       : getType();
   }
+};
+
+/// A minimum or maximum of floats, for a chip where that is one instruction.
+class FloatExtremum : public Monoid {
+public:
+  using Monoid::Monoid;
+
+  Values encode(ValueRange elements) override { return elements; }
+  Values decode(ValueRange state) override { return state; }
+
+  Values combine(ValueRange left, ValueRange right) override {
+    if (isMaximum())
+      return {arith::MaximumFOp::create(b, left[0], right[0])};
+    return {arith::MinimumFOp::create(b, left[0], right[0])};
+  }
+
+  Values getIdentity() override {
+    return {arith::ConstantOp::create(
+        b, b.getFloatAttr(getType(), isMaximum() ? -HUGE_VAL : HUGE_VAL))};
+  }
+
+private:
+  bool isMaximum() const { return combiner.kind == CombinerKind::MaxFloat; }
 };
 
 /// A sum of widened integers, in the narrowest type that holds any window's.
@@ -369,14 +393,18 @@ std::unique_ptr<Monoid> pane::makeMonoid(ImplicitLocOpBuilder &b,
                                          ReduceWindowOp window,
                                          const Combiner &combiner) {
   using enum CombinerKind;
-  if (combiner.kind == MinFloat || combiner.kind == MaxFloat)
+  Type type = window.getInits()[combiner.positions.front()].getType();
+  if (combiner.kind == MinFloat || combiner.kind == MaxFloat) {
+    if (sched::getTarget(window).hasFloatExtrema() &&
+        isa<Float32Type, Float64Type>(type))
+      return std::make_unique<FloatExtremum>(b, window, combiner);
     return std::make_unique<OrderedKeys>(b, window, combiner);
+  }
   if (combiner.kind == LogAddExp)
     return std::make_unique<ScaledSum>(b, window, combiner);
   if (auto sum = NarrowSum::make(b, window, combiner))
     return sum;
   // 1 + 0i is no identity: times an infinity it gives a NaN.
-  Type type = window.getInits()[combiner.positions.front()].getType();
   if (combiner.kind == Selection ||
       (combiner.kind == Mul && isa<ComplexType>(type)))
     return std::make_unique<Flagged>(b, window, combiner);

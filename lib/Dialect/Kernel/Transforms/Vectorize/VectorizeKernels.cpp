@@ -126,7 +126,8 @@ struct VectorizeKernelsPass
     for (kernel::ParallelOp loop : loops)
       vectorize(loop, bytes, {target.getLineBytes(), streamingBytes});
     simplify(module);
-    module.walk(expandExtremum);
+    if (!target.hasFloatExtrema())
+      module.walk(expandExtremum);
   }
 
   static void vectorize(kernel::ParallelOp loop, int64_t vectorBytes,

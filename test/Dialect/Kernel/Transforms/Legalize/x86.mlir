@@ -1,6 +1,5 @@
 // Conversions are vector instructions and call no helper. AVX-512's own rounding to bf16 flushes
 // subnormals, so it must not appear.
-// REQUIRES: x86_64
 // DEFINE: %{entry} =
 // DEFINE: %{asm} = pane-compile %s --target=cpu --emit=asm -o - --entry=%{entry}
 // DEFINE: %{check} = FileCheck %s --implicit-check-not='{{call|cvtneps2bf16}}' --check-prefix

@@ -1,0 +1,7 @@
+# Cross-compiles for Linux on Arm. scripts/build unpacks Arm's SLEEF into the folder `packages`.
+
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+list(APPEND CMAKE_FIND_ROOT_PATH ${CMAKE_BINARY_DIR}/packages)
