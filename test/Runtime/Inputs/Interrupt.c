@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define FIND(name) ((__typeof__(&name))dlsym(library, #name))
+#define FIND(name) ((__typeof__(&(name)))dlsym(library, #name))
 
 int32_t endless(const int64_t *step, void *result);
 

@@ -51,7 +51,7 @@ extern "C" int pthread_create(pthread_t *thread, const pthread_attr_t *how,
     waitUntil([] { return !newThreadsStall; });
     return start.first(start.second);
   };
-  return create(thread, how, startLate, new Start(run, data));
+  return create(thread, how, startLate, new (std::nothrow) Start(run, data));
 }
 
 /// Lets $MOCK_PROC stand in for the files that lead to the control groups.
@@ -87,10 +87,11 @@ static int32_t onEach(int threads, const std::function<void(int)> &work) {
 
 static void expectEachTaskOnce(int tasks) {
   std::vector<int> runs(tasks);
-  EXPECT(call(tasks, [&](int64_t begin, int64_t end) {
-           while (begin < end)
-             ++runs.at(begin++);
-         }) == PaneSuccess);
+  int32_t status = call(tasks, [&](int64_t begin, int64_t end) {
+    while (begin < end)
+      ++runs.at(begin++);
+  });
+  EXPECT(status == PaneSuccess);
   EXPECT(std::ranges::count(runs, 1) == tasks);
 }
 
