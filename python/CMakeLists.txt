@@ -29,8 +29,8 @@ find_package(nanobind CONFIG REQUIRED HINTS ${nanobind_folder}/cmake)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS NOMINSIZE NB_DOMAIN pane
   BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend STABLE_ABI_VERSION 3.11
   src/Append.cpp src/Arrays.cpp src/Calls.cpp src/Compile.cpp src/Gil.cpp
-  src/Interrupts.cpp src/OpenMpTeam.cpp src/Programs.cpp src/Rehearsal.cpp
-  src/Xla.cpp)
+  src/Interrupts.cpp src/KernelCache.cpp src/OpenMpTeam.cpp src/Programs.cpp
+  src/Rehearsal.cpp src/Xla.cpp)
 target_compile_definitions(_core PRIVATE PANE_VERSION="${PROJECT_VERSION}")
 target_include_directories(_core SYSTEM PRIVATE ${jaxlib_folder}/include)
 target_link_libraries(_core PRIVATE Pane)

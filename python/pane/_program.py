@@ -11,7 +11,8 @@ from pane._core import View
 from pane._errors import BadInputError
 from pane._gpu import Gpu
 
-#: How many of its latest signatures each function keeps the code for.
+#: How many of its latest signatures each function keeps the code for. That is more than a program
+#: alternates between, and one that is dropped comes back from the disk cache.
 CACHE_SIZE = 128
 # As for pane-runner's --threads.
 _MOST_THREADS = 1024

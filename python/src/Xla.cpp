@@ -4,10 +4,10 @@
 // after the kernel has left the cache, or in another process.
 
 #include "Arrays.h"
-#include "Compile.h"
 #include "Driver/Invocation.h"
 #include "Gil.h"
 #include "Interrupts.h"
+#include "KernelCache.h"
 #include "Support/Error.h"
 #include "xla/ffi/api/c_api.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -16,90 +16,12 @@
 #include <nanobind/stl/string_view.h>
 
 #include <cstring>
-#include <list>
-#include <mutex>
 
 using namespace mlir::pane;
 using llvm::Error;
 using llvm::Expected;
 using llvm::StringRef;
-
-namespace {
-
-class KernelCache {
-public:
-  using Kernel = std::shared_ptr<const Executable>;
-
-  /// Never destroyed, because XLA's threads may outlive static objects.
-  static KernelCache &get() {
-    static auto *cache = new KernelCache;
-    return *cache;
-  }
-
-  /// `digest` stands for `text`. `shapes` fix each `?` of its arguments.
-  Expected<Kernel> find(StringRef digest, StringRef text, const Target &target,
-                        llvm::ArrayRef<Shape> shapes = {}) {
-    // The GPUs of one machine may differ.
-    std::string chip;
-    if (target.device) {
-      Expected<Chip> found = target.findChip("");
-      if (!found)
-        return found.takeError();
-      chip = found->name;
-    }
-    std::unique_lock lock(mutex);
-    auto found = std::ranges::find_if(entries, [&](const Entry &entry) {
-      return entry.digest == digest && entry.chip == chip &&
-             llvm::equal(entry.shapes, shapes);
-    });
-    if (found != entries.end()) {
-      entries.splice(entries.begin(), entries, found);
-      return found->kernel;
-    }
-    // Other kernels keep running meanwhile.
-    lock.unlock();
-    Expected<Executable> compiled = compile(text, target, shapes);
-    if (!compiled)
-      return compiled.takeError();
-    lock.lock();
-    // A GPU's kernel stays, since unloading it would wait for the device, and
-    // XLA may have initialized it for a run that is under way.
-    auto isForCpu = [](const Entry &entry) { return entry.chip.empty(); };
-    if (llvm::count_if(entries, isForCpu) >= capacity)
-      entries.erase(
-          std::prev(llvm::find_if(llvm::reverse(entries), isForCpu).base()));
-    entries.push_front({digest.str(), chip, shapes.vec(),
-                        std::make_shared<Executable>(std::move(*compiled))});
-    return entries.front().kernel;
-  }
-
-private:
-  static constexpr ptrdiff_t capacity = 512;
-
-  struct Entry {
-    std::string digest, chip;
-    std::vector<Shape> shapes;
-    Kernel kernel;
-  };
-
-  static Expected<Executable> compile(StringRef text, const Target &target,
-                                      llvm::ArrayRef<Shape> shapes) {
-    Expected<Program> program = python::load(text, "<kernel>", "");
-    if (!program)
-      return program.takeError();
-    std::vector<ArrayType> arguments = program->getSignature().arguments;
-    for (auto [type, shape] : llvm::zip(arguments, shapes))
-      if (llvm::any_of(type.shape, [](int64_t size) { return size < 0; }))
-        type.shape = shape;
-    return python::compile(*program, arguments, {.target = &target});
-  }
-
-  std::mutex mutex;
-  /// The most recently used come first.
-  std::list<Entry> entries;
-};
-
-} // namespace
+using python::KernelCache;
 
 static StringRef getAttribute(const XLA_FFI_Attrs &attributes, StringRef name) {
   auto toText = [](const void *span) {
