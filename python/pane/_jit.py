@@ -42,6 +42,10 @@ def _tell_apart(value: Any) -> Any:
     return type(value), repr(value) if isinstance(value, float | complex | np.generic) else None
 
 
+def _make_twin(function: Callable[..., Any]) -> Callable[..., Any]:
+    return functools.wraps(function, updated=())(lambda *args, **kwargs: function(*args, **kwargs))
+
+
 def _is_in_x64_mode() -> bool:
     import jax
 
@@ -115,7 +119,10 @@ def _wrap(
 
     from pane import _precision, _x64_constants
 
-    jitted = jax.jit(function, static_argnums=static, donate_argnums=donated, keep_unused=True)
+    jit = functools.partial(
+        jax.jit, static_argnums=static, donate_argnums=donated, keep_unused=True
+    )
+    shared = jit(function)
     static_names = _keywords(function, static)
     # Constants that narrow traces have spoilt. JAX does not meet them again in a cached trace.
     damaged: list[Any] = []
@@ -125,6 +132,9 @@ def _wrap(
     def specialize(
         tree: Any, constants: Any, types: Any, x64: bool, for_jax: bool, may_narrow: bool
     ) -> _Compiled:
+        # For the same function, JAX would reuse the trace of an equal constant.
+        jitted = jit(_make_twin(function)) if constants else shared
+
         def trace(avals: Sequence[Any]) -> Any:
             args, kwargs = tree.unflatten(avals)
             for key, _, value in constants:
