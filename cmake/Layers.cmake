@@ -4,7 +4,7 @@
 # folder includes a header that is not its own, nor reached through LINKS. Its own are those in its
 # twin under include/, and in HEADERS.
 function(pane_check_includes target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADERS" "LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LINKS")
   cmake_path(RELATIVE_PATH CMAKE_CURRENT_SOURCE_DIR
     BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/lib OUTPUT_VARIABLE folder)
   set(visible ${folder} ${arg_HEADERS})
