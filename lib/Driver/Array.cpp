@@ -51,6 +51,10 @@ Expected<ArrayType> ArrayType::parse(StringRef text) {
         !rest.consume_front("x"))
       return badInput("has the type '" + text +
                       "', which is not of the form 2x3xf32");
+  if (rest.starts_with("?"))
+    return badInput(
+        "has the type '" + text +
+        "', but each size must be a number; a ? belongs in the program");
   if (rest.starts_with("si"))
     rest = rest.drop_front();
   type.element =

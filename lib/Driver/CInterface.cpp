@@ -110,8 +110,8 @@ extern "C" {{
 
 /* The buffers are dense, row-major and in {3} memory. Unless it is said here,
  * a result overlaps no other buffer.
-{4} * Returns 0, or 1 (a check failed), 2 (out of memory), 3 (no device) or
- * 4 (interrupted). */
+{4} * Returns 0, or 1 (a check failed), 2 (bad extents, or out of memory), 3 (the
+ * target cannot run here) or 4 (interrupted). paneLastError() says why. */
 int32_t {0}({5});
 
 {7}

@@ -214,6 +214,13 @@ static LogicalResult hoistSizes(func::FuncOp function) {
   return success();
 }
 
+/// JAX's `lower()` passes each symbolic size as an argument.
+static bool takesSymbolicSizes(func::FuncOp function) {
+  return llvm::any_of(llvm::seq(function.getNumArguments()), [&](unsigned i) {
+    return function.getArgAttr(i, "jax.global_constant") != nullptr;
+  });
+}
+
 static LogicalResult hoistChecks(func::FuncOp function) {
   SmallVector<cf::AssertOp> checks;
   function.walk([&](cf::AssertOp check) {
@@ -226,7 +233,11 @@ static LogicalResult hoistChecks(func::FuncOp function) {
     if (failed(prologue.add(check.getArg())))
       return emitError(check.getLoc())
              << "each size must follow from the shapes of the inputs, and not "
-                "from their data";
+                "from their data"
+             << (takesSymbolicSizes(function)
+                     ? "; for symbolic shapes, take the text from jax.export, "
+                       "and not from lower()"
+                     : "");
     prologue.append(check);
     markShapeCheck(check);
   }

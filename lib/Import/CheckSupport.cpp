@@ -66,6 +66,11 @@ LogicalResult pane::reportUnsupported(ArrayRef<Unsupported> found) {
       found.front().location, "'" + found.front().name + "'");
   for (const Unsupported &op : found.drop_front())
     error.attachNote(op.location) << "'" << op.name << "' is not supported";
+  if (llvm::any_of(found, [](const Unsupported &op) {
+        return StringRef(op.name).ends_with("@pane_kernel");
+      }))
+    error.attachNote() << "that is how XLA calls Pane; lower the function "
+                          "without pane.jax.kernel or pane.jax.accelerate";
   return error;
 }
 

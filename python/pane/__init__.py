@@ -48,5 +48,10 @@ else:
     def __getattr__(name):
         """Imports a front end, and with it its library, only when it is used."""
         if name in ("jax", "ndimage", "torch"):
-            return importlib.import_module(f"pane.{name}")
+            try:
+                return importlib.import_module(f"pane.{name}")
+            except ModuleNotFoundError as error:
+                if error.name == name:
+                    error.add_note(f"pane.{name} needs it: pip install {name}")
+                raise
         raise AttributeError(f"module 'pane' has no attribute {name!r}")

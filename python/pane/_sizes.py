@@ -48,6 +48,8 @@ def per_axis(
     values = [sizes] * rank if isinstance(sizes, int) else list(sizes)
     if len(values) != rank:
         wanted = f"axes has {rank} entries" if of_axes else f"the array has {rank} dimensions"
+        if name in ("size", "window") and not of_axes and len(values) < rank:
+            wanted += f"; for the first ones, pass axes={tuple(range(len(values)))}"
         raise BadInputError(f"{name} is {sizes}, but {wanted}")
     if any(value < least for value in values):
         raise BadInputError(f"{name} is {sizes}, but no entry may be less than {least}")

@@ -179,6 +179,7 @@ def test_deliberate_differences():
         ({"size": 3, "axes": (0, -2)}, "name one axis twice"),
         ({"size": 3, "axes": 2}, "there is no axis 2"),
         ({"footprint": np.zeros((3, 3))}, "no element that is set"),
+        ({"size": (3,)}, r"has 2 dimensions; for the first ones, pass axes=\(0,\)"),
         ({"footprint": np.ones(3)}, "footprint's shape is .3,., but the array has 2"),
         ({"size": 3, "output": np.empty((2, 2))}, r"is \(2, 2\) of float64"),
     ],

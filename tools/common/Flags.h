@@ -17,6 +17,26 @@ struct WithoutLlvmFlags {
   WithoutLlvmFlags();
 };
 
+/// LLVM's own parser for an enum does not say what it would take.
+template <typename Enum> struct ChoiceParser : cl::parser<Enum> {
+  using cl::parser<Enum>::parser;
+
+  std::string listChoices() const {
+    std::string text = "the choices are ";
+    for (unsigned i = 0; i < this->getNumOptions(); ++i)
+      text += (i ? ", " : "") + this->getOption(i).str();
+    return text;
+  }
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): LLVM's way.
+  bool parse(cl::Option &option, llvm::StringRef name, llvm::StringRef text,
+             Enum &value) {
+    if (this->findOption(text) == this->getNumOptions())
+      return option.error("unknown value '" + text + "'; " + listChoices());
+    return cl::parser<Enum>::parse(option, name, text, value);
+  }
+};
+
 struct CommonFlags : WithoutLlvmFlags {
   cl::opt<std::string> program{cl::Positional, cl::desc("PROGRAM")};
   cl::opt<std::string> target{

@@ -19,8 +19,8 @@ using llvm::StringRef;
 
 namespace {
 struct Flags : CommonFlags {
-  cl::opt<Stage> stage{
-      "emit", cl::Required, cl::desc("The stage to write"),
+  cl::opt<Stage, false, ChoiceParser<Stage>> stage{
+      "emit", cl::desc("The stage to write"),
       cl::values(
           clEnumValN(Stage::Pane, "pane", "the pane dialect, after import"),
           clEnumValN(Stage::Linalg, "linalg",
@@ -152,5 +152,10 @@ int main(int argc, char **argv) {
   Flags flags;
   if (!flags.parse(argc, argv, "Compiles a Pane, StableHLO or HLO program\n"))
     return PaneBadInput;
+  if (flags.stage.getNumOccurrences() == 0) {
+    flags.stage.error("must be specified; " +
+                      flags.stage.getParser().listChoices());
+    return PaneBadInput;
+  }
   return report(compile(flags));
 }

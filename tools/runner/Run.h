@@ -40,7 +40,7 @@ struct RunnerFlags : CommonFlags {
   cl::opt<uint64_t> threadOrder{
       "thread-order", cl::init(1), cl::value_desc("seed"),
       cl::desc("How a simulator shuffles threads; 0 runs them in order")};
-  cl::opt<PaneGuardPages> guardPages{
+  cl::opt<PaneGuardPages, false, ChoiceParser<PaneGuardPages>> guardPages{
       "guard-pages", cl::init(PaneGuardNone),
       cl::desc("On a CPU, puts every buffer against an inaccessible page"),
       cl::values(clEnumValN(PaneGuardBefore, "before", "at its start"),
