@@ -2,6 +2,7 @@
 # RUN: %pytest %s
 """The text of each stage is the program that is compiled: it gives the same instructions."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -12,7 +13,11 @@ WORKLOADS = sorted((Path(__file__).parents[2] / "bench/programs").glob("*.mlir")
 
 def emit(text, stage, chip):
     command = ["pane-compile", "-", f"--emit={stage}", f"--chip={chip}"]
-    return subprocess.check_output(command, input=text, text=True)
+    done = subprocess.run(command, input=text, capture_output=True, text=True)
+    if done.returncode == 3 and re.search("cannot find (libdevice|ocml.bc)", done.stderr):
+        pytest.skip("the vendor's math library is not installed")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 @pytest.mark.parametrize("chip", ["native", "sm_90", "gfx942"])

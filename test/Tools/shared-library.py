@@ -56,6 +56,8 @@ def test_device_pointers(tmp_path, target):
 def test_absent_device_is_a_status(tmp_path, target, kind):
     library = build(tmp_path, "rolling_max.mlir", "--input-type=6xf32", f"--target={target}")
     library.paneDeviceProbe.restype = ctypes.c_char_p
+    # HIP 5.7 gives another reason the first time.
+    library.paneDeviceProbe(kind)
     reason = library.paneDeviceProbe(kind)
     if reason is None:
         pytest.skip("this machine has the device")

@@ -48,4 +48,5 @@ for listed in Path("lib").rglob("CMakeLists.txt"):
         link = link.replace(" -o ", f" {output} -o ")
 
 library = copy / "build/lib/libPane.so"
-run(re.sub(r" -o \S+", f" -o {library}", re.sub(r"\S*--dependency-file\S*", "", link)), library)
+link = re.sub(r"(-Xlinker )?\S*--dependency-file\S*", "", link)
+run(re.sub(r" -o \S+", f" -o {library}", link), library)

@@ -63,6 +63,10 @@ extern "C" FILE *fopen64(const char *name, const char *mode) {
   auto open = reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"));
   return open(path.c_str(), mode);
 }
+/// Which of the two the C++ library calls depends on its version.
+extern "C" FILE *fopen(const char *name, const char *mode) {
+  return fopen64(name, mode);
+}
 
 using Range = std::function<void(int64_t, int64_t)>;
 
