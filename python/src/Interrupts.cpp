@@ -3,35 +3,49 @@
 #include "Interrupts.h"
 #include "Runtime/Runtime.h"
 
+#include <algorithm>
+#include <optional>
+
 #include <pthread.h>
 
 using namespace mlir::pane::python;
 namespace nb = nanobind;
+using Clock = std::chrono::steady_clock;
 
 static unsigned long mainThread = 0;
 
+/// This thread's frames, from the innermost.
+static nb::list listFrames() {
+  nb::list frames;
+  if (auto *innermost = reinterpret_cast<PyObject *>(PyEval_GetFrame()))
+    for (nb::object frame = nb::borrow(innermost); !frame.is_none();
+         frame = frame.attr("f_back"))
+      frames.append(frame);
+  return frames;
+}
+
 /// What a signal handler has just raised.
 struct mlir::pane::python::Interrupt {
-  Interrupt() {
-    for (nb::object frame = getFrame(); !frame.is_none();
-         frame = frame.attr("f_back"))
-      callers.add(frame);
-  }
-
-  static nb::object getFrame() {
-    auto *frame = reinterpret_cast<PyObject *>(PyEval_GetFrame());
-    return frame ? nb::borrow(frame) : nb::none();
-  }
-
   nb::python_error error;
   /// The frames that wait for the interrupted call.
-  nb::set callers;
+  nb::set callers{listFrames()};
+  std::optional<Clock::time_point> firstTry;
 };
 
+/// An audit hook or a finalizer would swallow the exception, so this waits for
+/// a caller's own frame. Such functions are brief; a longer one is the user's.
 static int raiseInPython(void *pending) {
+  constexpr std::chrono::milliseconds longestWait(100);
   std::unique_ptr<Interrupt> interrupt(static_cast<Interrupt *>(pending));
-  // Another frame may be an audit hook or a finalizer, which would swallow it.
-  if (!interrupt->callers.contains(Interrupt::getFrame()))
+  auto isCaller = [&](nb::handle frame) {
+    return interrupt->callers.contains(frame);
+  };
+  nb::list frames = listFrames();
+  // JAX's own error has ended them all, so nothing is left to interrupt.
+  if (std::none_of(frames.begin(), frames.end(), isCaller))
+    return 0;
+  interrupt->firstTry = interrupt->firstTry.value_or(Clock::now());
+  if (!isCaller(frames[0]) && Clock::now() < *interrupt->firstTry + longestWait)
     return Py_AddPendingCall(raiseInPython, interrupt.release());
   interrupt->error.restore();
   return -1;
@@ -75,10 +89,10 @@ bool Interruptible::shouldStop() {
     nb::gil_scoped_acquire gil;
     if (PyErr_CheckSignals() != 0) {
       raised = std::make_unique<Interrupt>();
-      deadline = std::chrono::steady_clock::now() + grace;
+      deadline = Clock::now() + grace;
     }
   }
-  return raised && std::chrono::steady_clock::now() >= deadline;
+  return raised && Clock::now() >= deadline;
 }
 
 void mlir::pane::python::findMainThread() {

@@ -33,7 +33,7 @@ def await_work():
 def send_during_work(number):
     threading.Thread(target=lambda: (await_work(), os.kill(os.getpid(), number))).start()
 
-def as_kernel():
+def as_kernel(pause=None):
     import jax
     @jax.jit
     @pane.jax.kernel
@@ -47,7 +47,7 @@ def as_kernel():
             # JAX's own error comes first.
             assert "interrupted" in str(error)
             while True:
-                time.sleep(0.01)
+                pause() if pause else time.sleep(0.01)
 
     return count
 '''
@@ -90,6 +90,17 @@ def test_ctrl_c_stops_a_call(definition):
 def test_an_audit_hook_does_not_swallow_ctrl_c():
     pytest.importorskip("jax")
     script = "import sys; sys.addaudithook(lambda *event: None); count = as_kernel()"
+    assert run(script + INTERRUPT) == "stopped 3.0\n" * 2
+
+
+def test_ctrl_c_reaches_a_function_that_handles_the_error_of_jax():
+    pytest.importorskip("jax")
+    script = """
+def wait():
+    while True:
+        time.sleep(0.01)
+count = as_kernel(wait)
+"""
     assert run(script + INTERRUPT) == "stopped 3.0\n" * 2
 
 
