@@ -38,6 +38,11 @@ target_link_libraries(_core PRIVATE Pane)
 set(package ${PROJECT_BINARY_DIR}/python/pane)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH $ORIGIN/lib INSTALL_RPATH_USE_LINK_PATH ON)
+# Python would prefer a module that an older build has left.
+file(GLOB stale ${package}/_core.cpython-*)
+if(stale)
+  file(REMOVE ${stale})
+endif()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/pane
   pane/*.py pane/*.pyi pane/py.typed)
 foreach(file ${files})
