@@ -74,7 +74,7 @@ static std::optional<CacheEntry> locateCode(const Program &program,
   return program.getCacheEntry()->extend(
       {"code", target->name, chip.getKey(), chip.features, machine.name,
        machine.features, windowMethod, llvm::toStringRef(separateTemporaries),
-       record::encode(isOnHost, toolkit)});
+       record::encode(isOnHost, toolkit), std::to_string(chip.vectorBytes)});
 }
 
 Expected<std::string> Executable::compileToObject(const Program &program,

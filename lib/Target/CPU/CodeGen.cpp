@@ -80,11 +80,12 @@ std::optional<std::string> CpuModule::findMissingFeature() const {
        machine->getMCSubtargetInfo()->getEnabledProcessorFeatures()) {
     // Virtual machines hide system instructions, which kernels never use.
     StringRef name = feature.Key;
-    bool matters =
-        llvm::any_of(ArrayRef<StringRef>{"avx", "sse", "bmi", "fma", "f16c",
-                                         "gfni", "xop", "sve", "bf16", "fp16"},
-                     [&](StringRef family) { return name.contains(family); });
-    if (matters && host.contains(name) && !host.lookup(name))
+    bool matters = llvm::any_of(
+        ArrayRef<StringRef>{"avx", "sse", "bmi", "fma", "f16c", "gfni", "xop"},
+        [&](StringRef family) { return name.contains(family); });
+    // On Arm, LLVM leaves out what the host lacks.
+    bool isSve = name == "sve" || name == "sve2";
+    if ((isSve || (matters && host.contains(name))) && !host.lookup(name))
       return name.str();
   }
   return std::nullopt;
