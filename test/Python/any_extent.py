@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import compilations
 import jax
 import numpy as np
 import pytest
@@ -23,15 +24,7 @@ every_target = pytest.mark.parametrize("target", ["cpu", "cuda-sim", "rocm-sim"]
 
 @pytest.fixture
 def compiled(monkeypatch):
-    """The fixed types of each compilation that is tried from now on, or None for any extent."""
-    seen, compile_ = [], pane._core.Program.compile
-
-    def count(program, types, *rest):
-        seen.append(types)
-        return compile_(program, types, *rest)
-
-    monkeypatch.setattr(pane._core.Program, "compile", count)
-    return seen
+    return compilations.record(monkeypatch)
 
 
 def numbers(*shape):

@@ -4,6 +4,7 @@
 
 import warnings
 
+import compilations
 import ml_dtypes
 import numpy as np
 import pytest
@@ -177,13 +178,7 @@ def test_other_scans_along_two_axes():
 
 
 def test_new_shapes_compile_nothing(monkeypatch):
-    compiled, compile_ = [], pane._core.Program.compile
-
-    def count(program, types, *rest):
-        compiled.append(types)
-        return compile_(program, types, *rest)
-
-    monkeypatch.setattr(pane._core.Program, "compile", count)
+    compiled = compilations.record(monkeypatch)
     for shape in [(70, 130), (300, 66), (99, 99)]:
         x = np.ones(shape, np.uint32)
         before = [(n - 1, 0) for n in shape]

@@ -78,6 +78,7 @@ static SmallVector<int64_t> chooseBand(sched::ScatterOp op,
 /// A block takes what its scratch can hold the windows of.
 static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
                                                      sched::TargetAttr target) {
+  // Enough to repay the staging of the windows, and still leave many blocks.
   constexpr int64_t resultsOfThread = 16;
   SmallVector<WindowAxis> axes = op.getAxes();
   SmallVector<int64_t> tile(getShape(op));
@@ -106,7 +107,8 @@ static std::optional<SmallVector<int64_t>> chooseBox(sched::ScatterOp op,
       smaller[d] = llvm::divideCeil(tile[d], 2);
       if (d + 1 == tile.size())
         smaller[d] = llvm::PowerOf2Ceil(smaller[d]);
-      // A row that is shorter than a line wastes the rest of that.
+      // A row that is shorter than a line wastes the rest of that, and any row
+      // wastes a part of the lines at its ends.
       double run = smaller[d] * getPitch(getShape(op), d) * bytes;
       double cost = countWindows(smaller) / countResults(smaller) *
                     (1 + target.getLineBytes() / run / 4) *

@@ -233,13 +233,20 @@ private:
     auto getDoublings = [&](double size) {
       return std::log2(std::max(bytes / size, 1.0));
     };
-    // Without a cache, a tile that takes less leaves room for more at once.
-    if (!target.hasCache())
-      return 1 + getDoublings(target.getScratchBytes()) +
-             0.05 * getDoublings(target.getScratchBytes() / 4.0);
-    return 1 + 0.08 * getDoublings(target.getCacheBytes()) +
-           0.08 * getDoublings(target.getScratchBytes()) +
-           0.2 * getDoublings(8.0 * target.getScratchBytes());
+    double scratch = target.getScratchBytes();
+    if (!target.hasCache()) {
+      // Smaller tiles run side by side, and hide each other's waits.
+      constexpr double tilesAtOnce = 4, perFewerTiles = 0.05;
+      return 1 + getDoublings(scratch) +
+             perFewerTiles * getDoublings(scratch / tilesAtOnce);
+    }
+    // A miss costs little while a further cache serves it, and more from
+    // memory. A core's share of the last cache is several times its second.
+    constexpr double perCacheMiss = 0.08, perMemoryAccess = 0.2;
+    double lastCache = 8 * scratch;
+    return 1 + perCacheMiss * getDoublings(target.getCacheBytes()) +
+           perCacheMiss * getDoublings(scratch) +
+           perMemoryAccess * getDoublings(lastCache);
   }
 
   /// The loads of one step, which also reduces its axes in `extents`.
