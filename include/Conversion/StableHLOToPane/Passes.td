@@ -5,7 +5,7 @@ include "Dialect/Pane/Utils/CoreDialects.td"
 def ConvertStableHLOToPane : CoreFormPass<"convert-stablehlo-to-pane"> {
   let summary = "Converts StableHLO and CHLO to pane and upstream ops";
   let description = [{
-    Shapes must be static, calls inlined and tuples flattened. Arithmetic on
+    Calls must be inlined and tuples flattened. Arithmetic on
     rank-0 tensors becomes scalar code between `tensor.extract` and
     `tensor.from_elements`; `--pane-simplify-scalars` cancels those pairs.
   }];
