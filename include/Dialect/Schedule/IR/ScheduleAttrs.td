@@ -136,6 +136,10 @@ def Schedule_TargetAttr : Schedule_Attr<"Target", "target"> {
     static TargetAttr getGpu(MLIRContext *context, StringRef chip = "",
                              int64_t warpSize = 32, TypeRange native = {});
 
+    /// The vector registers that a core carries down a strip of columns: half
+    /// of the fewest that a chip has.
+    static constexpr int64_t walkRegisters = 8;
+
     /// Whether one thread runs a tile, so that a step may be sequential.
     bool hasSerialTiles() const { return getTileThreads() == 1; }
     /// Whether lanes can take different branches at little cost.

@@ -116,6 +116,8 @@ public:
     }
     if (!target.hasCache() && runBytes < target.getLineBytes())
       work *= partialLinePenalty;
+    if (isLoneWalk() && walksChannels())
+      work *= getWalkExcess(tile.back());
     double bytes = largest * stateBytes * tables * alignmentGrowth;
     // With few tiles, workers would be idle.
     double imbalance = 1 + target.getWorkers() / tiles;
@@ -199,6 +201,25 @@ private:
   bool walksChannels() const {
     return !isStaged && chain.steps[0].method == sched::Method::VanHerk &&
            !isLaneAxis(chain.inputShape, getActiveAxes(chain.axes).back());
+  }
+
+  /// The work of a row of tiles that are `width` wide, over the least possible.
+  /// A walk takes a strip of columns. A tile's last strip overlaps the one
+  /// before, and a last tile that is narrower than a strip is scalar code.
+  double getWalkExcess(int64_t width) const {
+    int64_t lanes = llvm::divideCeil(target.getVectorBytes(), elementBytes);
+    int64_t widest = sched::TargetAttr::walkRegisters * lanes /
+                     llvm::bit_ceil(chain.identity.size());
+    int64_t strip =
+        llvm::bit_floor<uint64_t>(std::clamp<int64_t>(widest, 1, width));
+    auto countColumns = [&](int64_t size) -> double {
+      return size < strip ? size * lanes : llvm::alignTo(size, strip);
+    };
+    int64_t whole = resultShape.back();
+    if (ShapedType::isDynamic(chain.resultShape.back()))
+      return countColumns(width) / width;
+    return (whole / width * countColumns(width) + countColumns(whole % width)) /
+           whole;
   }
 
   /// The elements that a tile, which covers `extents`, fetches from memory.

@@ -61,3 +61,22 @@ module attributes {sched.target = #sched.target<chip = "", vector_bytes = 16, wa
     return %y : tensor<4905xi32>
   }
 }
+
+// -----
+
+// A walk takes 64 of these columns, so a tile of 80 would do the work of 128.
+// CHECK-LABEL: @whole_strips
+//       CHECK: schedule <[<van_herk [0]>] tile [{{[0-9]+}}, {{64|128|256|512}}]>
+module attributes {sched.target = #sched.target<chip = "", vector_bytes = 64, warp_size = 1,
+    tile_threads = 1, workers = 2, line_bytes = 64, cache_bytes = 28672, scratch_bytes = 262144,
+    max_scratch_bytes = 67108864, native = []>} {
+  func.func @whole_strips(%x: tensor<2280x2048xi64>, %init: i64) -> tensor<2048x2048xi64> {
+    %y = sched.window %x init %init window [233, 1] monoid
+        schedule <[<van_herk [0]>]> : tensor<2280x2048xi64> -> tensor<2048x2048xi64> {
+    ^bb0(%a: i64, %b: i64):
+      %r = arith.addi %a, %b : i64
+      sched.yield %r : i64
+    }
+    return %y : tensor<2048x2048xi64>
+  }
+}

@@ -4,6 +4,7 @@
 #include "Analysis/LinearForm.h"
 #include "Dialect/Kernel/IR/Builders.h"
 #include "Dialect/Kernel/Utils/LaneEmitter.h"
+#include "Dialect/Schedule/IR/ScheduleOps.h"
 #include "PadVectors.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -66,7 +67,8 @@ static LaneCounts chooseLanes(kernel::ParallelOp loop, int64_t vectorBytes) {
     unsigned carried = llvm::bit_ceil(walk.getNumResults());
     std::optional<APInt> trips = walk.getStaticTripCount();
     if (ops <= 2 * maxUnrolledOps && !(trips && trips->ule(mostTripsOfTaps)))
-      bytes = std::max(bytes, 2 * maxRegisters * vectorBytes / carried);
+      bytes = std::max(bytes, sched::TargetAttr::walkRegisters * vectorBytes /
+                                  carried);
   });
   return {std::min(vectorBytes / narrowest, bytes / widest), bytes / widest};
 }
