@@ -218,8 +218,8 @@ private:
     int64_t whole = resultShape.back();
     if (ShapedType::isDynamic(chain.resultShape.back()))
       return countColumns(width) / width;
-    return (whole / width * countColumns(width) + countColumns(whole % width)) /
-           whole;
+    int64_t fullTiles = whole / width, rest = whole % width;
+    return (fullTiles * countColumns(width) + countColumns(rest)) / whole;
   }
 
   /// The elements that a tile, which covers `extents`, fetches from memory.
