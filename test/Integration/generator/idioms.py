@@ -50,6 +50,7 @@ def border(b, x):
 def siblings(b, x):
     """Two windows over one input, and maps of their results."""
     x = b.plain(x)
+    b.unread = None  # Data that suits one reducer would void what the other knows of it.
     axes, results = windows.choose_axes(b, x.shape), []
     for source in b.tape.each([x, b.convert(x, b.tape.pick([x.element, "i32", "f32"]))]):
         reducer = reducers.choose(b, source, source.element, windows.count_taps(axes, x.shape))
