@@ -201,8 +201,10 @@ static APSInt quantize(Element expressed, const Quantization &parameters,
                        Type to) {
   APFloat value = expressed.asFloat(parameters.scale.getSemantics());
   value = value / parameters.scale + parameters.getFloatZeroPoint();
-  value.roundToIntegral(toNearest);
-  return clamp(floatToInteger(value, to), getIntegerRange(to));
+  // In a float of a small range, APFloat's rounding would overflow.
+  APFloat whole(toDouble(value));
+  whole.roundToIntegral(toNearest);
+  return clamp(floatToInteger(whole, to), getIntegerRange(to));
 }
 
 Element ElementConversion::apply(Element element, ArrayRef<int64_t> shape,

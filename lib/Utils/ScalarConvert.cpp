@@ -246,12 +246,14 @@ Value Converter::quantize(Value value, quant::QuantizedType type) {
       });
   value = make<arith::DivFOp>(value, getScale(type));
   value = make<arith::AddFOp>(value, zeroPoint);
+  // A narrow float may lack the whole number above its largest.
+  if (!expressed.isF64())
+    value = resizeFloat(value, getF32Type());
   unsigned width = type.getStorageTypeIntegralWidth();
   if (width <= 16 && !expressed.isF64()) {
     // Baseline x86-64 has no rounding instruction. This rounds every value that
     // is not about to be clamped.
     constexpr double unitSpacing = 0x1.8p23;
-    value = resizeFloat(value, getF32Type());
     value = with<arith::SubFOp>(with<arith::AddFOp>(value, unitSpacing),
                                 unitSpacing);
   } else {

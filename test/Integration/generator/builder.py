@@ -230,7 +230,10 @@ class Builder:
 
     def uniform(self, count=1, axis=None):
         stored = self.tape.pick(["i8", "ui8", "i16", "i32"])
-        expressed = self.tape.pick(["f32", "f16", "bf16", "f64"])
+        expressed = self.tape.pick(
+            dict.fromkeys(["f32", "f16", "bf16", "f64"], 3)
+            | dict.fromkeys(["f8E3M4", "f8E4M3", "f8E4M3FN", "f8E5M2"], 1)
+        )
         scale, zero = self.tape.pick([0.5, 0.3, 7.0]), self.tape.between(0, 9)
         scales = tuple(scale + i % 7 / 8 for i in range(count))
         limits = (0, 100) if self.tape.chance(0.15) else None
