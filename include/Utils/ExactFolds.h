@@ -24,6 +24,10 @@ bool onlyKeepsRounding(Operation *op);
 /// with one back, whatever bits the first drops, so this drops them apart.
 void keepCasts(Operation *root);
 
+/// Writes in other ops those that upstream folds to a wrong constant: maxnumf,
+/// minnumf, and the rounding of a float such as f8E3M4 to a whole number.
+void expandMisfoldedOps(Operation *root);
+
 } // namespace mlir::pane
 
 #endif // PANE_UTILS_EXACTFOLDS_H

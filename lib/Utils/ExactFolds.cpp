@@ -7,13 +7,30 @@
 #include "Utils/ScalarBuilder.h"
 #include "Utils/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::pane;
 
+/// APFloat rounds to a whole number by adding a power of two that leaves no
+/// place for a fraction. That overflows in a float of so small a range.
+static bool overflowsInRounding(Operation *op) {
+  if (!isa<math::CeilOp, math::FloorOp, math::RoundEvenOp, math::RoundOp,
+           math::TruncOp>(op))
+    return false;
+  auto type = dyn_cast<FloatType>(op->getResult(0).getType());
+  return type && APFloat::semanticsMaxExponent(type.getFloatSemantics()) <
+                     static_cast<int>(type.getFPMantissaWidth());
+}
+
+/// These pass over every NaN, but upstream's folds only over a quiet one.
+static bool skipsNaN(Operation *op) {
+  return isa<arith::MaxNumFOp, arith::MinNumFOp>(op);
+}
+
 bool pane::foldsExactly(Operation *op) {
-  if (mayLackResult(op))
+  if (mayLackResult(op) || overflowsInRounding(op) || skipsNaN(op))
     return false;
   return !isa_and_nonnull<complex::ComplexDialect>(op->getDialect()) ||
          isa<complex::CreateOp, complex::ImOp, complex::ReOp>(op);
@@ -60,4 +77,32 @@ void pane::keepCasts(Operation *root) {
   if (holds<arith::TruncFOp>(root))
     root->walk(keepRoundingOf);
   root->walk(truncateApart);
+}
+
+static Value roundInF32(ScalarBuilder &b, Operation *op) {
+  Type f32 = b.getF32Type();
+  Operation *wide =
+      b.OpBuilder::create(b.getLoc(), op->getName().getIdentifier(),
+                          b.make<arith::ExtFOp>(f32, op->getOperand(0)), f32);
+  return b.make<arith::TruncFOp>(op->getResult(0).getType(),
+                                 wide->getResult(0));
+}
+
+static Value selectNumber(ScalarBuilder &b, Operation *op) {
+  Value x = op->getOperand(0), y = op->getOperand(1);
+  Value extreme = isa<arith::MaxNumFOp>(op) ? b.make<arith::MaximumFOp>(x, y)
+                                            : b.make<arith::MinimumFOp>(x, y);
+  Value unlessYIsNaN = b.select(b.isNaN(y), x, extreme);
+  return b.select(b.isNaN(x), y, unlessYIsNaN);
+}
+
+void pane::expandMisfoldedOps(Operation *root) {
+  root->walk([](Operation *op) {
+    if (!overflowsInRounding(op) && !skipsNaN(op))
+      return;
+    IRRewriter rewriter(op);
+    ScalarBuilder b(rewriter, op->getLoc());
+    rewriter.replaceOp(op,
+                       skipsNaN(op) ? selectNumber(b, op) : roundInF32(b, op));
+  });
 }

@@ -7,11 +7,13 @@ def KeepExact : Pass<"pane-keep-exact"> {
   let description = [{
     Afterwards `--canonicalize` changes no result. Complex arithmetic becomes real
     arithmetic, but for the sum or product that is a whole reducer. Two pairs of
-    casts are kept apart:
+    casts are kept apart, and two kinds of op that would fold to NaN are replaced:
 
     ```text
     truncf(sitofp(x))           ->  truncf(addf(sitofp(x), 0.0))
     index_cast(i) to i32        ->  trunci(index_cast(i) to i64) to i32
+    floor(x) in f8E3M4          ->  truncf(floor(extf(x)))
+    maxnumf(x, y)               ->  selects around maximumf(x, y)
     ```
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect"];

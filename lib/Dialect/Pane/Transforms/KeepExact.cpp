@@ -31,6 +31,7 @@ struct KeepExactPass : pane::impl::KeepExactBase<KeepExactPass> {
   void runOnOperation() override {
     if (failed(expandComplexOps(getOperation(), combinesArguments)))
       return signalPassFailure();
+    expandMisfoldedOps(getOperation());
     expandOpsThatMayLackResult(getOperation(), combinesArguments);
     keepCasts(getOperation());
   }

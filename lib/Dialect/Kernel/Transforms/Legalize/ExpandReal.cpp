@@ -21,9 +21,6 @@ public:
   SmallVector<Value> expand(Operation *op);
 
 private:
-  template <typename Op> Value preferNumber(Value a, Value b) {
-    return select(isNaN(a), b, select(isNaN(b), a, make<Op>(a, b)));
-  }
   Value testMagnitude(FloatTest predicate, Value value, double limit) {
     return test(predicate, make<math::AbsFOp>(value), limit);
   }
@@ -69,10 +66,6 @@ Value RealExpander::floatPower(Value base, Value exponent) {
 
 SmallVector<Value> RealExpander::expand(Operation *op) {
   auto in = [&](unsigned index) { return op->getOperand(index); };
-  if (isa<arith::MinNumFOp>(op))
-    return {preferNumber<arith::MinimumFOp>(in(0), in(1))};
-  if (isa<arith::MaxNumFOp>(op))
-    return {preferNumber<arith::MaximumFOp>(in(0), in(1))};
   if (isa<math::ClampFOp>(op))
     return {
         make<arith::MaximumFOp>(make<arith::MinimumFOp>(in(0), in(2)), in(1))};

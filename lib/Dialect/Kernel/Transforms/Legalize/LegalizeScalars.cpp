@@ -409,8 +409,7 @@ Parts Legalizer::computeWide(Operation *op) {
       });
   Parts results(createLike(op, operands, types)->getResults());
 
-  bool isExact = isa<arith::MinimumFOp, arith::MaximumFOp, arith::MinNumFOp,
-                     arith::MaxNumFOp, math::ClampFOp>(op);
+  bool isExact = isa<arith::MinimumFOp, arith::MaximumFOp, math::ClampFOp>(op);
   for (auto [narrow, result] : llvm::zip_equal(op->getResults(), results)) {
     if (isExact) {
       exactValues[narrow] = result;
@@ -439,6 +438,7 @@ struct LegalizeScalarsPass
     if (nativeF8)
       native.append({builder.getType<Float8E4M3FNType>(),
                      builder.getType<Float8E5M2Type>()});
+    expandMisfoldedOps(module);
     expandOpsThatMayLackResult(module);
     OwningOpRef<ModuleOp> legal = module.cloneWithoutRegions();
     if (failed(expandComplexOps(module)) ||
