@@ -94,6 +94,9 @@ def bitcast(b, x):
 def apply_any(b, x, unary, binary):
     op = b.tape.pick(dict.fromkeys(binary.split(), 2) | dict.fromkeys(unary.split(), 1))
     operands = [x] if op in unary.split() else [x, b.companion(x, TESTING)]
+    # Until Pane has seen these, upstream may fold them to NaN; docs/semantics.md says so.
+    rounds = op in ("math.floor", "math.ceil", "math.roundeven")
+    b.may_canonicalize &= not (op.endswith("numf") or (rounds and x.element == "f8E3M4"))
     return b.generic(op, b.like(x), operands[::-1] if b.tape.chance(0.3) else operands)
 
 
