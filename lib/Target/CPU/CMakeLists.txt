@@ -2,6 +2,7 @@
 
 pane_add_library(PaneTargetCPU
   Arm.cpp
+  Avx512.cpp
   CodeGen.cpp
   EntryPoint.cpp
   Jit.cpp

@@ -2,6 +2,7 @@
 
 #include "Target/CPU/CodeGen.h"
 #include "Arm.h"
+#include "Avx512.h"
 #include "Target/Common/Backends.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -110,6 +111,8 @@ void CpuModule::optimize() {
   passes.run(*module, modules);
   if (machine->getTargetTriple().isAArch64())
     llvm::for_each(*module, prepareForArm);
+  else if (machine->getMCSubtargetInfo()->checkFeatures("+avx512bw"))
+    llvm::for_each(*module, fenceByteShuffles);
 }
 
 Expected<std::string> CpuModule::emit(llvm::CodeGenFileType type) {
