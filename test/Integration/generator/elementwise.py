@@ -1,7 +1,16 @@
 """Steps that work on each element: converts, and the arithmetic of StableHLO and of upstream."""
 
 import ml_dtypes
-from reference.elements import COMPLEX, FLOATS, INTEGERS, SIGNED, dtype_of, kind_of, width_of
+from reference.elements import (
+    COMPLEX,
+    FLOATS,
+    INTEGERS,
+    SIGNED,
+    WITHOUT_NAN,
+    dtype_of,
+    kind_of,
+    width_of,
+)
 
 from .builder import is_quantized
 from .extents import is_static
@@ -111,6 +120,8 @@ def upstream_op(b, x):
         return b.generic(b.tape.pick(["real", "imag"]), b.new(x.element[8:-1], x.shape), [x])
     # Upstream folds x ^ x and x - x to a constant, which can have no ?.
     b.may_canonicalize &= is_static(x.shape)
+    # Its folds are not defined where a result may have no value in the type.
+    b.may_canonicalize &= x.element not in (*WITHOUT_NAN, "f8E8M0FNU")
     return apply_any(b, x, *UPSTREAM[kind_of(x.element)])
 
 
