@@ -74,6 +74,11 @@ private:
   /// A forward scan is linear whatever the reducer is.
   std::string scanLeft() {
     SmallVector<int64_t> active = getActiveAxes(axes);
+    // The scan also takes the lines that other axes skip, so its loops must
+    // end.
+    bool picksLines = active.size() > 1 && !mayNotEnd(window.getReducer());
+    if (picksLines)
+      llvm::erase_if(active, [&](int64_t d) { return axes[d].size == 1; });
     if (active.size() != 1 ||
         !isPrefixScan(axes[active[0]], resultShape[active[0]]))
       return std::string("each window is folded element by element, because ") +
@@ -82,7 +87,23 @@ private:
                   : "the reducer is not known to be associative; if it is, "
                     "mark the op `associative`");
     buildScan(active[0]);
+    if (picksLines)
+      pickLines(active[0]);
     return llvm::formatv("axis {0}: sequential scan", active[0]);
+  }
+
+  /// Applies the strides and padding of the axes beside `d`, whose windows hold
+  /// one element or none. A result is that element, or else init.
+  void pickLines(size_t d) {
+    SmallVector<WindowAxis> others = axes;
+    others[d] = {};
+    buildWindow({}, others);
+    Block &reducer =
+        values.front().getDefiningOp<sched::WindowOp>().getReducer().front();
+    reducer.getTerminator()->setOperands(
+        reducer.getArguments().take_back(values.size()));
+    while (!llvm::hasSingleElement(reducer))
+      reducer.getTerminator()->getPrevNode()->erase();
   }
 
   std::string separate() {

@@ -103,6 +103,22 @@ func.func @left_scan(%x: tensor<50xi32>, %init: i32) -> tensor<50xi32> {
   return %y : tensor<50xi32>
 }
 
+// CHECK-LABEL: @left_scan_of_some_lines
+//       CHECK: window [50, 1] padding {{.*}} schedule <[<scan [0]>]>
+//       CHECK: window [1, 1] strides [1, 3]
+//  CHECK-NEXT: ^bb0(%{{.*}}: i32, %[[ELEMENT:.*]]: i32):
+//  CHECK-NEXT: sched.yield %[[ELEMENT]]
+//      REMARK: axis 0: sequential scan
+func.func @left_scan_of_some_lines(%x: tensor<50x7xi32>, %init: i32) -> tensor<50x3xi32> {
+  %y = pane.reduce_window %x init %init window [50, 1] strides [1, 3] padding [[49, 0], [0, 0]]
+      : tensor<50x7xi32> -> tensor<50x3xi32> {
+  ^bb0(%a: i32, %b: i32):
+    %r = arith.subi %a, %b : i32
+    pane.yield %r : i32
+  }
+  return %y : tensor<50x3xi32>
+}
+
 // CHECK-LABEL: @left_fold
 //       CHECK: window [9, 9]
 //   CHECK-NOT: schedule
