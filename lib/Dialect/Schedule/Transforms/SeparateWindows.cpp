@@ -74,8 +74,7 @@ private:
   /// A forward scan is linear whatever the reducer is.
   std::string scanLeft() {
     SmallVector<int64_t> active = getActiveAxes(axes);
-    // The scan also takes the lines that other axes skip, so its loops must
-    // end.
+    // Skipped lines are scanned too, and a loop might never end on those.
     bool picksLines = active.size() > 1 && !mayNotEnd(window.getReducer());
     if (picksLines)
       llvm::erase_if(active, [&](int64_t d) { return axes[d].size == 1; });
